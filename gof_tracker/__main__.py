@@ -1,0 +1,4 @@
+from gof_tracker.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Pairing, statistics, ranking and tests: pure functions on arrays, with no database and no file."""

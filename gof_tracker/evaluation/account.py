@@ -1,0 +1,43 @@
+"""Why samples are unpaired, and which setting would pair more."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gof_tracker.clock import DAY, HOUR, MINUTE, duration_text
+from gof_tracker.evaluation.arrays import Pairs, Predictions, Samples
+from gof_tracker.evaluation.pairing import neighbours, pair, reach, scored_values
+from gof_tracker.evaluation.settings import Settings
+
+_USUAL_TOLERANCES = [n * MINUTE for n in (1, 5, 10, 15, 30)] + [n * HOUR for n in (1, 2, 3, 6, 12, 24)]
+
+
+def horizon(settings: Settings) -> int:
+    """A sample with no prediction nearer than this has none, rather than one outside the tolerance."""
+    return max(DAY, 2 * reach(settings))
+
+
+def near_misses(
+    samples: Samples, predictions: Predictions, pairs: Pairs, settings: Settings, whole_days: bool
+) -> tuple[int, str | None]:
+    """How many unpaired samples have a prediction close by in time, and the setting that would pair them."""
+    unpaired = ~np.isnan(scored_values(samples, settings))
+    unpaired[pairs.row] = False
+    if not unpaired.any() or not len(predictions) or settings.match == "daily":
+        return 0, None
+    left = samples[unpaired]
+    *_, gap_before, gap_after = neighbours(left, predictions)
+    gaps = np.minimum(gap_before, gap_after)
+    gaps = np.sort(gaps[gaps < horizon(settings)])
+    if not len(gaps):
+        return 0, None
+    if whole_days and (gained := len(pair(left, predictions, replace(settings, match="daily")))):
+        return len(gaps), f"--match daily would pair {gained:,} more"
+    typical = int(gaps[(len(gaps) - 1) // 2])
+    wide_enough = [length for length in _USUAL_TOLERANCES if length >= max(typical, reach(settings))]
+    tolerance = wide_enough[0] if wide_enough else horizon(settings)
+    option = (
+        f"{'--match nearest ' if settings.match == 'linear' else ''}--tolerance {duration_text(tolerance)}"
+    )
+    gained = len(pair(left, predictions, replace(settings, match="nearest", tolerance=tolerance)))
+    return len(gaps), f"{option} would pair {gained:,} more"

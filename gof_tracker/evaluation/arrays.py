@@ -1,0 +1,148 @@
+"""Samples, predictions and pairs as columns of numbers.
+
+A key is two integers. For keys with a time, `series` is the site's code (0 without sites) and `slot`
+is the time. For ids, `series` is 0 and `slot` is the id's code.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+BELOW, ABOVE = -1, 1  # the signs of a censored sample
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Arrays of one length, selected and joined together."""
+
+    def arrays(self) -> list[NDArray[Any]]:
+        return list(vars(self).values())
+
+    def __len__(self) -> int:
+        return len(self.arrays()[0])
+
+    def __getitem__(self, rows: Any) -> Self:
+        if isinstance(rows, np.ndarray) and rows.dtype == bool and rows.all():
+            return self
+        return type(self)(*(column[rows] for column in self.arrays()))
+
+    @classmethod
+    def types(cls) -> list[type[np.generic]]:
+        return [
+            np.float64 if field.type is Floats else np.int64 for field in cls.__dataclass_fields__.values()
+        ]
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        filled = [part for part in parts if len(part)]
+        if len(filled) <= 1:
+            return filled[0] if filled else cls(*(np.empty(0, kind) for kind in cls.types()))
+        return cls(*map(np.concatenate, zip(*(part.arrays() for part in filled), strict=True)))
+
+    def equals(self, other: Self) -> bool:
+        both = zip(self.arrays(), other.arrays(), strict=True)
+        return all(np.array_equal(mine, theirs, equal_nan=mine.dtype.kind == "f") for mine, theirs in both)
+
+
+@dataclass(frozen=True)
+class Keys(Columns):
+    series: Ints
+    slot: Ints
+
+
+@dataclass(frozen=True)
+class Predictions(Keys):
+    """In key order, one per key. In a delivery, NaN withdraws a stored prediction."""
+
+    value: Floats
+
+
+@dataclass(frozen=True)
+class Samples(Keys):
+    """In the order they were added, which `number` gives. In a delivery, NaN withdraws a stored sample."""
+
+    number: Ints
+    observed: Floats
+    censored: Ints
+    site: Ints
+    time: Ints
+    attributes: Ints
+
+
+@dataclass(frozen=True)
+class Pairs(Columns):
+    """Predictions for the samples at the ascending positions `row`."""
+
+    row: Ints
+    predicted: Floats
+
+
+def comparable(*keys: Keys) -> list[Ints]:
+    """Each key as one integer, equal and ordered across all the arguments as the keys are."""
+    filled = [part for part in keys if len(part)]
+    if not filled or (last := max(int(part.series.max()) for part in filled)) == min(
+        int(part.series.min()) for part in filled
+    ):
+        return [part.slot for part in keys]
+    low = min(int(part.slot.min()) for part in filled)
+    span = max(int(part.slot.max()) for part in filled) - low + 1
+    if span * (last + 1) < 2**63:
+        return [part.series * span + (part.slot - low) for part in keys]
+    slots = np.unique(np.concatenate([part.slot for part in filled]), sorted=True)
+    return [part.series * len(slots) + np.searchsorted(slots, part.slot) for part in keys]
+
+
+def ascending(values: Ints) -> bool:
+    return bool((values[1:] > values[:-1]).all())
+
+
+def find(needles: Ints, ordered: Ints) -> tuple[Mask, Ints]:
+    """Which needles are among the ordered values, and where those are."""
+    if len(needles) == len(ordered) and np.array_equal(needles, ordered):
+        return np.ones(len(needles), bool), np.arange(len(needles))
+    if not len(ordered):
+        return np.zeros(len(needles), bool), np.empty(0, np.int64)
+    at = np.searchsorted(ordered, needles).clip(max=len(ordered) - 1)
+    found = ordered[at] == needles
+    return found, at[found]
+
+
+def run_starts(ordered: NDArray[Any]) -> Mask:
+    """Where a new value begins."""
+    starts = np.ones(len(ordered), bool)
+    starts[1:] = ordered[1:] != ordered[:-1]
+    return starts
+
+
+def _newest(identity: Ints) -> Any:
+    if ascending(identity):
+        return slice(None)
+    order = np.argsort(identity, kind="stable")
+    return order[np.roll(run_starts(identity[order]), -1)]
+
+
+def current_predictions(deliveries: Sequence[Predictions]) -> Predictions:
+    """What holds after these deliveries, oldest first."""
+    every = Predictions.joined(deliveries)
+    newest = every[_newest(comparable(every)[0])] if len(deliveries) > 1 else every
+    return newest[~np.isnan(newest.value)]
+
+
+def current_samples(deliveries: Sequence[Samples]) -> Samples:
+    """What holds after these deliveries, oldest first."""
+    every = Samples.joined(deliveries)
+    newest = every[_newest(every.number)]
+    return newest[~np.isnan(newest.observed)]
+
+
+def shared(a: Pairs, b: Pairs) -> tuple[Pairs, Pairs]:
+    """Both versions' pairs on the samples that both cover."""
+    found, at = find(a.row, b.row)
+    return a[found], b[at]

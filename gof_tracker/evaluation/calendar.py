@@ -1,0 +1,51 @@
+"""Columns of times in a zone: clock readings, calendar days and periods."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from gof_tracker.clock import DAY, zone
+from gof_tracker.evaluation.arrays import Ints
+
+_SEASONS = ("DJF", "MAM", "JJA", "SON")
+
+# From months since January 1970 to a period's number, and from that number to its name.
+PERIODS: dict[str, tuple[Callable[[Ints], Ints], Callable[[int], str]]] = {
+    "month": (lambda months: months, lambda month: f"{1970 + month // 12:04}-{month % 12 + 1:02}"),
+    "year": (lambda months: 1970 + months // 12, str),
+    "water-year": (lambda months: 1970 + (months + 3) // 12, str),
+    "season": (lambda months: (months + 1) % 12 // 3, _SEASONS.__getitem__),
+}
+
+
+def clock_readings(times: Ints, tz: str | None) -> Ints:
+    """What a clock in the zone shows at these instants."""
+    if tz is None:
+        return times
+    import pandas as pd
+
+    local = pd.DatetimeIndex(times.view("M8[us]"), tz="UTC").tz_convert(zone(tz))
+    return local.tz_localize(None).to_numpy("M8[us]").view(np.int64)
+
+
+def instants(readings: Ints, tz: str, whole_days: bool = False) -> Ints:
+    """When a clock in the zone shows these readings: NO_TIME where a clock change repeats or skips one.
+
+    A whole day starts at its first moment, whatever happens to its midnight.
+    """
+    import pandas as pd
+
+    local = pd.DatetimeIndex(readings.view("M8[us]")).tz_localize(
+        zone(tz),
+        ambiguous=np.ones(len(readings), bool) if whole_days else "NaT",
+        nonexistent="shift_forward" if whole_days else "NaT",
+    )
+    return local.tz_convert(None).to_numpy("M8[us]").view(np.int64)
+
+
+def days(times: Ints, tz: str | None) -> Ints:
+    return clock_readings(times, tz) // DAY
+
+
+def period_numbers(times: Ints, period: str, tz: str | None) -> Ints:
+    return PERIODS[period][0](clock_readings(times, tz).view("M8[us]").astype("M8[M]").view(np.int64))

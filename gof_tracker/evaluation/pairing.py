@@ -1,0 +1,106 @@
+"""Give each sample its prediction."""
+
+import numpy as np
+
+from gof_tracker.clock import DAY, END
+from gof_tracker.evaluation.arrays import (
+    ABOVE,
+    BELOW,
+    Floats,
+    Ints,
+    Keys,
+    Pairs,
+    Predictions,
+    Samples,
+    comparable,
+    find,
+    run_starts,
+)
+from gof_tracker.evaluation.calendar import days
+from gof_tracker.evaluation.settings import Settings
+
+
+def censoring_applied(observed: Floats, censored: Ints, censoring: str) -> Floats:
+    """The observed values as the statistics see them: NaN for a censored sample that is left out."""
+    if censoring == "limit" or not censored.any():
+        return observed
+    below = observed / 2 if censoring == "half" else np.nan
+    return np.select([censored == BELOW, censored == ABOVE], [below, np.nan], observed)
+
+
+def scored_values(samples: Samples, settings: Settings) -> Floats:
+    return censoring_applied(samples.observed, samples.censored, settings.censored)
+
+
+def reach(settings: Settings) -> int:
+    """How far in time a prediction can lie from a sample that it counts for."""
+    return 2 * DAY if settings.match == "daily" else settings.tolerance or 0
+
+
+def pair(samples: Samples, predictions: Predictions, settings: Settings) -> Pairs:
+    """The pairs that count, never across sites."""
+    if not len(samples) or not len(predictions):
+        return Pairs.joined([])
+    margin = reach(settings)
+    within = (samples.slot >= predictions.slot.min() - margin) & (
+        samples.slot <= predictions.slot.max() + margin
+    )
+    within &= ~np.isnan(scored_values(samples, settings))
+    keys = Keys(samples.series, samples.slot)[within]
+    pairs = _MATCHERS[settings.match or "exact"](keys, predictions, settings)
+    return pairs if len(keys) == len(samples) else Pairs(np.flatnonzero(within)[pairs.row], pairs.predicted)
+
+
+def neighbours(keys: Keys, predictions: Predictions) -> tuple[Ints, Ints, Ints, Ints]:
+    """The site's last prediction up to each key and its first one after, and the gaps (END without one)."""
+    wanted, offered = comparable(keys, predictions)
+    following = np.searchsorted(offered, wanted, side="right")
+    before, after = (following - 1).clip(min=0), following.clip(max=len(offered) - 1)
+    has_before = (following > 0) & (predictions.series[before] == keys.series)
+    has_after = (following < len(offered)) & (predictions.series[after] == keys.series)
+    gap_before = np.where(has_before, keys.slot - predictions.slot[before], END)
+    gap_after = np.where(has_after, predictions.slot[after] - keys.slot, END)
+    return before, after, gap_before, gap_after
+
+
+def _exact(keys: Keys, predictions: Predictions, _: Settings) -> Pairs:
+    found, at = find(*comparable(keys, predictions))
+    return Pairs(np.flatnonzero(found), predictions.value[at])
+
+
+def _nearest(keys: Keys, predictions: Predictions, settings: Settings) -> Pairs:
+    before, after, gap_before, gap_after = neighbours(keys, predictions)
+    found = np.minimum(gap_before, gap_after) <= reach(settings)
+    nearest = np.where(gap_before <= gap_after, before, after)
+    return Pairs(np.flatnonzero(found), predictions.value[nearest[found]])
+
+
+def _linear(keys: Keys, predictions: Predictions, settings: Settings) -> Pairs:
+    before, after, gap_before, gap_after = neighbours(keys, predictions)
+    rows = np.flatnonzero((gap_before == 0) | (np.maximum(gap_before, gap_after) <= reach(settings)))
+    weight = gap_before[rows] / (gap_before[rows] + gap_after[rows])
+    first, second = predictions.value[before[rows]], predictions.value[after[rows]]
+    return Pairs(rows, first + (weight * second - weight * first))
+
+
+def _daily(keys: Keys, predictions: Predictions, settings: Settings) -> Pairs:
+    wanted, offered = comparable(
+        Keys(keys.series, days(keys.slot, settings.tz)),
+        Keys(predictions.series, days(predictions.slot, settings.tz)),
+    )
+    order = np.argsort(offered, kind="stable")  # a clock change at midnight can step back a day
+    starts = np.flatnonzero(run_starts(offered[order]))
+    means = np.add.reduceat(predictions.value[order], starts) / np.diff(starts, append=len(order))
+    found, at = find(wanted, offered[order[starts]])
+    return Pairs(np.flatnonzero(found), means[at])
+
+
+_MATCHERS = {"exact": _exact, "nearest": _nearest, "linear": _linear, "daily": _daily}
+
+
+def several_a_day(samples: Samples, predictions: Predictions, tz: str | None) -> bool:
+    """Whether some sample's day holds more than one prediction for its site."""
+    wanted, offered = comparable(
+        Keys(samples.series, days(samples.slot, tz)), Keys(predictions.series, days(predictions.slot, tz))
+    )
+    return bool(np.isin(offered[~run_starts(offered)], wanted).any())

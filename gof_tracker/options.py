@@ -1,0 +1,119 @@
+"""Keyword arguments that several methods share. Each is the command-line option of the same name."""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Any, TypedDict
+
+from gof_tracker.clock import When
+from gof_tracker.errors import GofError, unknown
+
+Names = str | Sequence[str]
+Assignments = Mapping[str, Any] | Names
+
+
+class Reading(TypedDict, total=False):
+    """How to read an input. `ids`, `sites` and `times` are arrays; `observed` may be one too."""
+
+    id: Names | None
+    site: str | None
+    time: Names | None
+    observed: Any
+    remark: str | None
+    ids: Any
+    sites: Any
+    times: Any
+    where: Assignments | None
+    set: Assignments | None
+    keep: Names | None
+    missing: str | float | Sequence[str | float] | None
+    duplicates: str | None
+    day_first: bool | None
+    decimal: str | None
+    sheet: str | None
+    encoding: str | None
+
+
+class Predicting(Reading, total=False):
+    """How to read an input that holds predictions."""
+
+    predicted: Any
+    equation: str | None
+    wide: bool
+    exclude: Names | None
+    ignore_observed: bool
+    tz: str | None
+
+
+class Configuring(TypedDict, total=False):
+    """A dataset's settings. One that is not given stays as it is."""
+
+    match: str | None
+    tolerance: str | timedelta | None
+    censored: str | None
+    min_coverage: float | str | None
+    tz: str | None
+    unit: str | None
+
+
+class Sampling(Reading, Configuring, total=False):
+    """How to read samples, and the settings that come with them."""
+
+
+class Selecting(TypedDict, total=False):
+    """Which samples a query is about, and at which moment of the dataset's history."""
+
+    as_of: When | None
+    since: When | None
+    until: When | None
+    site: Names | None
+
+
+class Ranking(Selecting, total=False):
+    """What a ranking goes by, and who takes part."""
+
+    metric: str | None
+    model: Names | None
+    min_coverage: float | str | None
+    common: bool
+
+
+def check_keywords(given: Mapping[str, object], allowed: Any) -> None:
+    """A mistyped keyword must not be dropped in silence."""
+    for name in given.keys() - allowed.__optional_keys__:
+        raise unknown("keyword", name, sorted(allowed.__optional_keys__))
+
+
+def several(given: Any) -> list[Any]:
+    """An option that takes one value or a list of them, as a list."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, list | tuple | set) else [given]
+
+
+def assignments(given: Assignments | None, option: str) -> list[tuple[str, Any]]:
+    if isinstance(given, Mapping):
+        return [(str(name), value) for name, value in given.items()]
+    parts = [str(item).partition("=") for item in several(given)]
+    for name, equals, _ in parts:
+        if not equals:
+            raise GofError(f"{option} {name!r} has no '='. Write it as NAME=VALUE.")
+    return [(name.strip(), value.strip()) for name, _, value in parts]
+
+
+def one_of(given: str, choices: Sequence[str], option: str) -> str:
+    choice = str(given).strip().lower()
+    if choice not in choices:
+        raise unknown(option, str(given), choices)
+    return choice
+
+
+def share(given: float | str) -> float:
+    """A minimum coverage, written as 0.8 or 80%."""
+    text = str(given).strip()
+    try:
+        value = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        value = -1.0
+    if not 0 <= value <= 1:
+        raise GofError(f"--min-coverage {given!r} is not a share. Give one from 0 to 1, such as 0.8 or 80%.")
+    return value

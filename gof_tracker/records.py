@@ -1,0 +1,297 @@
+"""The typed results of the API. A statistic that is undefined is None."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from gof_tracker.rows import Record, Rows
+from gof_tracker.words import counted
+
+
+@dataclass
+class Score(Record):
+    """Every statistic of a set of pairs."""
+
+    n: int
+    mean_error: float | None
+    mare_pct: float | None
+    mse: float | None
+    rmse: float | None
+    r2: float | None
+    nse: float | None
+    n_negative: int
+    n_positive: int
+    sign_p: float | None
+    sign_z: float | None
+    n_zero: int
+    n_zero_observed: int
+    mae: float | None
+    max_error: float | None
+    pbias_pct: float | None
+    r: float | None
+    kge_2009: float | None
+    kge_2012: float | None
+    rsr: float | None
+
+
+@dataclass
+class _Version:
+    dataset: str
+    model: str
+    version: str
+    revision: int
+    recorded_at: datetime
+    n_samples: int
+    n_censored: int
+    coverage: float | None
+
+    @property
+    def label(self) -> str:
+        return f"{self.model}@{self.version}"
+
+
+@dataclass
+class Snapshot(Score, _Version):
+    """A version's statistics at one revision."""
+
+
+@dataclass
+class HistoryEntry(Snapshot):
+    """A snapshot, and whether its version took the lead with it."""
+
+    new_best: bool = False
+
+
+@dataclass
+class Recorded(Snapshot):
+    """The version that a run went to. `outcome` is new, extended, replaced or unchanged."""
+
+    outcome: str
+    notes: list[str]
+
+
+@dataclass
+class Standing(Snapshot):
+    """A line of the leaderboard. A ranked version's statistics are those on the basis."""
+
+    rank: int | None
+    note: str | None
+    group: str | None = None
+    tied: bool | None = None
+
+
+@dataclass(kw_only=True)
+class Best(Standing):
+    """The winner. `challenger` is an unranked version that beats it where they overlap."""
+
+    metric: str
+    unit: str | None
+    n_dropped: int
+    challenger: str | None
+    pooled: bool
+
+
+@dataclass
+class Lead(Record):
+    """A change of winner. The model is None while nothing can be ranked."""
+
+    since: datetime
+    model: str | None
+    version: str | None
+    rmse: float | None
+    cause: str
+    group: str | None = None
+
+
+@dataclass
+class Run(Record):
+    recorded_at: datetime
+    n_predictions: int
+    note: str | None
+    file_name: str | None
+    file_hash: str | None
+    git_commit: str | None
+    git_dirty: bool | None
+    recorded_by: str | None
+
+
+@dataclass
+class Promotion(Record):
+    """An alias that pointed at a version from `since`, up to `until` if it has moved on."""
+
+    alias: str
+    model: str
+    version: str
+    since: datetime
+    until: datetime | None
+
+
+@dataclass
+class Account(Record):
+    """What became of each sample: the four counts add up to the number of samples."""
+
+    paired: int
+    no_prediction: int
+    outside_tolerance: int
+    censored: int
+    advice: str | None
+
+    def sentence(self) -> str:
+        unpaired = {
+            "with no prediction": self.no_prediction,
+            "outside the tolerance": self.outside_tolerance,
+            "censored": self.censored,
+        }
+        total = self.paired + sum(unpaired.values())
+        if not total:
+            return "There are no samples yet; it is scored when they come."
+        reasons = ", ".join(f"{n:,} {reason}" for reason, n in unpaired.items() if n)
+        paired = f"Paired {self.paired:,} of {counted(total, 'sample')}{f' ({reasons})' if reasons else ''}"
+        return f"{paired}; {self.advice}." if self.advice else f"{paired}."
+
+
+@dataclass
+class VersionDetail(Snapshot):
+    """One version on its own pairs. `undefined` gives the reason for each statistic that is None."""
+
+    unit: str | None
+    params: dict[str, str]
+    equation: str | None
+    aliases: list[str]
+    archived: bool
+    undefined: dict[str, str]
+    samples: Account
+    runs: Rows[Run]
+    promotions: Rows[Promotion]
+    pooled: bool
+    group: str | None = None
+
+
+@dataclass
+class Pair(Record):
+    dataset: str
+    model: str
+    version: str
+    sample_id: str
+    site: str | None
+    time: datetime | None
+    observed: float
+    predicted: float
+    error: float | None
+    group: str | None = None
+
+
+@dataclass
+class Move(Record):
+    """A sample on which two versions differ."""
+
+    sample_id: str
+    site: str | None
+    time: datetime | None
+    observed: float
+    predicted_a: float
+    predicted_b: float
+
+
+@dataclass
+class Comparison(Record):
+    """Two versions on the samples that both cover. `reason` says why a test result is None."""
+
+    dataset: str
+    a: str
+    b: str
+    n: int
+    rmse_a: float | None
+    rmse_b: float | None
+    difference: float | None
+    ci_low: float | None
+    ci_high: float | None
+    statistic: float | None
+    p_value: float | None
+    verdict: str
+    method: str
+    reason: str | None
+    unit: str | None
+    pooled: bool
+    statistics_a: Score
+    statistics_b: Score
+    params: dict[str, list[str | None]] = field(repr=False)
+    moved_most: Rows[Move] = field(repr=False)
+    group: str | None = None
+
+
+@dataclass
+class Criterion(Record):
+    metric: str
+    value: float | None
+    requirement: str
+    passed: bool
+    group: str | None = None
+
+
+class Checks(Rows[Criterion]):
+    """The rows of a check. True only if all passed, so that `assert tracker.check(...)` is a gate."""
+
+    @property
+    def passed(self) -> bool:
+        return all(self.columns["passed"])
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+@dataclass
+class SamplesAdded(Record):
+    dataset: str
+    revision: int
+    n_added: int
+    n_changed: int
+    n_withdrawn: int
+    n_unchanged: int
+    n_skipped: int
+    n_samples: int
+    n_censored: int
+    n_rescored: int
+
+
+@dataclass
+class Configuration(Record):
+    dataset: str
+    revision: int
+    match: str
+    tolerance: str | None
+    censored: str
+    min_coverage: float
+    tz: str | None
+    unit: str | None
+    n_rescored: int
+
+
+@dataclass
+class Dataset(Record):
+    dataset: str
+    revision: int
+    n_samples: int
+    n_censored: int
+    n_versions: int
+    unit: str | None
+    best: str | None
+    rmse: float | None
+
+
+@dataclass
+class Outcome(Record):
+    """What a housekeeping command did to its subject."""
+
+    subject: str
+    outcome: str
+
+
+@dataclass
+class Fault(Record):
+    """Something stored that differs from what the rows give."""
+
+    dataset: str
+    version: str | None
+    subject: str
+    stored: str
+    recomputed: str

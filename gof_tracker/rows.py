@@ -1,0 +1,137 @@
+"""How results behave: as typed records, as tables, and in a notebook."""
+
+import html
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import fields
+from datetime import datetime
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+from gof_tracker.clock import iso
+from gof_tracker.words import printable, rounded
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+T = TypeVar("T")
+
+# Fields that are part of a result only when the query asked for them.
+_ON_REQUEST = {"group", "tied"}
+_PREVIEW = 30
+_BATCH = 65_536
+
+
+def cell_text(value: object) -> str:
+    """A value for reading, rounded and safe to print."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if value is None or isinstance(value, int | float):
+        return rounded(value)
+    if isinstance(value, datetime):
+        return iso(value.replace(microsecond=0)).replace("T", " ")
+    if isinstance(value, Mapping):
+        return printable(", ".join(f"{name}={item}" for name, item in value.items()))
+    return printable(str(value))
+
+
+def _html_cell(value: object) -> str:
+    return value._repr_html_() if isinstance(value, Rows | Record) else html.escape(cell_text(value))
+
+
+def _html_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
+    head = "".join(f"<th>{html.escape(name)}</th>" for name in header)
+    body = "".join(f"<tr>{''.join(f'<td>{_html_cell(cell)}</td>' for cell in row)}</tr>" for row in rows)
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+
+
+class Record:
+    """Base of the result dataclasses."""
+
+    def to_dict(self) -> dict[str, Any]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
+        return {name: value for name, value in values.items() if value is not None or name not in _ON_REQUEST}
+
+    def _repr_html_(self) -> str:
+        return _html_table([type(self).__name__, ""], self.to_dict().items())
+
+
+class Rows(Sequence[T]):
+    """A list of typed records, held by column: lists, or Arrow arrays where there may be millions.
+
+    `names` are the columns to show, and `unit` is the unit of the dataset's values.
+    """
+
+    pooled = False  # whether the statistics are over several sites
+
+    def __init__(
+        self,
+        record: type[T],
+        columns: Mapping[str, Any],
+        names: Sequence[str] | None = None,
+        unit: str | None = None,
+    ) -> None:
+        self.record = record
+        self.columns = columns
+        self.names = list(columns if names is None else names)
+        self.unit = unit
+
+    @classmethod
+    def of(cls, record: type[T], records: Sequence[T], unit: str | None = None) -> "Rows[T]":
+        columns = {name: [getattr(item, name) for item in records] for name in _field_names(record)}
+        unasked = {name for name in _ON_REQUEST if all(value is None for value in columns.get(name, ()))}
+        return cls(record, columns, [name for name in columns if name not in unasked], unit)
+
+    @classmethod
+    def from_tuples(cls, record: type[T], names: Sequence[str], tuples: Sequence[Sequence[Any]]) -> "Rows[T]":
+        by_column = zip(*tuples, strict=True) if tuples else [()] * len(names)
+        return cls(record, dict(zip(names, by_column, strict=True)))
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    @overload
+    def __getitem__(self, index: int) -> T: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Rows[T]": ...
+    def __getitem__(self, index: int | slice) -> "T | Rows[T]":
+        if isinstance(index, slice):
+            part = {name: column[index] for name, column in self.columns.items()}
+            return Rows(self.record, part, self.names, self.unit)
+        position = range(len(self))[index]
+        return next(iter(self[position : position + 1]))
+
+    def __iter__(self) -> Iterator[T]:
+        known = self.columns if self.record is dict else _field_names(self.record)
+        names = [name for name in known if name in self.columns]
+        return (self.record(**dict(zip(names, row, strict=True))) for row in self.tuples(names))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def tuples(self, names: Sequence[str] | None = None) -> Iterator[tuple[Any, ...]]:
+        for start in range(0, len(self), _BATCH):
+            parts = [self.columns[name][start : start + _BATCH] for name in names or self.names]
+            yield from zip(*(_listed(part) for part in parts), strict=True)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        columns = {name: self.columns[name] for name in self.names}
+        return pd.DataFrame(
+            {name: data.to_pandas() if hasattr(data, "to_pandas") else data for name, data in columns.items()}
+        )
+
+    def __repr__(self) -> str:
+        return repr(self.to_pandas())
+
+    def _repr_html_(self) -> str:
+        rest = f"<p>and {len(self) - _PREVIEW:,} more rows</p>" if len(self) > _PREVIEW else ""
+        return _html_table(self.names, islice(self.tuples(), _PREVIEW)) + rest
+
+
+def _field_names(record: Any) -> list[str]:
+    return [field.name for field in fields(record)]
+
+
+def _listed(column: Any) -> Any:
+    return column.to_pylist() if hasattr(column, "to_pylist") else column

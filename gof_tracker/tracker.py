@@ -1,0 +1,369 @@
+"""The public API. Each method is one `gof` command, and imports only what that command needs."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack, cast, overload
+
+from gof_tracker import records as r
+from gof_tracker.clock import When
+from gof_tracker.options import (
+    Assignments,
+    Configuring,
+    Names,
+    Predicting,
+    Ranking,
+    Sampling,
+    Selecting,
+    check_keywords,
+    one_of,
+    several,
+)
+from gof_tracker.query import history, ranking, sql
+from gof_tracker.query.configuration import configuration
+from gof_tracker.query.question import Question, ask
+from gof_tracker.query.references import resolve
+from gof_tracker.rows import Rows
+from gof_tracker.storage.database import Database, Location
+from gof_tracker.storage.state import current_state, dataset_names
+from gof_tracker.workers import DaskWorkers, Workers
+
+if TYPE_CHECKING:
+    from gof_tracker.ingest.writer import Writer
+    from gof_tracker.pictures.output import Picture
+
+T = TypeVar("T")
+
+
+def score(data: Any = None, *, censored: str = "exclude", **options: Unpack[Predicting]) -> r.Score:
+    """The statistics of a file or table, or of `observed=` and `predicted=` arrays. Uses no database."""
+    from gof_tracker.clock import zone_name
+    from gof_tracker.evaluation.settings import CENSORINGS
+    from gof_tracker.ingest.score import score_delivery
+    from gof_tracker.reading.delivery import read
+
+    check_keywords(options, Predicting)
+    tz = zone_name(zone) if (zone := options.get("tz")) else None
+    return score_delivery(read(data, options, "score"), one_of(censored, CENSORINGS, "--censored"), tz)
+
+
+class Tracker:
+    """A database of samples, runs and snapshots. Share it between threads, or pass it to other processes.
+
+    `db` is a path or a postgresql:// URL; by default GOF_DB, else ./gof.db. `scheduler` is a Dask
+    `Client` or a scheduler's address. Every refusal is a `GofError`, and writes nothing.
+    """
+
+    def __init__(self, db: Location | None = None, *, scheduler: Any = None) -> None:
+        self._database = Database(db)
+        self._scheduler = scheduler
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Tracker({self._database.name!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tracker, (self._database.backend.location,)
+
+    def close(self) -> None:
+        self.__dict__.pop("_workers", Workers()).close()
+        self._database.close()
+
+    def add_samples(
+        self,
+        dataset: str,
+        data: Any = None,
+        *,
+        replace: bool = False,
+        at: When | None = None,
+        **options: Unpack[Sampling],
+    ) -> r.SamplesAdded:
+        """Add samples from a path, array, Series or table, and re-score the versions whose pairs change."""
+        from gof_tracker.ingest.commands import add_samples
+
+        check_keywords(options, Sampling)
+        return add_samples(self._database, self._workers, dataset, data, replace, at, options)
+
+    def record(
+        self,
+        dataset: str,
+        data: Any = None,
+        *,
+        model: str,
+        version: str | int | None = None,
+        params: Assignments | None = None,
+        note: str | None = None,
+        replace: bool = False,
+        at: When | None = None,
+        **options: Unpack[Predicting],
+    ) -> r.Recorded:
+        """Store a run of one model and its snapshot. Observed values that come with it add samples."""
+        return self._record(dataset, data, model, version, params, note, replace, at, options)[0]
+
+    def record_many(
+        self,
+        dataset: str,
+        data: Any,
+        *,
+        version: str | int | None = None,
+        params: Assignments | None = None,
+        note: str | None = None,
+        replace: bool = False,
+        at: When | None = None,
+        **options: Unpack[Predicting],
+    ) -> Rows[r.Recorded]:
+        """Store a run for each `predicted` column, or for every other numeric one, in one transaction."""
+        if options.get("predicted") is None:
+            options["wide"] = True
+        return Rows.of(
+            r.Recorded, self._record(dataset, data, None, version, params, note, replace, at, options)
+        )
+
+    def configure(
+        self, dataset: str, *, at: When | None = None, **settings: Unpack[Configuring]
+    ) -> r.Configuration:
+        """Show a dataset's settings, or change some and re-score."""
+        check_keywords(settings, Configuring)
+        if all(value is None for value in settings.values()):
+            with self._ask(dataset, {}) as question:
+                return configuration(question.state)
+        from gof_tracker.ingest.commands import configure
+
+        return configuration(*configure(self._database, self._workers, dataset.strip(), at, settings))
+
+    @overload
+    def best(self, dataset: str, *, by: None = None, **options: Unpack[Ranking]) -> r.Best: ...
+    @overload
+    def best(self, dataset: str, *, by: str, **options: Unpack[Ranking]) -> Rows[r.Best]: ...
+    def best(
+        self, dataset: str, *, by: str | None = None, **options: Unpack[Ranking]
+    ) -> r.Best | Rows[r.Best]:
+        """The version with the lowest RMSE or, with `by`, that of each group."""
+        with self._ask(dataset, options, by, Ranking) as question:
+            return _one_or_each(question, r.Best, ranking.best(question))
+
+    def leaderboard(
+        self,
+        dataset: str,
+        *,
+        by: str | None = None,
+        top: int | None = None,
+        ties: bool = False,
+        columns: Names | None = None,
+        **options: Unpack[Ranking],
+    ) -> Rows[r.Standing]:
+        """All versions, ranked on the same samples, and then those that cannot be."""
+        with self._ask(dataset, options, by, Ranking) as question:
+            return ranking.leaderboard(question, top, ties, several(columns))
+
+    def history(
+        self, dataset: str, *, model: Names | None = None, as_of: When | None = None
+    ) -> Rows[r.HistoryEntry]:
+        """Every snapshot, oldest first."""
+        with self._ask(dataset, {"model": model, "as_of": as_of}, None, Ranking) as question:
+            return history.history(question)
+
+    def timeline(self, dataset: str, *, by: str | None = None, **options: Unpack[Ranking]) -> Rows[r.Lead]:
+        """Each change of winner, with its cause."""
+        with self._ask(dataset, options, by, Ranking) as question:
+            return history.timeline(question)
+
+    @overload
+    def show(
+        self, dataset: str, version: str, *, by: None = None, **options: Unpack[Selecting]
+    ) -> r.VersionDetail: ...
+    @overload
+    def show(
+        self, dataset: str, version: str, *, by: str, **options: Unpack[Selecting]
+    ) -> Rows[r.VersionDetail]: ...
+    def show(
+        self, dataset: str, version: str, *, by: str | None = None, **options: Unpack[Selecting]
+    ) -> r.VersionDetail | Rows[r.VersionDetail]:
+        """One version: its statistics on its own pairs, params, runs, and why samples are unpaired."""
+        from gof_tracker.query.show import show
+
+        with self._ask(dataset, options, by) as question:
+            return _one_or_each(question, r.VersionDetail, show(question, resolve(question, version)))
+
+    @overload
+    def compare(
+        self, dataset: str, a: str, b: str, *, by: None = None, **options: Unpack[Selecting]
+    ) -> r.Comparison: ...
+    @overload
+    def compare(
+        self, dataset: str, a: str, b: str, *, by: str, **options: Unpack[Selecting]
+    ) -> Rows[r.Comparison]: ...
+    def compare(
+        self, dataset: str, a: str, b: str, *, by: str | None = None, **options: Unpack[Selecting]
+    ) -> r.Comparison | Rows[r.Comparison]:
+        """Test whether two versions' errors differ, on the samples that both cover."""
+        from gof_tracker.query.compare import compare
+
+        with self._ask(dataset, options, by) as question:
+            return _one_or_each(
+                question, r.Comparison, compare(question, resolve(question, a), resolve(question, b))
+            )
+
+    def check(
+        self,
+        dataset: str,
+        version: str,
+        *,
+        require: Names | None = None,
+        against: str | None = None,
+        max_worse: str | float | None = None,
+        min_coverage: str | float | None = None,
+        by: str | None = None,
+        **options: Unpack[Selecting],
+    ) -> r.Checks:
+        """A row for each criterion. The result is true only if all passed."""
+        from gof_tracker.query.check import check
+
+        check_keywords(options, Selecting)
+        with self._ask(dataset, {**options, "min_coverage": min_coverage}, by, Ranking) as question:
+            rival = None if against is None else resolve(question, against, exact_for="--against")
+            return check(question, resolve(question, version), several(require), rival, max_worse)
+
+    def pairs(
+        self, dataset: str, version: str, *, by: str | None = None, **options: Unpack[Selecting]
+    ) -> Rows[r.Pair]:
+        """A version's pairs, with their errors."""
+        from gof_tracker.query.pairs import pairs
+
+        with self._ask(dataset, options, by) as question:
+            return pairs(question, resolve(question, version))
+
+    def datasets(self) -> Rows[r.Dataset]:
+        with self._database.read() as session:
+            return history.datasets(session)
+
+    def sql(self, query: str) -> Rows[dict[str, Any]]:
+        """The rows of one read-only statement."""
+        with self.stream_sql(query) as (names, rows):
+            return Rows.from_tuples(dict, names, list(rows))
+
+    def stream_sql(self, query: str) -> AbstractContextManager[tuple[list[str], Iterator[tuple[Any, ...]]]]:
+        """As `sql`, for a result too large to hold: gives the column names and an iterator of rows."""
+        return sql.stream(self._database, query)
+
+    def report(
+        self,
+        dataset: str,
+        output: str | os.PathLike[str] | None = None,
+        *,
+        log: bool = False,
+        by: str | None = None,
+        **options: Unpack[Ranking],
+    ) -> str:
+        """One self-contained HTML page, written to `output` if that is given."""
+        from gof_tracker.pictures.report import report
+
+        with self._ask(dataset, options, by, Ranking) as question:
+            return report(question, log, output)
+
+    def plot(
+        self,
+        dataset: str,
+        kind: str,
+        output: str | os.PathLike[str] | None = None,
+        *,
+        version: str = "@best",
+        log: bool = False,
+        by: str | None = None,
+        **options: Unpack[Ranking],
+    ) -> "Picture":
+        """A chart that displays in a notebook, written to `output` (.png, .svg or .pdf) if that is given."""
+        from gof_tracker.pictures.plot import plot
+
+        with self._ask(dataset, options, by, Ranking) as question:
+            return plot(question, kind, version, log, output)
+
+    def promote(
+        self, dataset: str, version: str, *, alias: str = "production", at: When | None = None
+    ) -> Rows[r.Promotion]:
+        """Point an alias at a version. Returns its holders, oldest first."""
+        from gof_tracker.maintain.lifecycle import promote
+
+        with self._writing(dataset, at) as writer:
+            return promote(writer, version, alias)
+
+    def archive(self, dataset: str, version: str, *, at: When | None = None) -> r.Outcome:
+        """Take a version out of the rankings. It is still re-scored."""
+        from gof_tracker.maintain.lifecycle import set_archived
+
+        with self._writing(dataset, at) as writer:
+            return set_archived(writer, version, archive=True)
+
+    def restore(self, dataset: str, version: str, *, at: When | None = None) -> r.Outcome:
+        """Put an archived version back into the rankings."""
+        from gof_tracker.maintain.lifecycle import set_archived
+
+        with self._writing(dataset, at) as writer:
+            return set_archived(writer, version, archive=False)
+
+    def delete(
+        self, dataset: str, version: str | None = None, *, all: bool = False, yes: bool = False
+    ) -> r.Outcome:
+        """Remove a version, or with `all` the dataset, as if it had never been."""
+        from gof_tracker.maintain.lifecycle import delete
+
+        return delete(self._database, dataset.strip(), version, all, yes)
+
+    def verify(self, *, rebuild: bool = False) -> Rows[r.Fault]:
+        """What differs from a recomputation; empty if nothing does. `rebuild` first remakes the derived tables."""
+        from gof_tracker.maintain import verify
+
+        if rebuild:
+            with self._database.write(None) as session:
+                for name in dataset_names(session):
+                    verify.rebuild(session, current_state(session, name))
+        with self._database.read() as session:
+            states = [current_state(session, name) for name in dataset_names(session)]
+            return Rows.of(
+                r.Fault, [fault for state in states for fault in verify.verify(session, self._workers, state)]
+            )
+
+    def copy(self, target: Location) -> r.Outcome:
+        """Copy everything into an empty database of either kind."""
+        from gof_tracker.maintain.moving import copy
+
+        return copy(self._database, target)
+
+    def upgrade(self) -> r.Outcome:
+        """Migrate the schema to this release's. A SQLite file is backed up first."""
+        from gof_tracker.maintain.moving import upgrade
+
+        return upgrade(self._database)
+
+    @cached_property
+    def _workers(self) -> Workers:
+        return Workers() if self._scheduler is None else DaskWorkers(self._database, self._scheduler)
+
+    @contextmanager
+    def _ask(
+        self, dataset: str, options: Mapping[str, Any], by: str | None = None, allowed: Any = Selecting
+    ) -> Iterator[Question]:
+        check_keywords(options, allowed)
+        with self._database.read() as session:
+            yield ask(session, self._workers, dataset, cast(Ranking, options), by)
+
+    def _writing(self, dataset: str, at: When | None) -> AbstractContextManager["Writer"]:
+        from gof_tracker.ingest.writer import writing
+
+        return writing(self._database, self._workers, dataset.strip(), at)
+
+    def _record(self, dataset: str, data: Any, *arguments: Any) -> list[r.Recorded]:
+        from gof_tracker.ingest.commands import record
+
+        check_keywords(arguments[-1], Predicting)
+        return record(self._database, self._workers, dataset, data, *arguments)
+
+
+def _one_or_each(question: Question, record: type[T], found: list[T]) -> T | Rows[T]:
+    return Rows.of(record, found, question.state.settings.unit) if question.selection.by else found[0]
