@@ -1,0 +1,93 @@
+"""Ids, sites and attributes are stored once, and stand as integer codes everywhere else."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gof_tracker.evaluation.arrays import Ints
+from gof_tracker.storage.session import Session
+
+_LOOKUP = 100  # labels per indexed query
+_BLOCK = 250_000
+_OWNED = "dataset_id = :dataset AND kind = :kind"
+
+
+@dataclass(frozen=True)
+class Labels:
+    kind: int
+    first_code: int
+
+    def encode(self, session: Session, dataset: int, labels: pa.Array) -> Ints:
+        """The labels' codes, with new ones stored in order of appearance. A null is 0."""
+        known = self._count(session, dataset)
+        if len(labels) * 30 > known:
+            codes = pc.add(
+                pc.index_in(labels, self.texts(session, dataset)).cast(pa.int64()), self.first_code
+            )
+        else:
+            texts, found = self._look_up(session, dataset, labels.drop_null().unique().to_pylist())
+            codes = found.take(pc.index_in(labels, texts))
+        unseen = pc.and_(codes.is_null(), labels.is_valid())
+        result: Ints = codes.fill_null(0).to_numpy(zero_copy_only=False, writable=True)
+        if unseen.true_count:
+            fresh = labels.filter(unseen).dictionary_encode()
+            start = self.first_code + known
+            result[unseen.to_numpy(zero_copy_only=False)] = fresh.indices.to_numpy().astype(np.int64) + start
+            self._add(session, dataset, start, fresh.dictionary)
+        return result
+
+    def decode(self, session: Session, dataset: int, codes: Ints) -> pa.Array:
+        """The codes' labels; null where a code has none."""
+        unlabelled = (codes < self.first_code) | (codes >= self.first_code + 2**31)
+        if unlabelled.all():
+            return pa.nulls(len(codes), pa.string())
+        return self.texts(session, dataset).take(pa.array(codes - self.first_code, mask=unlabelled))
+
+    def texts(self, session: Session, dataset: int) -> pa.Array:
+        """Every label, in the order of the codes."""
+        query = f"SELECT data FROM gof_label_block WHERE {_OWNED} ORDER BY code"
+        blocks = pa.array(session.column(query, dataset=dataset, kind=self.kind), pa.binary())
+        return pc.split_pattern(blocks, b"\x00").flatten().cast(pa.string())
+
+    def from_rows(self, session: Session, dataset: int) -> pa.Array:
+        query = f"SELECT label FROM gof_label WHERE {_OWNED} ORDER BY code"
+        return pa.array(session.column(query, dataset=dataset, kind=self.kind), pa.string())
+
+    def rebuild_blocks(self, session: Session, dataset: int) -> None:
+        session.run(f"DELETE FROM gof_label_block WHERE {_OWNED}", dataset=dataset, kind=self.kind)
+        self._add_blocks(session, dataset, self.first_code, self.from_rows(session, dataset))
+
+    def _count(self, session: Session, dataset: int) -> int:
+        last = session.value(
+            f"SELECT max(code) FROM gof_label WHERE {_OWNED}", dataset=dataset, kind=self.kind
+        )
+        return 0 if last is None else int(last) + 1 - self.first_code
+
+    def _look_up(self, session: Session, dataset: int, wanted: list[str]) -> tuple[pa.Array, pa.Array]:
+        names = [f"label{position}" for position in range(_LOOKUP)]
+        query = f"SELECT label, code FROM gof_label WHERE {_OWNED} AND label IN (:{', :'.join(names)})"
+        found: dict[str, int] = {}
+        for start in range(0, len(wanted), _LOOKUP):
+            some = dict.fromkeys(names, "") | dict(zip(names, wanted[start : start + _LOOKUP], strict=False))
+            found.update(session.rows(query, dataset=dataset, kind=self.kind, **some))
+        return pa.array(found, pa.string()), pa.array(found.values(), pa.int64())
+
+    def _add(self, session: Session, dataset: int, start: int, labels: pa.Array) -> None:
+        codes = np.arange(start, start + len(labels))
+        session.load("gof_label", dataset_id=dataset, kind=self.kind, code=codes, label=labels)
+        self._add_blocks(session, dataset, start, labels)
+
+    def _add_blocks(self, session: Session, dataset: int, start: int, labels: pa.Array) -> None:
+        for at in range(0, len(labels), _BLOCK):
+            some = labels[at : at + _BLOCK].cast(pa.binary())
+            data = pc.binary_join(pa.ListArray.from_arrays([0, len(some)], some), b"\x00")[0].as_py()
+            row = {"dataset_id": dataset, "kind": self.kind, "code": start + at, "data": data}
+            session.insert("gof_label_block", [row])
+
+
+# An id that is a plain whole number is its own code, so the other ids take the negative ones.
+IDS = Labels(0, -(2**31))
+SITES = Labels(1, 1)
+ATTRIBUTES = Labels(2, 1)  # a sample's kept columns, as one JSON object

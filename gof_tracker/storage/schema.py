@@ -1,0 +1,264 @@
+"""The tables, as the migrations must leave them. Times are microseconds since 1970.
+
+A row that carries an `event` holds from that event until a later row for the same thing, so the state at
+any moment is a prefix of the log. Tables below the line "derived" can be rebuilt from those above it.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    Double,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+from gof_tracker.evaluation.statistics import STATISTICS
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(referred_table_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ck": "ck_%(table_name)s_%(constraint_name)s",
+    }
+)
+
+
+def _key(name: str, kind: Any = Integer) -> Column[Any]:
+    return Column(name, kind, primary_key=True, autoincrement=False)
+
+
+def _required(name: str, kind: Any = Integer) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+def _owner(table: str, primary_key: bool = True) -> Column[int]:
+    reference = ForeignKey(f"gof_{table}.id")
+    return Column(f"{table}_id", Integer, reference, primary_key=primary_key, nullable=False)
+
+
+def _finite(name: str) -> CheckConstraint:
+    return CheckConstraint(f"abs({name}) <= 1.7976931348623157e308", name="finite")
+
+
+def _statistics() -> list[Column[Any]]:
+    return [_required(name) if entry.is_count else Column(name, Double) for name, entry in STATISTICS.items()]
+
+
+def _blocks(name: str, owner: str) -> Table:
+    return Table(
+        name,
+        metadata,
+        _owner(owner),
+        _key("event"),
+        _key("part"),
+        _required("first_slot", BigInteger),
+        _required("last_slot", BigInteger),
+        _required("data", LargeBinary),
+        Index(f"ix_{name}_slots", f"{owner}_id", "last_slot", "first_slot"),
+    )
+
+
+Table(
+    "gof_dataset",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+)
+
+Table(
+    "gof_revision",
+    metadata,
+    _owner("dataset"),
+    _key("number"),
+    _required("first_event"),
+    Column("keyed_by", Text),
+    Column("times", Text),
+    _required("whole_days", Boolean),
+    _required("sole_site"),
+    _required("n_positions"),
+    _required("next_sample"),
+    _required("n_samples"),
+    _required("n_censored"),
+    _required("n_scorable"),
+    Column("matching", Text),
+    Column("tolerance", BigInteger),
+    _required("censored", Text),
+    Column("min_coverage", Double),
+    Column("tz", Text),
+    Column("unit", Text),
+    CheckConstraint("keyed_by IN ('id', 'position', 'time', 'site and time')", name="keyed_by"),
+    CheckConstraint("times IN ('clock', 'instant', 'local')", name="times"),
+    CheckConstraint("matching IN ('exact', 'nearest', 'linear', 'daily')", name="matching"),
+    CheckConstraint("censored IN ('exclude', 'limit', 'half')", name="censored"),
+    CheckConstraint("min_coverage BETWEEN 0 AND 1", name="min_coverage"),
+)
+
+# Outlives its versions, so that a deleted version's number is not given again.
+Table("gof_model", metadata, _owner("dataset"), _key("name", Text), _required("last_number", BigInteger))
+
+Table(
+    "gof_version",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _required("dataset_id"),
+    _required("model", Text),
+    _required("version", Text),
+    _required("first_event"),
+    _required("recorded_at", BigInteger),
+    ForeignKeyConstraint(["dataset_id", "model"], ["gof_model.dataset_id", "gof_model.name"]),
+    UniqueConstraint("dataset_id", "model", "version"),
+    Index("ix_gof_version_order", "dataset_id", "model", "id"),
+)
+
+Table(
+    "gof_event",
+    metadata,
+    _key("dataset_id"),
+    _key("number"),
+    _required("kind", Text),
+    _required("recorded_at", BigInteger),
+    _required("holds_from", BigInteger),
+    _required("revision"),
+    Column("version_id", Integer, ForeignKey("gof_version.id")),
+    Column("alias", Text),
+    ForeignKeyConstraint(["dataset_id", "revision"], ["gof_revision.dataset_id", "gof_revision.number"]),
+    CheckConstraint("kind IN ('samples', 'configure', 'run', 'archive', 'restore', 'promote')", name="kind"),
+    Index("ix_gof_event_kind", "dataset_id", "kind"),
+    Index("ix_gof_event_version", "version_id", "kind", "number"),
+)
+
+Table(
+    "gof_label",
+    metadata,
+    _owner("dataset"),
+    _key("kind"),
+    _key("code"),
+    _required("label", Text),
+    UniqueConstraint("dataset_id", "kind", "label"),
+    sqlite_with_rowid=False,
+)
+
+Table(
+    "gof_sample",
+    metadata,
+    _owner("dataset"),
+    _key("number"),
+    _key("event"),
+    _required("series"),
+    _required("slot", BigInteger),
+    Column("observed", Double),
+    _required("censored"),
+    _required("site"),
+    Column("time", BigInteger),
+    _required("attributes"),
+    _finite("observed"),
+    CheckConstraint("censored BETWEEN -1 AND 1", name="censored"),
+    sqlite_with_rowid=False,
+)
+
+Table(
+    "gof_run",
+    metadata,
+    _owner("version"),
+    _key("event"),
+    _required("n_predictions"),
+    Column("equation", Text),
+    Column("note", Text),
+    Column("file_name", Text),
+    Column("file_hash", Text),
+    Column("git_commit", Text),
+    Column("git_dirty", Boolean),
+    Column("recorded_by", Text),
+    sqlite_with_rowid=False,
+)
+
+Table(
+    "gof_param",
+    metadata,
+    _key("version_id"),
+    _key("event"),
+    _key("name", Text),
+    _required("value", Text),
+    Column("number", Double),
+    ForeignKeyConstraint(["version_id", "event"], ["gof_run.version_id", "gof_run.event"]),
+    sqlite_with_rowid=False,
+)
+
+Table(
+    "gof_prediction",
+    metadata,
+    _owner("version"),
+    _key("series"),
+    _key("slot", BigInteger),
+    _key("event"),
+    Column("value", Double),
+    _finite("value"),
+    sqlite_with_rowid=False,
+)
+
+Table(
+    "gof_snapshot",
+    metadata,
+    _owner("version"),
+    _key("event"),
+    _required("digest", BigInteger),
+    _required("moments", LargeBinary),
+    *_statistics(),
+    CheckConstraint("n >= 0 AND rmse >= 0", name="not_negative"),
+)
+
+# ---- derived ----
+
+_blocks("gof_sample_block", "dataset")
+_blocks("gof_prediction_block", "version")
+
+Table(
+    "gof_label_block", metadata, _owner("dataset"), _key("kind"), _key("code"), _required("data", LargeBinary)
+)
+
+# Today's pairs where they are not a plain join, for the `pairs` view.
+Table(
+    "gof_match",
+    metadata,
+    _owner("version"),
+    _key("sample"),
+    _required("predicted", Double),
+    sqlite_with_rowid=False,
+)
+
+Table("gof_basis", metadata, _owner("dataset"), _required("shapers", Text), _required("n_dropped"))
+
+Table(
+    "gof_standing",
+    metadata,
+    _owner("version"),
+    _owner("dataset", primary_key=False),
+    Column("sort_key", Double),
+    _required("n_own"),
+    Column("note", Text),
+    _required("beats_winner", Boolean),
+    *_statistics(),
+    Index("ix_gof_standing_order", "dataset_id", "sort_key", "version_id"),
+)
+
+Table(
+    "gof_lead",
+    metadata,
+    _key("dataset_id"),
+    _key("event"),
+    Column("version_id", Integer, ForeignKey("gof_version.id"), index=True),
+    Column("rmse", Double),
+    ForeignKeyConstraint(["dataset_id", "event"], ["gof_event.dataset_id", "gof_event.number"]),
+)

@@ -1,0 +1,58 @@
+"""One open transaction, with the few ways of talking to it that the stores need."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import Connection, TextClause, text
+
+if TYPE_CHECKING:
+    from gof_tracker.storage.backend import Backend
+
+
+@lru_cache(maxsize=512)
+def _statement(sql: str) -> TextClause:
+    return text(sql)
+
+
+def among(column: str, ids: Iterable[int] | None) -> str:
+    """A condition that a column is one of these integers. None stands for all."""
+    return "1 = 1" if ids is None else f"{column} IN ({', '.join(f'{id:d}' for id in ids) or 'NULL'})"
+
+
+class Session:
+    def __init__(self, connection: Connection, backend: "Backend") -> None:
+        self.connection = connection
+        self.backend = backend
+        self.discarded = False
+
+    def run(self, sql: str, /, **values: Any) -> None:
+        self.connection.execute(_statement(sql), values)
+
+    def rows(self, sql: str, /, **values: Any) -> list[Any]:
+        """Plain tuples from the driver: SQLAlchemy's rows cost as much again."""
+        with self.connection.execute(_statement(sql), values) as result:
+            return list(result.cursor.fetchall())
+
+    def row(self, sql: str, /, **values: Any) -> Any:
+        return next(iter(self.rows(sql, **values)), None)
+
+    def value(self, sql: str, /, **values: Any) -> Any:
+        row = self.row(sql, **values)
+        return None if row is None else row[0]
+
+    def column(self, sql: str, /, **values: Any) -> list[Any]:
+        return [row[0] for row in self.rows(sql, **values)]
+
+    def insert(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
+        if rows:
+            sql = f"INSERT INTO {table} ({', '.join(rows[0])}) VALUES (:{', :'.join(rows[0])})"
+            self.connection.execute(_statement(sql), rows)
+
+    def load(self, table: str, **columns: Any) -> None:
+        """Bulk insert. A column is one integer for every row, or an array in which NaN or a mask is NULL."""
+        self.backend.load(self.connection, table, columns)
+
+    def discard(self) -> None:
+        """Roll back at the end instead of committing."""
+        self.discarded = True

@@ -1,0 +1,170 @@
+"""SQLite: one file, the rollback journal and full sync."""
+
+import re
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, cast
+
+from sqlalchemy import Connection, QueuePool, create_engine
+
+from gof_tracker.errors import GofError
+from gof_tracker.storage.backend import Batches, wait_until
+
+_ROWS_PER_STATEMENT = 250
+_ROWS_PER_BATCH = 200 * _ROWS_PER_STATEMENT
+_READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
+_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d{6})?")
+_ADVICE = {
+    sqlite3.SQLITE_NOTADB: "It was left alone. Name a database with --db.",
+    sqlite3.SQLITE_FULL: "Nothing was written. Free some space and repeat the command.",
+    sqlite3.SQLITE_IOERR: "Nothing was written. Check the disk and its free space, and repeat the command.",
+    sqlite3.SQLITE_READONLY: "Writing needs permission on the file and on its folder.",
+    sqlite3.SQLITE_CANTOPEN: "Check that its folder exists, and the permissions.",
+    sqlite3.SQLITE_CORRUPT: "Restore it from a backup.",
+}
+
+
+def _driver(connection: Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.driver_connection)
+
+
+def _code(error: BaseException) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+class SQLite:
+    def __init__(self, path: str) -> None:
+        if path in ("", ":memory:"):
+            raise GofError("A database in memory would lose its history. Name a file, such as gof.db.")
+        self.name = path
+        self._path = Path(path).expanduser().absolute()
+        self.location = str(self._path)
+        self.engine = create_engine("sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1)
+
+    def _connect(self) -> sqlite3.Connection:
+        # The driver sends no BEGIN before reads or DDL, so transactions are begun here.
+        driver = sqlite3.connect(self._path, timeout=1, isolation_level=None, check_same_thread=False)
+        for setting in (
+            "foreign_keys = ON",
+            "synchronous = FULL",
+            "secure_delete = FAST",
+            "cache_size = -262144",
+        ):
+            self._patiently(driver, f"PRAGMA {setting}")
+        return driver
+
+    def _patiently(self, driver: sqlite3.Connection, statement: str) -> None:
+        def attempt() -> bool:
+            try:
+                driver.execute(statement).fetchall()
+            except sqlite3.OperationalError as error:
+                if _code(error) != sqlite3.SQLITE_BUSY:
+                    raise
+                return False
+            return True
+
+        wait_until(attempt, self.name)
+
+    def exists(self) -> bool:
+        return self._path.exists()
+
+    def begin_read(self, connection: Connection) -> None:
+        _driver(connection).execute("BEGIN")
+        self._patiently(_driver(connection), "SELECT 1 FROM sqlite_master LIMIT 1")
+
+    def begin_write(self, connection: Connection, dataset: str | None) -> None:
+        self._patiently(_driver(connection), "BEGIN IMMEDIATE")
+
+    def commit(self, connection: Connection) -> None:
+        self._patiently(_driver(connection), "COMMIT")
+
+    @contextmanager
+    def migrating(self, connection: Connection) -> Iterator[None]:
+        # With foreign keys on, rebuilding a table would take its children's rows with it.
+        driver = _driver(connection)
+        driver.execute("PRAGMA foreign_keys = OFF")
+        try:
+            yield
+        finally:
+            driver.rollback()
+            driver.execute("PRAGMA foreign_keys = ON")
+
+    def back_up(self, suffix: str) -> str:
+        target = f"{self._path}.{suffix}"
+        with closing(self._connect()) as source, closing(sqlite3.connect(target)) as backup:
+            source.backup(backup)
+        return target
+
+    def table_names(self, connection: Connection) -> set[str]:
+        return {name.lower() for (name,) in _driver(connection).execute("SELECT name FROM sqlite_master")}
+
+    def load(self, connection: Connection, table: str, columns: Mapping[str, Any]) -> None:
+        """Binding values is the cost, so constants go into the text and a statement carries many rows."""
+        arrays = [column for column in columns.values() if not isinstance(column, int)]
+        row = f"({', '.join(f'{c:d}' if isinstance(c, int) else '?' for c in columns.values())})"
+        # OR FAIL spares a statement journal; any failure rolls back the whole transaction anyway.
+        insert = f"INSERT OR FAIL INTO {table} ({', '.join(columns)}) VALUES "
+        width, step = len(arrays), len(arrays) * _ROWS_PER_STATEMENT
+        for start in range(0, len(arrays[0]), _ROWS_PER_BATCH):
+            parts = [array[start : start + _ROWS_PER_BATCH].tolist() for array in arrays]
+            values: list[Any] = [None] * (width * len(parts[0]))
+            for position, part in enumerate(parts):
+                values[position::width] = part
+            whole = len(values) - len(values) % step
+            if whole:
+                many = (values[at : at + step] for at in range(0, whole, step))
+                _driver(connection).executemany(insert + ", ".join([row] * _ROWS_PER_STATEMENT), many)
+            rest = (values[at : at + width] for at in range(whole, len(values), width))
+            _driver(connection).executemany(insert + row, rest)
+
+    def load_rows(self, connection: Connection, table: str, names: Sequence[str], batches: Batches) -> None:
+        insert = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
+        for batch in batches:
+            _driver(connection).executemany(insert, batch)
+
+    @contextmanager
+    def select(
+        self, connection: Connection, query: str, size: int = 10_000
+    ) -> Iterator[tuple[list[str], Batches]]:
+        driver = _driver(connection)
+        driver.set_authorizer(
+            lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
+        )
+        driver.set_progress_handler(lambda: 0, 100_000)  # lets Python see Ctrl-C
+        try:
+            with closing(driver.execute(query)) as cursor:
+                names = [column[0] for column in cursor.description or ()]
+                yield names, iter(lambda: _typed(names, cursor.fetchmany(size)), [])
+        except sqlite3.Error as error:
+            if _code(error) == sqlite3.SQLITE_INTERRUPT:
+                raise KeyboardInterrupt from None
+            refused = _code(error) == sqlite3.SQLITE_AUTH or "one statement" in str(error)
+            raise GofError(f"The query failed: {'only one SELECT may run' if refused else error}.") from None
+        finally:
+            driver.set_authorizer(None)
+            driver.set_progress_handler(None, 0)
+
+    def advice(self, error: BaseException) -> str:
+        return _ADVICE.get(_code(error), "")
+
+
+def _typed(names: list[str], rows: list[Any]) -> list[Any]:
+    """Give the views' times and flags the types that PostgreSQL gives them."""
+    conversions = {"time": _time, "recorded_at": _time, "archived": _flag, "git_dirty": _flag}
+    if not rows or conversions.keys().isdisjoint(names):
+        return rows
+    columns = zip(names, zip(*rows, strict=True), strict=True)
+    typed = [map(conversions[name], cells) if name in conversions else cells for name, cells in columns]
+    return list(zip(*typed, strict=True))
+
+
+def _time(cell: Any) -> Any:
+    is_time = isinstance(cell, str) and _TIME.fullmatch(cell)
+    return datetime.fromisoformat(cell).replace(tzinfo=UTC) if is_time else cell
+
+
+def _flag(cell: Any) -> Any:
+    return bool(cell) if cell in (0, 1) else cell
