@@ -1,0 +1,74 @@
+"""Ids, sites and kept attributes: text, and never read as numbers."""
+
+import json
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gof_tracker import limits
+from gof_tracker.errors import GofError
+from gof_tracker.reading.table import Column, Table, distinct, first, texts, whole
+
+_AGENCY = r"^USGS[-:](\d+)$"
+
+
+def read_labels(table: Table, name: str) -> Column:
+    text = texts(table.columns[name])
+    if (pc.max(pc.binary_length(text)).as_py() or 0) > limits.LABEL_LENGTH:
+        long = pc.greater(pc.utf8_length(text), limits.LABEL_LENGTH)
+        if pc.any(long).as_py():
+            raise table.fault(
+                first(long), name, f"is past the limit of {limits.LABEL_LENGTH} characters. Shorten it."
+            )
+    if not pc.all(pc.ascii_is_printable(text), min_count=0).as_py():
+        if pc.any(nul := pc.match_substring(text, "\x00")).as_py():
+            raise table.fault(first(nul), name, "holds a NUL character. Remove it, or name the --encoding.")
+        text = pc.utf8_normalize(text, "NFC")  # an accent is one character or two, depending on the system
+    return text
+
+
+def read_ids(table: Table, names: Sequence[str]) -> pa.Array:
+    """Text, or integers where a source already has them. The parts of a compound id are joined with |."""
+    if len(names) > 1:
+        parts = [pc.replace_substring_regex(read_labels(table, name), r"([|\\])", r"\\\1") for name in names]
+        joined = pc.binary_join_element_wise(*parts, "|")
+        return whole(read_labels(Table(table.name, {"id": joined}, table.first_row, table.row_numbers), "id"))
+    column = table.columns[names[0]]
+    if pa.types.is_integer(column.type):
+        low, high = pc.min_max(column).as_py().values()
+        if low is not None and low >= 0 and high < 10**18:
+            return whole(column.cast(pa.int64()))
+    return whole(read_labels(table, names[0]))
+
+
+def site_names(text: Column) -> Column:
+    """The portal's USGS-04024000 is the site 04024000."""
+    prefixed = pc.any(pc.starts_with(text, "USGS")).as_py()
+    return pc.replace_substring_regex(text, _AGENCY, r"\1") if prefixed else text
+
+
+def read_attributes(table: Table, names: Sequence[str]) -> pa.Array:
+    """Each row's kept columns as a JSON object, dictionary-encoded."""
+    columns = [distinct(read_labels(table, name)) for name in names]
+    combinations, which = np.unique(
+        np.column_stack([codes for _, codes in columns]), axis=0, return_inverse=True
+    )
+    objects = [
+        attribute_text(
+            {name: values[code] for name, (values, _), code in zip(names, columns, codes, strict=True)}
+        )
+        for codes in combinations.tolist()
+    ]
+    return pa.DictionaryArray.from_arrays(which.reshape(-1), pa.array(objects, pa.string()))
+
+
+def attribute_text(attributes: dict[str, str]) -> str:
+    filled = {name.casefold(): value for name, value in attributes.items() if value}
+    text = json.dumps(filled, sort_keys=True, ensure_ascii=False)
+    if len(text) > limits.LABEL_LENGTH:
+        raise GofError(
+            f"A sample's kept columns are past the limit of {limits.LABEL_LENGTH} characters. Keep fewer."
+        )
+    return text

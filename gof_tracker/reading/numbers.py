@@ -1,0 +1,167 @@
+"""Numbers, however they are spelled."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gof_tracker.errors import GofError
+from gof_tracker.evaluation.arrays import ABOVE, BELOW, Floats, Ints
+from gof_tracker.options import Reading, several
+from gof_tracker.reading.table import MISSING, Column, Table, first, is_text, mask_of, texts, without
+
+_CODES = (-999.0, -9999.0, -99999.0, -999999.0)
+_RDB_MISSING = (
+    "ice",
+    "eqp",
+    "ssn",
+    "dis",
+    "rat",
+    "mnt",
+    "bkw",
+    "fld",
+    "dry",
+    "zfl",
+    "pr",
+    "pmp",
+    "tst",
+    "***",
+    "--",
+)
+_MARKS = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
+_GROUPING = " \xa0\u202f\u2009'\u2019"
+_NUMBER_LIKE = re.compile(rf"[<>≤≥]?=?\s*[-+\u2212]?[.,]?\d[\d.,{_GROUPING}]*([eE][+-]?\d+)?-?")
+
+
+def _spelling(mark: str) -> str:
+    group = f"[{'.' if mark == ',' else ','}{_GROUPING}]"
+    return rf"^[+-]?((\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?$"
+
+
+def _fits(text: Column, mark: str) -> Column:
+    return pc.match_substring_regex(text, _spelling(mark))
+
+
+def _marks_shown(text: Column) -> set[str]:
+    """The decimal marks that some value needs in order to be a number."""
+    point, comma = _fits(text, "."), _fits(text, ",")
+    needs = {".": pc.and_not(point, comma), ",": pc.and_not(comma, point)}
+    return {mark for mark, rows in needs.items() if pc.any(rows).as_py()}
+
+
+def looks_numeric(column: Column) -> bool:
+    """Whether most of the filled cells are numbers, judged on an even sample of them."""
+    if not is_text(column):
+        numeric = (pa.types.is_floating, pa.types.is_integer, pa.types.is_decimal)
+        return any(test(column.type) for test in numeric) and column.null_count < len(column)
+    filled = without(texts(column), MISSING + _RDB_MISSING).drop_null()
+    cells = filled.take(np.arange(0, len(filled), len(filled) // 200 + 1)).to_pylist()
+    return bool(cells) and 2 * sum(bool(_NUMBER_LIKE.fullmatch(cell)) for cell in cells) >= len(cells)
+
+
+@dataclass
+class Numbers:
+    """Reads the numeric columns of one table. A missing value is NaN."""
+
+    table: Table
+    options: Reading
+
+    def plain(self, name: str) -> Floats:
+        values, censored = self.with_censoring(name)
+        if censored is not None and censored.any():
+            raise self.table.fault(
+                first(censored != 0), name, "is censored, which only a sample can be. Give a number."
+            )
+        return values
+
+    def with_censoring(self, name: str) -> tuple[Floats, Ints | None]:
+        column, censored = self.table.columns[name], None
+        if is_text(column):
+            column, censored = self._parse(name)
+        elif not looks_numeric(column) and column.null_count < len(column):
+            raise self.table.fault(
+                first(column.is_valid()), name, "is not a number. Name the column that has them."
+            )
+        values = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        return self._without_codes(name, values), censored
+
+    @cached_property
+    def _declared_missing(self) -> list[str]:
+        return [str(code).strip().lower() for code in several(self.options.get("missing"))]
+
+    def _without_codes(self, name: str, values: Floats) -> Floats:
+        declared = [
+            float(code)
+            for code in self._declared_missing
+            if re.fullmatch(_spelling("."), code) and "," not in code
+        ]
+        if declared:
+            values = np.where(np.isin(values, declared), np.nan, values)
+        low, high = np.fmin.reduce(values, initial=0.0), np.fmax.reduce(values, initial=0.0)
+        if np.isinf(low) or np.isinf(high):
+            raise self.table.fault(
+                first(np.isinf(values)), name, "is infinite. Correct it, or leave the cell empty."
+            )
+        if (
+            low <= _CODES[0]
+            and "none" not in self._declared_missing
+            and (coded := np.isin(values, _CODES)).any()
+        ):
+            raise self.table.fault(
+                first(coded),
+                name,
+                f"looks like a code for a missing value. Skip it with --missing={values[first(coded)]:.0f},"
+                " or keep it as a number with --missing none.",
+            )
+        return values
+
+    def _parse(self, name: str) -> tuple[Column, Ints | None]:
+        words = (*MISSING, *self._declared_missing, *(_RDB_MISSING if self.table.is_rdb else ()))
+        text = without(texts(self.table.columns[name]), words)
+        censored = None
+        if pc.any(pc.match_substring_regex(text, "[^-+.,0-9eE]|^[eE]|-$")).as_py():
+            below, above = (mask_of(pc.match_substring_regex(text, signs)) for signs in ("^[<≤]", "^[>≥]"))
+            censored = np.select([below, above], [BELOW, ABOVE], 0)
+            text = self._bare(text)
+        mark = self._decimal_mark(name, text)
+        if not pc.all(fits := _fits(text, mark), min_count=0).as_py():
+            row = first(pc.invert(fits))
+            other = _fits(text[row : row + 1], "." if mark == "," else ",")[0].as_py()
+            problem = f"does not have the decimal mark {mark!r} of the others" if other else "is not a number"
+            raise self.table.fault(
+                row, name, f"{problem}. Correct it, or skip such cells with --missing VALUE."
+            )
+        text = pc.replace_substring_regex(text, f"[{'.' if mark == ',' else ','}{_GROUPING}]", "")
+        return pc.replace_substring(text, ",", ".") if mark == "," else text, censored
+
+    def _bare(self, text: Column) -> Column:
+        """Without a censoring sign or RDB's mark for an estimate, and with a plain minus in front."""
+        text = pc.replace_substring_regex(text, rf"^([<>≤≥]=?{'|E' if self.table.is_rdb else ''})\s*", "")
+        return pc.replace_substring_regex(pc.replace_substring(text, "\u2212", "-"), r"^([\d.,]+)-$", r"-\1")
+
+    def _decimal_mark(self, name: str, text: Column) -> str:
+        if (given := self.options.get("decimal")) is not None:
+            if given.strip().lower() not in _MARKS:
+                raise GofError(f"--decimal {given!r} is not a decimal mark. Give '.' or ','.")
+            return _MARKS[given.strip().lower()]
+        if not pc.any(pc.match_substring_regex(text, "[.,]")).as_py():
+            return "."
+        shown = _marks_shown(text) or self._marks_elsewhere
+        if len(shown) == 1:
+            return next(iter(shown))
+        commas = pc.and_(pc.match_substring(text, ","), _fits(text, ","))
+        if pc.any(commas).as_py():
+            problem = "has another decimal mark than other values" if shown else "can be read in two ways"
+            raise self.table.fault(
+                first(commas), name, f"{problem}. Say which it is with --decimal , or --decimal ."
+            )
+        return "."
+
+    @cached_property
+    def _marks_elsewhere(self) -> set[str]:
+        """A value such as 1,234 is read as the file's other numbers are."""
+        columns = [column for column in self.table.columns.values() if is_text(column)]
+        return {mark for column in columns for mark in _marks_shown(texts(column))}

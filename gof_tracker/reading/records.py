@@ -1,0 +1,35 @@
+"""JSON records and JSON Lines."""
+
+import json
+from typing import Any
+
+from gof_tracker.errors import GofError
+from gof_tracker.reading.table import Table, column_names, column_of
+
+
+def read_json(name: str, data: bytes) -> Table:
+    text = data.decode("utf-8-sig").strip()
+    try:
+        try:
+            found = json.loads(text)
+        except json.JSONDecodeError as error:
+            if error.msg != "Extra data":
+                raise
+            found = json.loads("[" + ",\n".join(line for line in text.split("\n") if line.strip()) + "]")
+    except (ValueError, RecursionError) as error:
+        raise GofError(
+            f"{name} is not valid JSON: {error}. Give a list of records, or one on each line."
+        ) from None
+    if isinstance(found, dict):  # one record, or a wrapper around the list of them
+        lists = [value for value in found.values() if isinstance(value, list)]
+        found = lists[0] if len(lists) == 1 else [found]
+    return table_from_records(name, found, first_row=1)
+
+
+def table_from_records(name: str, records: Any, first_row: int) -> Table:
+    if not isinstance(records, list | tuple) or not all(isinstance(record, dict) for record in records):
+        raise GofError(f'{name} is not a list of records. Write it like [{{"id": "a", "observed": 1.5}}].')
+    keys = list({key: None for record in records for key in record})
+    names = column_names(keys)
+    columns = [column_of([record.get(key) for record in records]) for key in keys]
+    return Table(name, dict(zip(names, columns, strict=True)), first_row)

@@ -1,0 +1,69 @@
+"""Choose the rows to read, and supply the columns that a file lacks."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from gof_tracker.errors import GofError
+from gof_tracker.evaluation.arrays import Floats, Mask
+from gof_tracker.options import Assignments, assignments, several
+from gof_tracker.reading.labels import site_names
+from gof_tracker.reading.table import Table, cell_text, distinct, is_text
+from gof_tracker.words import listing
+
+_SUMMARY = re.compile(r"(grand )?totals?|sum|summe|gesamt|mean|average", re.IGNORECASE)
+
+
+def supplied(table: Table, given: Assignments | None) -> Table:
+    columns = dict(table.columns)
+    for name, value in assignments(given, "--set"):
+        if any(name.casefold() == column.casefold() for column in columns):
+            raise GofError(
+                f"--set {name}: {table.name} already has that column. Select its rows with --where."
+            )
+        columns[name] = pa.repeat(cell_text(value), len(table))
+    return replace(table, columns=columns) if given else table
+
+
+def matching(table: Table, given: Assignments | None) -> Table:
+    """Conditions on different columns must all hold; those on one column are alternatives."""
+    wanted: dict[str, list[str]] = {}
+    for name, value in assignments(given, "--where"):
+        wanted.setdefault(table.find(name, "--where"), []).extend(map(cell_text, several(value)))
+    for name, values in wanted.items():
+        present, which = distinct(table.columns[name])
+        chosen = np.logical_or.reduce([_same(present, value) for value in values])
+        if not chosen.any():
+            raise GofError(
+                f"--where: no row of {table.name} has {name}={values[0]}. It has {listing(present)}."
+            )
+        table = table.filtered(chosen[which])
+    return table
+
+
+def _same(present: list[str], value: str) -> Mask:
+    """The same text; failing that, the same in another letter case, as a site, or as a number."""
+
+    def loosely(text: str) -> object:
+        text = site_names(pa.array([text]))[0].as_py() if text.startswith("USGS") else text
+        return float(text) if re.fullmatch(r"-?\d{1,15}(\.\d*)?", text) else text.casefold()
+
+    if value in present:
+        return np.array([text == value for text in present], bool)
+    return np.array([loosely(text) == loosely(value) for text in present], bool)
+
+
+def ends_with_summary(table: Table) -> bool:
+    """Whether the last row is labelled as a total or a mean, and no other row is."""
+    for column in table.columns.values():
+        if is_text(column) and len(table) > 2 and _SUMMARY.fullmatch((column[-1].as_py() or "").strip(" :")):
+            return bool(column.index(column[-1]).as_py() == len(table) - 1)
+    return False
+
+
+def sums_up(values: Floats) -> bool:
+    """Whether the last value is the total or the mean of the others."""
+    above = values[:-1][~np.isnan(values[:-1])]
+    return bool(len(above) and np.isclose(values[-1], [above.sum(), above.mean()], rtol=1e-2, atol=0).any())

@@ -1,0 +1,105 @@
+"""Open a file, and hand it to the reader of its format."""
+
+import gzip
+import hashlib
+import io
+import os
+import re
+import sys
+import zlib
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+import pyarrow as pa
+
+from gof_tracker import limits
+from gof_tracker.errors import GofError
+from gof_tracker.notices import progress
+from gof_tracker.options import Reading
+from gof_tracker.reading.delimited import read_delimited
+from gof_tracker.reading.records import read_json
+from gof_tracker.reading.table import Table
+
+_CHUNK = 1 << 25
+_JSON = re.compile(rb"(\xef\xbb\xbf)?\s*(\{|\[\s*[\[{\]])")
+
+
+def read_file(
+    path: str | os.PathLike[str], options: Reading, named: Collection[str], as_text: Collection[str]
+) -> Table:
+    name = "standard input" if path == "-" else os.fspath(path)
+    try:
+        raw = (
+            _bounded(sys.stdin.buffer, name, 0) if path == "-" else _file_bytes(Path(path).expanduser(), name)
+        )
+        data = _bounded(gzip.GzipFile(fileobj=io.BytesIO(raw)), name, 0) if raw[:2] == b"\x1f\x8b" else raw  # type: ignore[arg-type]
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise GofError(f"Cannot read {name}: {cause}. Check the path and the file.") from None
+    with ThreadPoolExecutor(1) as background:
+        digest = background.submit(hashlib.sha256, raw)
+        try:
+            table = _parse(name, data, options, named, as_text)
+        except UnicodeError as error:
+            raise GofError(
+                f"{name} is not {options.get('encoding') or 'UTF-8'} text ({error})."
+                " Name its encoding, such as --encoding cp1252 or --encoding utf-16."
+            ) from None
+    return replace(table, file_hash=digest.result().hexdigest())
+
+
+def _file_bytes(path: Path, name: str) -> bytes:
+    with path.open("rb") as stream:
+        return _bounded(stream, name, os.fstat(stream.fileno()).st_size)
+
+
+def _bounded(stream: IO[bytes], name: str, expected: int) -> bytes:
+    chunks, size = [], 0
+    for chunk in progress(iter(lambda: stream.read(_CHUNK), b""), f"Reading {name}", expected // _CHUNK + 1):
+        chunks.append(chunk)
+        size += len(chunk)
+        limits.at_most(
+            max(size, expected), limits.INPUT_BYTES, f"The size of {name} in bytes", "Deliver it in parts."
+        )
+    return b"".join(chunks)
+
+
+def _parse(
+    name: str, data: bytes, options: Reading, named: Collection[str], as_text: Collection[str]
+) -> Table:
+    if data.startswith(b"PAR1"):
+        return _read_parquet(name, data)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        from gof_tracker.reading.excel import read_excel
+
+        return read_excel(name, data, options.get("sheet"), named)
+    if encoding := options.get("encoding"):
+        try:
+            data = data.decode(encoding).encode()
+        except LookupError:
+            raise GofError(
+                f"--encoding {encoding!r} is not known. Usual ones are cp1252 and utf-16."
+            ) from None
+    if _JSON.match(data) or re.search(r"\.(jsonl?|ndjson)(\.gz)?$", name, re.IGNORECASE):
+        return read_json(name, data)
+    return read_delimited(name, data, named, as_text)
+
+
+def _read_parquet(name: str, data: bytes) -> Table:
+    import pyarrow.parquet
+
+    from gof_tracker.reading.frames import from_arrow
+
+    try:
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+        about, remedy = file.metadata, "Deliver it in parts."
+        limits.at_most(about.num_rows, limits.ROWS, f"The number of rows in {name}", remedy)
+        stated = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+        size = max(stated, 8 * about.num_rows * about.num_columns)
+        limits.at_most(size, limits.INPUT_BYTES, f"The unpacked size of {name} in bytes", remedy)
+        return from_arrow(name, file.read(), first_row=1)
+    except (pa.ArrowException, OSError) as error:
+        raise GofError(f"{name} cannot be read as Parquet: {error} Write it again.") from None

@@ -1,0 +1,226 @@
+"""Columns of times: typed, ISO 8601 or any usual spelling, in one column or with clock and zone apart."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gof_tracker.clock import DAY, NO_TIME, SECOND, zone_name
+from gof_tracker.errors import GofError
+from gof_tracker.evaluation.arrays import Ints, Mask
+from gof_tracker.evaluation.calendar import instants
+from gof_tracker.reading import dates
+from gof_tracker.reading.names import bracketed, plain
+from gof_tracker.reading.table import (
+    MISSING,
+    Column,
+    Table,
+    distinct,
+    first,
+    is_text,
+    mask_of,
+    texts,
+    without,
+)
+
+T = TypeVar("T")
+
+_DATE_AND_CLOCK = (
+    r"(?s)^(?P<date>.*?)(?:(?:[Tt_]|,?\s+(?:at\s+)?)(?P<clock>\d\d?(?::\d\d.*|\s*[AaPp][Mm])))?$"
+)
+_COMPACT = r"^(\d{8})[T ]?(\d\d)(\d\d)(\d\d)?(Z?)$"
+_YEARS = (-62_100_000_000 * SECOND, 253_370_000_000 * SECOND)  # the years 2 to 9998
+
+
+@dataclass(frozen=True)
+class Times:
+    """Instants where `zoned`, else clock readings. A missing time is NO_TIME."""
+
+    micros: Ints
+    zoned: Mask
+    whole_days: bool
+    table: Table
+    column: str
+
+    @property
+    def unzoned(self) -> Mask:
+        mask: Mask = ~self.zoned & (self.micros != NO_TIME)
+        return mask
+
+    def read_in(self, tz: str, rows: Mask) -> Ints:
+        """With the clock readings of these rows turned to instants."""
+        micros = self.micros.copy()
+        micros[rows] = instants(micros[rows], tz, self.whole_days)
+        if (lost := rows & (micros == NO_TIME)).any():
+            problem = f"is repeated or skipped by a clock change in {tz}. Give its offset, or a fixed --tz like -05:00."
+            raise self.table.fault(first(lost), self.column, problem)
+        return micros
+
+
+def holds_clock_times(column: Column) -> bool:
+    cells = without(texts(column[:1000]), MISSING).drop_null()
+    return (
+        not len(cells) or pc.match_substring_regex(cells, r"^\d\d?(:\d\d\b|\d\d$|$|\s*[AaPp][Mm])")[0].as_py()
+    )  # type: ignore[no-any-return]
+
+
+def holds_dates(column: Column) -> bool:
+    if not is_text(column):
+        return bool(pa.types.is_timestamp(column.type) or pa.types.is_date(column.type))
+    cells = without(texts(column[:20]), MISSING).drop_null()
+    written = pc.extract_regex(cells, _DATE_AND_CLOCK).to_pylist()
+
+    def is_date(text: str) -> bool:
+        try:
+            return (
+                not text.isdigit()
+                and dates.day_number(text, dates.day_comes_first([text]) is not False) < DAY
+            )
+        except ValueError:
+            return False
+
+    return bool(written) and all(is_date(parts["date"]) for parts in written)
+
+
+def read_times(table: Table, names: Sequence[str], zone: str | None, day_first: bool | None) -> Times:
+    """`names` are one column; a date and a clock time; or a year, a month and a day."""
+    column = table.columns[names[0]]
+    if len(names) == 3:
+        column = pc.binary_join_element_wise(*(texts(table.columns[name]) for name in names), "-")
+    times = _typed(table, names[0], column) or _spelled(table, names[0], column, day_first)
+    if len(names) == 2:
+        times = _with_clock(times, names[1])
+    present = times.micros != NO_TIME
+    if (wild := present & ((times.micros < _YEARS[0]) | (times.micros > _YEARS[1]))).any():
+        raise table.fault(first(wild), names[0], "lies outside the years 2 to 9998. Correct it.")
+    if zone is not None:
+        return _with_zones(times, zone, *distinct(without(texts(table.columns[zone]), MISSING)))
+    stated = "UTC" if plain(names[-1]).endswith("utc") else bracketed(names[-1])
+    if dates.offset_of(stated) is not None:
+        return _with_zones(times, names[-1], [stated], np.zeros(len(table), np.int64))
+    return times
+
+
+def _typed(table: Table, name: str, column: Column) -> Times | None:
+    """The quick way, for timestamps and for text that is all ISO 8601."""
+    whole_days = None
+    if is_text(column):
+        lengths = pc.binary_length(column)
+        whole_days = (pc.max(lengths).as_py() or 0) <= 10
+        text = pc.if_else(pc.equal(lengths, 0), None, column) if pc.min(lengths).as_py() == 0 else column
+        for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
+            try:
+                text[:50].cast(kind)  # a cast goes on after its first failure
+                column = text.cast(kind)
+                break
+            except pa.ArrowInvalid:
+                continue
+    if not holds_dates(column[:0]):
+        return None
+    zoned = getattr(column.type, "tz", None) is not None
+    stamps = column.cast(pa.timestamp("us", "UTC" if zoned else None), safe=False)
+    micros = stamps.cast(pa.int64()).fill_null(NO_TIME).to_numpy(zero_copy_only=False)
+    if whole_days is None:
+        whole_days = not zoned and not (micros[micros != NO_TIME] % DAY).any()
+    return Times(micros, np.full(len(micros), zoned), whole_days, table, name)
+
+
+def _spelled(table: Table, name: str, column: Column, day_first: bool | None) -> Times:
+    text = without(texts(column), MISSING)
+    present = mask_of(text.is_valid())
+    if pc.all(pc.match_substring_regex(text, r"^1[0-7]\d{8}(\.\d+)?$|^1[0-7]\d{11}$")).as_py():  # Unix time
+        count = text.cast(pa.float64()).fill_null(0).to_numpy(zero_copy_only=False)
+        micros = np.round(count * np.where(count < 1e11, SECOND, 1000)).astype(np.int64)
+        return Times(np.where(present, micros, NO_TIME), present, False, table, name)
+    if pc.any(pc.match_substring_regex(text, _COMPACT)).as_py():
+        text = pc.replace_substring_regex(text, _COMPACT, r"\1 \2:\3:\4\5")
+        text = pc.replace_substring_regex(text, r":(Z?)$", r"\1")
+    parts = pc.extract_regex(text.fill_null(""), _DATE_AND_CLOCK)
+    spellings, which = distinct(pc.struct_field(parts, "date"))
+    if day_first is None and (day_first := dates.day_comes_first(spellings)) is None:
+        row = first(
+            which == next(n for n, text in enumerate(spellings) if dates.day_comes_first([text]) is None)
+        )
+        raise table.fault(row, name, "can be read in two ways. Say which with --day-first or --month-first.")
+    order = "day first" if day_first else "month first"
+
+    def not_a_date(spelling: str) -> str:
+        if spelling.replace(".", "", 1).isdigit():
+            return (
+                "is a number, not a date. Format a spreadsheet's serial numbers as dates;"
+                f" for step counts use --id {name!r}; or leave the column out with --time none."
+            )
+        return f"is not a date{f' with the {order}' if spelling[0].isdigit() else ''}. Write it like 2024-01-31 14:00."
+
+    days = _each(
+        spellings, which, lambda text: dates.day_number(text, bool(day_first)), 0, table, name, not_a_date
+    )
+    midnight = Times(
+        np.where(present, np.array(days)[which] * DAY, NO_TIME), np.zeros(len(table), bool), True, table, name
+    )
+    return _plus_clock(midnight, pc.struct_field(parts, "clock"), name, required=False)
+
+
+def _with_clock(days: Times, name: str) -> Times:
+    if (timed := (days.micros != NO_TIME) & (days.micros % DAY != 0)).any():
+        raise days.table.fault(
+            first(timed), days.column, f"has a clock time, and so has {name!r}. Name one with --time."
+        )
+    return _plus_clock(days, without(texts(days.table.columns[name]), MISSING), name, required=True)
+
+
+def _plus_clock(days: Times, clock: Column, name: str, required: bool) -> Times:
+    spellings, which = distinct(clock)
+    if not any(spellings):
+        return days
+    problem = "has no clock time that can be read. Write it like 14:30, 2:30 PM or 14:30:00-05:00."
+    parsed = _each(spellings, which, dates.clock_time, (0, None), days.table, name, lambda _: problem)
+    shift = np.array([time - (offset or 0) for time, offset in parsed])[which]
+    zoned = np.array([offset is not None for _, offset in parsed])[which]
+    # In a column of its own, an empty clock time is unknown. In one with the date, it is midnight.
+    known = (days.micros != NO_TIME) & (np.array([bool(text) or not required for text in spellings])[which])
+    return Times(
+        np.where(known, days.micros + shift, NO_TIME), zoned | days.zoned, False, days.table, days.column
+    )
+
+
+def _each(
+    spellings: list[str],
+    which: Ints,
+    parse: Callable[[str], T],
+    empty: T,
+    table: Table,
+    name: str,
+    problem: Callable[[str], str],
+) -> list[T]:
+    """Parse each different spelling once."""
+    parsed = []
+    for position, text in enumerate(spellings):
+        try:
+            parsed.append(parse(text) if text else empty)
+        except ValueError:
+            raise table.fault(first(which == position), name, problem(text)) from None
+    return parsed
+
+
+def _with_zones(times: Times, column: str, zones: list[str], which: Ints) -> Times:
+    if times.whole_days:  # a date is the same date in any zone
+        return times
+    for position, zone in enumerate(zones):
+        rows = times.unzoned & (which == position)
+        if not zone or not rows.any():
+            continue
+        if (offset := dates.offset_of(zone)) is not None:
+            micros = times.micros - offset * rows
+        else:
+            try:
+                name = zone_name(zone)
+            except GofError:
+                problem = "is not a zone that is known. Write it like CST, -06:00 or America/Chicago."
+                raise times.table.fault(first(rows), column, problem) from None
+            micros = times.read_in(name, rows)
+        times = Times(micros, times.zoned | rows, False, times.table, times.column)
+    return times
