@@ -1,0 +1,91 @@
+"""The housekeeping commands."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from gof_tracker.cli import options as o
+from gof_tracker.cli.registry import command
+from gof_tracker.output import details
+from gof_tracker.output.destination import Destination
+from gof_tracker.records import Outcome
+from gof_tracker.rows import Rows
+from gof_tracker.tracker import Tracker
+
+PANEL = "Keep"
+
+
+def _tell(out: Destination, outcome: Outcome) -> None:
+    out.rows(Rows.of(Outcome, [outcome]), details.outcome_page(outcome))
+
+
+@command(PANEL, "gof promote houses @best --as staging", o.AT)
+def promote(
+    tracker: Tracker,
+    out: Destination,
+    dataset: o.Dataset,
+    version: o.Version,
+    alias: Annotated[str, Option("--as", metavar="ALIAS", help="The alias.")] = "production",
+    **options: Any,
+) -> None:
+    """Point an alias at a version, and list its holders."""
+    out.rows(tracker.promote(dataset, version, alias=alias, **options))
+
+
+@command(PANEL, "gof archive houses ridge@1", o.AT)
+def archive(
+    tracker: Tracker, out: Destination, dataset: o.Dataset, version: o.ExactVersion, **options: Any
+) -> None:
+    """Take a version out of the rankings. It is still re-scored."""
+    _tell(out, tracker.archive(dataset, version, **options))
+
+
+@command(PANEL, "gof restore houses ridge@1", o.AT)
+def restore(
+    tracker: Tracker, out: Destination, dataset: o.Dataset, version: o.ExactVersion, **options: Any
+) -> None:
+    """Put an archived version back into the rankings."""
+    _tell(out, tracker.restore(dataset, version, **options))
+
+
+@command(PANEL, "gof delete houses ridge@1 --yes")
+def delete(
+    tracker: Tracker,
+    out: Destination,
+    dataset: o.Dataset,
+    version: Annotated[str | None, Argument(metavar="VERSION", help="Spelled out as model@version.")] = None,
+    all: Annotated[bool, Option("--all", help="The whole dataset.")] = False,
+    yes: Annotated[bool, Option("--yes", help="Confirm: this cannot be undone.")] = False,
+) -> None:
+    """Remove a version or a dataset, as if it had never been."""
+    _tell(out, tracker.delete(dataset, version, all=all, yes=yes))
+
+
+@command(PANEL, "gof verify", o.SCHEDULER)
+def verify(
+    tracker: Tracker,
+    out: Destination,
+    rebuild: Annotated[
+        bool, Option("--rebuild", help="First make caches and rankings again from the rows.")
+    ] = False,
+) -> None:
+    """Recompute every snapshot and ranking: exit status 1 if one differs."""
+    faults = tracker.verify(rebuild=rebuild)
+    out.rows(faults, details.verify_page(faults))
+    raise Exit(1 if faults else 0)
+
+
+@command(PANEL, "gof copy postgresql://me@server/gof")
+def copy(
+    tracker: Tracker,
+    out: Destination,
+    target: Annotated[str, Argument(metavar="TARGET", help="A new file, or a postgresql:// URL.")],
+) -> None:
+    """Copy everything into an empty database of either kind."""
+    _tell(out, tracker.copy(target))
+
+
+@command(PANEL, "gof upgrade")
+def upgrade(tracker: Tracker, out: Destination) -> None:
+    """Migrate the schema to this release's. A SQLite file is backed up first."""
+    _tell(out, tracker.upgrade())

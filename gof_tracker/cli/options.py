@@ -1,0 +1,101 @@
+"""The options that several commands share, in groups."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from gof_tracker.evaluation.statistics import STATISTICS
+
+Group = dict[str, Any]  # parameter names, and their annotations
+
+
+def option(kind: Any, flags: str, metavar: str | None, help: str, panel: str | None = None) -> Any:
+    return Annotated[
+        kind | None,
+        typer.Option(*flags.split(), metavar=metavar, help=help, rich_help_panel=panel, show_default=False),
+    ]
+
+
+def _group(panel: str | None, *options: tuple[Any, str, str | None, str]) -> Group:
+    return {
+        flags.split()[0].split("/")[0].strip("-").replace("-", "_"): option(kind, flags, metavar, help, panel)
+        for kind, flags, metavar, help in options
+    }
+
+
+Dataset = Annotated[str, typer.Argument(metavar="DATASET", help="The dataset's name.")]
+File = Annotated[
+    str, typer.Argument(metavar="FILE", help="CSV, TSV, RDB, Excel, Parquet or JSON; - for standard input.")
+]
+Version = Annotated[
+    str,
+    typer.Argument(
+        metavar="VERSION", help="ridge@3, ridge (its newest), @best, or an alias such as @production."
+    ),
+]
+ExactVersion = Annotated[str, typer.Argument(metavar="VERSION", help="Spelled out as model@version.")]
+
+# fmt: off
+DATABASE = _group(None, (str, "--db", "PATH_OR_URL", "A SQLite file or a postgresql:// URL. Else GOF_DB, else ./gof.db."))
+OUTPUT = _group(
+    "Output",
+    (str, "--format", "FORMAT", "table (default), json, csv or markdown."),
+    (Path, "--output -o", "FILE", "Write to a .json, .csv, .md, .txt, .parquet or .xlsx file."),
+)
+SCHEDULER = _group(None, (str, "--scheduler", "ADDRESS", "Spread the work over a Dask cluster (PostgreSQL only)."))
+AT = _group(None, (str, "--at", "TIME", "Back-fill history: when this happened. UTC, unless it has an offset."))
+READING = _group(
+    "Reading the file",
+    (list[str], "--id", "COL", "The id column; repeat it for a compound id. `none` switches a role off."),
+    (str, "--site", "COL", "The site column."),
+    (list[str], "--time", "COL", "The time column; repeat it for a date and a clock time."),
+    (str, "--observed", "COL", "The column of observed values."),
+    (str, "--remark", "COL", "The column that marks censored values."),
+    (list[str], "--where", "COL=VALUE", "Keep only matching rows."),
+    (list[str], "--set", "COL=VALUE", "Supply a column, such as site=04024000."),
+    (list[str], "--missing", "VALUE", "A code for a missing value; `none` if -999 and the like are real."),
+    (str, "--duplicates", "HOW", "For repeated keys: mean, or for samples keep (replicates)."),
+    (bool, "--day-first/--month-first", None, "How to read a date such as 01/02/2024."),
+    (str, "--decimal", "MARK", "The decimal mark, . or , where a value such as 1,234 could be either."),
+    (str, "--sheet", "NAME", "The worksheet of an Excel file."),
+    (str, "--encoding", "NAME", "The text encoding, if not UTF-8."),
+)
+KEEP = _group("Reading the file", (list[str], "--keep", "COL", "Store a column with the samples, to use with --by."))
+PREDICTING = _group(
+    "Predictions",
+    (list[str], "--predicted", "COL", "The column of predictions; in `record`, repeat it for several models."),
+    (str, "--equation", "TEXT", "Compute them from columns, such as \"10**(0.3 + log10(turb))\"."),
+    (str, "--tz", "ZONE", "The zone of this file's times, where they have none."),
+)
+WIDE = _group(
+    "Predictions",
+    (bool, "--wide", None, "Take every other numeric column as a model."),
+    (list[str], "--exclude", "GLOB", "Columns that --wide leaves out."),
+    (bool, "--ignore-observed", None, "Do not add or check samples from the file's observed column."),
+)
+CENSORED = _group("Settings", (str, "--censored", "HOW", "Censored samples: exclude (default), limit or half."))
+SETTINGS = _group(
+    "Settings",
+    (str, "--match", "HOW", "How times pair: exact (default), nearest, linear or daily."),
+    (str, "--tolerance", "LENGTH", "The furthest a prediction may lie, such as 30min. Implies nearest."),
+    (str, "--min-coverage", "SHARE", "The least share of the basis to rank on: 0.8 with times, else 1."),
+    (str, "--tz", "ZONE", "The zone of times that have none, and of calendar days."),
+    (str, "--unit", "TEXT", "The unit of the values, such as mg/L."),
+) | CENSORED
+AS_OF = _group("Selection", (str, "--as-of", "TIME", "Answer as things stood then. A date means its end, in UTC."))
+SELECTING = AS_OF | _group(
+    "Selection",
+    (str, "--since", "TIME", "Only samples from this time, day, month or year on."),
+    (str, "--until", "TIME", "Only samples up to this time, or the end of this day, month or year."),
+    (list[str], "--site", "SITE", "Only samples at this site."),
+    (str, "--by", "GROUP", "Within each month, year, water-year, season, site or kept attribute."),
+)
+MODEL = _group("Ranking", (list[str], "--model", "MODEL", "Only versions of this model."))
+COVERAGE = _group("Ranking", (str, "--min-coverage", "SHARE", "In place of the dataset's setting."))
+RANKING = SELECTING | MODEL | COVERAGE | _group(
+    "Ranking",
+    (str, "--metric", "NAME", f"Rank by another statistic than rmse: {', '.join(STATISTICS)}."),
+    (bool, "--common", None, "Rank all versions on the samples that all cover."),
+)
+# fmt: on

@@ -1,0 +1,100 @@
+"""The commands that take files and settings in."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+from gof_tracker import tracker as api
+from gof_tracker.cli import options as o
+from gof_tracker.cli.registry import command
+from gof_tracker.output import details, rankings
+from gof_tracker.output.destination import Destination
+from gof_tracker.records import Recorded, Score
+from gof_tracker.rows import Rows
+from gof_tracker.tracker import Tracker
+
+PANEL = "Record"
+
+
+@command(PANEL, "gof score results.csv", o.READING, o.PREDICTING, o.CENSORED)
+def score(
+    out: Destination,
+    file: o.File,
+    db: Annotated[str | None, Option(hidden=True)] = None,  # a script may pass --db to every command
+    **options: Any,
+) -> None:
+    """Statistics of a file with observed and predicted columns. Uses no database."""
+    found = api.score(file, **options)
+    out.rows(Rows.of(Score, [found]), [details.judged_table(found, None)])
+
+
+@command(
+    PANEL,
+    "gof add-samples ssc lab.csv --tolerance 30min --unit mg/L",
+    o.READING,
+    o.KEEP,
+    o.SETTINGS,
+    o.AT,
+    o.SCHEDULER,
+)
+def add_samples(
+    tracker: Tracker,
+    out: Destination,
+    dataset: o.Dataset,
+    file: o.File,
+    replace: Annotated[
+        bool, Option("--replace", help="Let new values replace stored ones, and empty ones withdraw them.")
+    ] = False,
+    **options: Any,
+) -> None:
+    """Add samples, and re-score the versions whose pairs change."""
+    added = tracker.add_samples(dataset, file, replace=replace, **options)
+    out.one(added, details.added_page(added))
+
+
+@command(
+    PANEL,
+    "gof record houses predictions.csv --model ridge --param alpha=1",
+    o.READING,
+    o.KEEP,
+    o.PREDICTING,
+    o.WIDE,
+    o.AT,
+    o.SCHEDULER,
+)
+def record(
+    tracker: Tracker,
+    out: Destination,
+    dataset: o.Dataset,
+    file: o.File,
+    model: Annotated[
+        str | None,
+        Option("--model", metavar="NAME", help="The model. Without it, each predicted column is one."),
+    ] = None,
+    version: Annotated[
+        str | None,
+        Option("--version", metavar="TEXT", help="Else the newest if the run fits it, or the next number."),
+    ] = None,
+    param: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="A parameter of the version.")
+    ] = None,
+    note: Annotated[str | None, Option(metavar="TEXT", help="A note on the run.")] = None,
+    replace: Annotated[
+        bool, Option("--replace", help="Let this run change the predictions or params of --version.")
+    ] = False,
+    **options: Any,
+) -> None:
+    """Store a run of predictions and its snapshot. An observed column adds samples too."""
+    options |= {"version": version, "params": param, "note": note, "replace": replace}
+    if model is None and ("predicted" in options or "wide" in options):
+        runs = tracker.record_many(dataset, file, **options)
+    else:
+        runs = Rows.of(Recorded, [tracker.record(dataset, file, model=model, **options)])  # type: ignore[arg-type]
+    out.rows(runs, rankings.recorded_page(runs))
+
+
+@command(PANEL, "gof configure ssc --match linear --tolerance 1h", o.SETTINGS, o.AT, o.SCHEDULER)
+def configure(tracker: Tracker, out: Destination, dataset: o.Dataset, **options: Any) -> None:
+    """Show a dataset's settings, or change some and re-score."""
+    found = tracker.configure(dataset, **options)
+    out.one(found, details.configuration_page(found))

@@ -1,0 +1,83 @@
+"""Turns a function and its option groups into a Typer command."""
+
+import inspect
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any
+
+import typer
+
+from gof_tracker.cli.options import DATABASE, OUTPUT, Group
+from gof_tracker.output.destination import Destination
+from gof_tracker.tracker import Tracker
+
+Function = Callable[..., None]
+_SUPPLIED = {"tracker": DATABASE, "out": OUTPUT}  # parameters that are made from options
+
+
+@dataclass(frozen=True)
+class Command:
+    function: Function
+    groups: tuple[Group, ...]
+    example: str
+    panel: str
+
+    def callback(self) -> Function:
+        own = inspect.signature(self.function).parameters
+        groups = [*self.groups, *(group for name, group in _SUPPLIED.items() if name in own)]
+        shared = {name: annotation for group in groups for name, annotation in group.items()}
+
+        def run(**typed: Any) -> None:
+            given = {name: value for name, value in typed.items() if value is not None and value != []}
+            with ExitStack() as stack:
+                if "out" in own:
+                    given["out"] = Destination(
+                        given.pop("format", None), given.pop("output", None), given.get("file")
+                    )
+                if "tracker" in own:
+                    tracker = Tracker(given.pop("db", None), scheduler=given.pop("scheduler", None))
+                    given["tracker"] = stack.enter_context(tracker)
+                self.function(**given)
+
+        parameters = [
+            each for name, each in own.items() if name not in _SUPPLIED and each.kind != each.VAR_KEYWORD
+        ]
+        parameters += [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+            for name, annotation in shared.items()
+        ]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run
+
+
+COMMANDS: dict[str, Command] = {}
+
+
+def command(panel: str, example: str, *groups: Group) -> Callable[[Function], Function]:
+    """A parameter `tracker` brings the database options with it, and `out` the output options."""
+
+    def register(function: Function) -> Function:
+        COMMANDS[function.__name__.replace("_", "-")] = Command(function, groups, example, panel)
+        return function
+
+    return register
+
+
+def application(only: str | None = None) -> typer.Typer:
+    """With `only`, the other commands are not built, which takes longer than most queries."""
+    app = typer.Typer(
+        add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="rich"
+    )
+
+    @app.callback(epilog="New here? Run `gof demo`. `gof COMMAND --help` has an example.")
+    def gof() -> None:
+        """Which model has the lowest RMSE, now and over time, and can you trust that?"""
+
+    for name in [only] if only in COMMANDS else COMMANDS:
+        entry = COMMANDS[name]
+        app.command(
+            name, help=entry.function.__doc__, epilog=f"Example: {entry.example}", rich_help_panel=entry.panel
+        )(entry.callback())
+    return app

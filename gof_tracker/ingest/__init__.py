@@ -1,0 +1,1 @@
+"""The writes: samples, runs and settings. Each reads its input first, then locks the dataset."""

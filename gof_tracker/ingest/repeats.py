@@ -1,0 +1,115 @@
+"""Rows with the same key: identical ones count once, and differing ones need a decision."""
+
+import numpy as np
+import pyarrow as pa
+
+from gof_tracker.clock import NO_TIME
+from gof_tracker.errors import GofError
+from gof_tracker.evaluation.arrays import Floats, Ints, Keys, Mask, ascending, comparable, run_starts
+from gof_tracker.ingest.zones import placed
+from gof_tracker.reading.delivery import Delivery
+from gof_tracker.reading.table import distinct, first, mask_of
+from gof_tracker.storage.state import Revision
+
+Rows = Ints | slice
+
+
+def one_per_key(
+    delivery: Delivery, keys: Keys, usable: Mask, values: Floats, censored: Ints | None = None
+) -> tuple[Rows, Floats]:
+    """The rows that count, in key order, and their values. With `censored` they are samples, and may be replicates."""
+    rows: Rows = slice(None) if usable.all() else np.flatnonzero(usable)
+    (key,) = comparable(keys[rows])
+    if ascending(key):
+        return rows, values[rows]
+    rows = np.flatnonzero(usable)
+    order = np.argsort(key)
+    starts = run_starts(key[order])
+    if starts.all():
+        return rows[order], values[rows[order]]
+    rows = rows[np.argsort(key, kind="stable")]
+    values, leader = values[rows], np.flatnonzero(starts)[np.cumsum(starts) - 1]
+    _refuse_ids_that_are_sites(delivery, keys, rows, leader)
+    other_sign = np.zeros(len(rows), bool) if censored is None else censored[rows] != censored[rows[leader]]
+    differs = other_sign | (values != values[leader])
+    if delivery.duplicates == "keep" and censored is not None:
+        return rows, values
+    if not differs.any():
+        return rows[starts], values[starts]
+    if delivery.duplicates != "mean" or other_sign.any():
+        clash = first(other_sign if delivery.duplicates == "mean" else differs)
+        raise _repeated(
+            delivery,
+            rows[leader[differs]],
+            rows[differs],
+            (rows[leader[clash]], rows[clash]),
+            censored is not None,
+        )
+    edges = np.flatnonzero(starts)
+    return rows[starts], values[starts] + np.add.reduceat(values - values[leader], edges) / np.diff(
+        edges, append=len(rows)
+    )
+
+
+def _refuse_ids_that_are_sites(delivery: Delivery, keys: Keys, rows: Ints, leader: Ints) -> None:
+    if delivery.roles.id and not delivery.roles.id_was_named and delivery.times:
+        times = delivery.times.micros[rows]
+        if (moved := times != times[leader]).any():
+            raise id_is_a_site(delivery, int(rows[first(moved)]))
+
+
+def id_is_a_site(delivery: Delivery, row: int) -> GofError:
+    column = delivery.roles.id[0]
+    return delivery.table.fault(
+        row,
+        column,
+        f"repeats at different times. If it names a place or a series, use --site {column!r};"
+        f" if it is the sample's id, confirm that with --id {column!r}.",
+    )
+
+
+def _repeated(
+    delivery: Delivery, these: Ints, those: Ints, example: tuple[int, int], are_samples: bool
+) -> GofError:
+    table, roles = delivery.table, delivery.roles
+    options = []
+    for name in table.columns:
+        if name not in (*roles.observed, *roles.predicted, *roles.remark, *table.index):
+            values, which = distinct(table.columns[name])
+            if (which[these] != which[those]).all():
+                options.append((len(values), name, f"--where {name}={values[which[example[0]]]}"))
+    remedy = (
+        f"Column {min(options)[1]!r} tells them apart: choose with {min(options)[2]}. Or use"
+        if options
+        else "Use"
+    )
+    rows = " and ".join(str(table.row_number(row)) for row in example)
+    key = ", ".join(
+        f"{name} {table.columns[name][example[0]]}" for name in roles.id or roles.site + roles.time
+    )
+    return GofError(
+        f"{table.name}, rows {rows}: the same key ({key or 'position'}) has different values ({len(these):,} in all)."
+        f" {remedy} --duplicates mean{' (not for a mix of censored and plain values), or --duplicates keep for replicates' if are_samples else ''}."
+    )
+
+
+def own_keys(delivery: Delivery, tz: str | None) -> tuple[Keys, Mask]:
+    """Keys that hold within this delivery alone, where there is no dataset."""
+
+    def codes(labels: pa.Array) -> Ints:
+        return labels.dictionary_encode().indices.fill_null(0).to_numpy().astype(np.int64)  # type: ignore[no-any-return]
+
+    series = np.zeros(len(delivery), np.int64)
+    if delivery.ids is not None:
+        slot = (
+            codes(delivery.ids)
+            if pa.types.is_string(delivery.ids.type)
+            else delivery.ids.fill_null(0).to_numpy()
+        )
+        return Keys(series, slot), mask_of(delivery.ids.is_valid())
+    if delivery.times is None:
+        return Keys(series, np.arange(len(delivery))), np.ones(len(delivery), bool)
+    slot, _ = placed(delivery.times, Revision(), "", tz)
+    if delivery.sites is None:
+        return Keys(series, slot), slot != NO_TIME
+    return Keys(codes(delivery.sites), slot), (slot != NO_TIME) & mask_of(delivery.sites.is_valid())

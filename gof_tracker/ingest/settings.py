@@ -1,0 +1,102 @@
+"""Change a dataset's settings."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gof_tracker import clock, limits
+from gof_tracker.errors import GofError
+from gof_tracker.evaluation.arrays import Ints, current_predictions
+from gof_tracker.evaluation.calendar import instants
+from gof_tracker.evaluation.settings import CENSORINGS, MATCHES, Settings
+from gof_tracker.ingest.rescore import Change, rescore, with_counts
+from gof_tracker.ingest.writer import Writer
+from gof_tracker.options import Configuring, one_of, share
+from gof_tracker.storage import series
+from gof_tracker.storage.state import Revision
+
+
+def changed_settings(revision: Revision, given: Configuring) -> Settings:
+    settings = revision.settings
+    if (match := given.get("match")) is not None:
+        match = one_of(match, MATCHES, "--match")
+        settings = replace(
+            settings, match=match, tolerance=settings.tolerance if match in ("nearest", "linear") else None
+        )
+    if (tolerance := given.get("tolerance")) is not None:
+        if match in ("exact", "daily"):
+            raise GofError(
+                f"--match {match} has no tolerance. Use --match nearest or linear with --tolerance."
+            )
+        keeps = settings.match == "linear"
+        settings = replace(
+            settings, match="linear" if keeps else "nearest", tolerance=clock.duration(tolerance)
+        )
+    if settings.match in ("nearest", "linear") and settings.tolerance is None:
+        raise GofError(f"--match {settings.match} needs a limit, such as --tolerance 30min.")
+    if (censored := given.get("censored")) is not None:
+        settings = replace(settings, censored=one_of(censored, CENSORINGS, "--censored"))
+    if (least := given.get("min_coverage")) is not None:
+        settings = replace(settings, min_coverage=share(least))
+    if (unit := given.get("unit")) is not None:
+        settings = replace(settings, unit=limits.checked_name(unit, "unit") if unit.strip() else None)
+    if (tz := given.get("tz")) is not None:
+        if revision.times == "local" and clock.zone_name(tz) != settings.tz:
+            raise GofError(
+                f"The stored times were read in {settings.tz}, so --tz cannot change now."
+                f" For a file from another zone, add --set tz={tz}."
+            )
+        settings = replace(settings, tz=clock.zone_name(tz))
+    return settings
+
+
+def require_times_to_match(revision: Revision) -> None:
+    if not revision.settings.exact and not revision.keyed_by_time:
+        raise GofError(
+            f"--match and --tolerance pair by time, and these samples pair by {revision.keyed_by}."
+            " To pair by time, add the samples to a new dataset with --id none and a --time column."
+        )
+
+
+def configure(writer: Writer, settings: Settings) -> int:
+    """Make the settings hold, and count the versions that were re-scored."""
+    session, before = writer.session, writer.state
+    if settings == before.settings:
+        return 0
+    revision = replace(before.revision, settings=settings)
+    require_times_to_match(revision)
+    old = new = series.samples_at(session, before)
+    if declares_zone(before.revision, settings):
+        revision = replace(
+            revision,
+            times="local",
+            first_event=before.event + 1 if revision.keyed_by_time else revision.first_event,
+        )
+        time = _in_zone(old.time, settings, revision.whole_days)
+        new = replace(old, time=time, slot=time if revision.keyed_by_time else old.slot)
+    after = writer.append("configure", with_counts(revision, new, added_only=False))
+    if new is not old:
+        series.SAMPLES.add(session, after.dataset_id, after.event, new)
+    if revision.first_event > before.event:
+        for version in series.versions_within(session, before, series.EVERYTHING):
+            stored = series.predictions_at(session, before, version)
+            moved = replace(stored, slot=_in_zone(stored.slot, settings, revision.whole_days))
+            series.PREDICTIONS.add(session, version, after.event, current_predictions([moved]))
+    return rescore(writer, Change(before, after, old, new), "configure", series.EVERYTHING)
+
+
+def declares_zone(revision: Revision, settings: Settings) -> bool:
+    """Whether stored clock readings become instants."""
+    return revision.times == "clock" and settings.tz is not None
+
+
+def _in_zone(readings: Ints, settings: Settings, whole_days: bool) -> Ints:
+    assert settings.tz is not None
+    times = instants(readings, settings.tz, whole_days)
+    if len(lost := np.flatnonzero((times == clock.NO_TIME) & (readings != clock.NO_TIME))):
+        reading = clock.instant(int(readings[lost[0]])).replace(tzinfo=None)
+        raise GofError(
+            f"The stored time {reading} is repeated or skipped by a clock change in {settings.tz}."
+            " If the clock kept standard time, give a fixed --tz like -05:00."
+        )
+    return times

@@ -1,0 +1,77 @@
+"""One write to one dataset: its lock, its time, and the events that it appends."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from gof_tracker import clock
+from gof_tracker.errors import GofError
+from gof_tracker.storage.database import Database
+from gof_tracker.storage.session import Session
+from gof_tracker.storage.state import (
+    Revision,
+    State,
+    add_event,
+    add_revision,
+    current_state,
+    find_state,
+    start_dataset,
+)
+from gof_tracker.workers import Workers
+
+
+@dataclass
+class Writer:
+    session: Session
+    workers: Workers
+    state: State
+    at: int
+
+    def append(
+        self,
+        kind: str,
+        revision: Revision | None = None,
+        version: int | None = None,
+        alias: str | None = None,
+    ) -> State:
+        """Add an event to the log. With `revision`, it starts the next revision."""
+        before = self.state
+        if self.at < before.holds_from:
+            raise GofError(
+                f"--at {_shown(self.at)} is before the latest write to {before.name!r}, at {_shown(before.holds_from)}."
+                " Back-fill history oldest first."
+            )
+        if revision is not None:
+            revision = replace(revision, number=before.revision.number + 1)
+        if revision is not None or not before.event:
+            add_revision(self.session, before.dataset_id, revision or before.revision)
+        # The first samples hold from the beginning, so that earlier runs can be back-filled.
+        holds_from = clock.BEGINNING if kind == "samples" and not before.event else self.at
+        self.state = replace(
+            before, event=before.event + 1, holds_from=holds_from, revision=revision or before.revision
+        )
+        add_event(self.session, self.state, kind, self.at, version, alias)
+        return self.state
+
+
+@contextmanager
+def writing(
+    database: Database, workers: Workers, dataset: str, at: clock.When | None, create: bool = False
+) -> Iterator[Writer]:
+    """Commits only if an event was appended, so a repeat leaves no trace."""
+    moment = None if at is None else clock.micros(clock.period(at, "--at")[0])
+    if moment is not None and moment > clock.now():
+        raise GofError(f"--at {_shown(moment)} lies in the future. A time without an offset is read as UTC.")
+    with database.write(dataset, create) as session:
+        state = find_state(session, dataset) or (start_dataset if create else current_state)(session, dataset)
+        # Taken under the lock, and never behind another machine's clock, so the log is in time order.
+        writer = Writer(
+            session, workers, state, max(clock.now(), state.holds_from + 1) if moment is None else moment
+        )
+        yield writer
+        if writer.state.event == state.event:
+            session.discard()
+
+
+def _shown(time: int) -> str:
+    return clock.iso(clock.instant(time))

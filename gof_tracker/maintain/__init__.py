@@ -1,0 +1,1 @@
+"""Housekeeping: aliases, archives, deletion, verification, copies and upgrades."""

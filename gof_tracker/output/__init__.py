@@ -1,0 +1,1 @@
+"""Typed results as data (JSON, CSV, Parquet, Excel) or as pages for people (terminal, Markdown)."""

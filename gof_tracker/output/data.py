@@ -1,0 +1,123 @@
+"""Results at full precision, for programs and spreadsheets."""
+
+import csv
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any, TextIO
+
+from gof_tracker.clock import iso
+from gof_tracker.errors import GofError
+from gof_tracker.rows import Record, Rows
+
+Tuples = Iterable[Sequence[Any]]
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_AS_THEY_ARE = {int, float, type(None)}
+_SHEET_ROWS = 1_048_575
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Rows):
+        return [dict(zip(value.names, row, strict=True)) for row in value.tuples()]
+    if isinstance(value, Record):
+        return value.to_dict()
+    if isinstance(value, bytes):
+        return value.hex()
+    return (
+        iso(value)
+        if isinstance(value, datetime)
+        else value.isoformat()
+        if isinstance(value, date)
+        else str(value)
+    )
+
+
+_json = json.JSONEncoder(default=_plain, allow_nan=False).encode
+
+
+def _batches(rows: Tuples) -> Iterator[list[Sequence[Any]]]:
+    remaining = iter(rows)
+    return iter(lambda: list(islice(remaining, 10_000)), [])
+
+
+def write_object(record: Record, stream: TextIO) -> None:
+    print(json.dumps(record.to_dict(), default=_plain, allow_nan=False, indent=2), file=stream)
+
+
+def write_json(names: Sequence[str], rows: Tuples, stream: TextIO) -> None:
+    opening = "[\n"
+    for batch in _batches(rows):
+        stream.write(opening + ",\n".join(_json(dict(zip(names, row, strict=True))) for row in batch))
+        opening = ",\n"
+    stream.write("[]\n" if opening == "[\n" else "\n]\n")
+
+
+def _flat(value: Any) -> Any:
+    """A value for one cell: nested ones as JSON, times as ISO 8601."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    return _json(value) if isinstance(value, Rows | Record | dict | list) else _plain(value)
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    cell = _flat(value)
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+
+def _csv_column(cells: Sequence[Any]) -> Iterable[Any]:
+    kinds = set(map(type, cells))
+    if kinds <= _AS_THEY_ARE or (
+        kinds == {str} and not any(text.startswith(_FORMULA_STARTS) for text in set(cells))
+    ):
+        return cells
+    return map(_csv_cell, cells)
+
+
+def write_csv(names: Sequence[str], rows: Tuples, stream: TextIO) -> None:
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(map(_csv_cell, names))
+    for batch in _batches(rows):
+        # Only a line end that the writer uses is quoted, and a bare CR would start a new row in a spreadsheet.
+        columns = [list(_csv_column(cells)) for cells in zip(*batch, strict=True)]
+        has_return = any("\r" in cell for column in columns for cell in set(column) if isinstance(cell, str))
+        safe = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC) if has_return else writer
+        safe.writerows(zip(*columns, strict=True))
+
+
+def write_parquet(columns: dict[str, Any], path: Path) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet
+
+    def typed(cells: Any) -> Any:
+        if isinstance(cells, pa.Array):
+            return cells
+        try:
+            return pa.array([cell if isinstance(cell, date) else _flat(cell) for cell in cells])
+        except (pa.ArrowException, OverflowError):  # SQLite lets one column mix text and numbers
+            return pa.array([None if cell is None else str(_flat(cell)) for cell in cells])
+
+    pyarrow.parquet.write_table(pa.table({name: typed(cells) for name, cells in columns.items()}), path)
+
+
+def write_excel(names: Sequence[str], rows: Tuples, path: Path) -> None:
+    import xlsxwriter
+
+    with path.open("wb") as stream, xlsxwriter.Workbook(stream, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.add_write_handler(
+            str, lambda page, *cell: page.write_string(*cell)
+        )  # never a formula or a link
+        sheet.set_column(0, len(names) - 1, 14)
+        sheet.freeze_panes(1, 0)
+        sheet.write_row(0, 0, names, book.add_format({"bold": True}))
+        for number, row in enumerate(rows, 1):
+            if number > _SHEET_ROWS:
+                raise GofError(
+                    f"A worksheet holds {_SHEET_ROWS:,} rows, and there are more. Write .csv or .parquet."
+                )
+            sheet.write_row(number, 0, map(_flat, row))

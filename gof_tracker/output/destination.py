@@ -1,0 +1,95 @@
+"""Where a command's result goes, and in which format."""
+
+import io
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from gof_tracker.errors import GofError
+from gof_tracker.options import one_of
+from gof_tracker.output import data
+from gof_tracker.output.files import kind_of, replacing
+from gof_tracker.output.page import Grid, Page, markdown_lines, terminal_lines
+from gof_tracker.rows import Record, Rows
+from gof_tracker.words import printable
+
+FORMATS = ("table", "json", "csv", "markdown")
+_EXTENSIONS = {
+    "txt": "table",
+    "json": "json",
+    "csv": "csv",
+    "md": "markdown",
+    "markdown": "markdown",
+    "parquet": "parquet",
+    "xlsx": "xlsx",
+}
+
+
+class Destination:
+    """Checked when it is made, so that a bad one stops a command before it writes."""
+
+    def __init__(self, format: str | None, path: Path | None, source: str | None = None) -> None:
+        self.path = path
+        self.format = "table" if format is None else one_of(format, FORMATS, "--format")
+        if path is not None:
+            by_extension = _EXTENSIONS[kind_of(path, _EXTENSIONS)]
+            if format is not None and self.format != by_extension:
+                raise GofError(f"--format {format} does not fit -o {path}. Give only one of them.")
+            if source and path.exists() and os.path.exists(source) and path.samefile(source):
+                raise GofError(f"-o {path} would overwrite the input. Name another file.")
+            self.format = by_extension
+        self.width = shutil.get_terminal_size().columns if path is None else 100
+
+    def one(self, record: Record, page: Page) -> None:
+        """A result that is a single object in JSON."""
+        if self.format == "json":
+            with self._text() as stream:
+                data.write_object(record, stream)
+        else:
+            fields = record.to_dict()
+            self.stream(list(fields), [list(fields.values())], page)
+
+    def rows(self, rows: Rows[Any], page: Page | None = None) -> None:
+        if self.format == "parquet" and self.path:
+            with replacing(self.path) as draft:
+                data.write_parquet({name: rows.columns[name] for name in rows.names}, draft)
+        else:
+            self.stream(rows.names, rows.tuples(), page or [Grid(rows.names, rows.tuples())])
+
+    def stream(self, names: Sequence[str], rows: data.Tuples, page: Page) -> None:
+        """Either the rows or the page is used, never both."""
+        if self.format == "parquet":
+            self.rows(Rows.from_tuples(dict, names, list(rows)))
+        elif self.format == "xlsx" and self.path:
+            with replacing(self.path) as draft:
+                data.write_excel(names, rows, draft)
+        else:
+            with self._text() as stream:
+                if self.format in ("json", "csv"):
+                    (data.write_json if self.format == "json" else data.write_csv)(names, rows, stream)
+                else:
+                    lines = (
+                        markdown_lines(page)
+                        if self.format == "markdown"
+                        else terminal_lines(page, self.width)
+                    )
+                    stream.writelines(f"{line}\n" for line in lines)
+
+    @contextmanager
+    def _text(self) -> Iterator[TextIO]:
+        if self.path is None:
+            yield _Screen() if sys.stdout.isatty() else sys.stdout
+        else:
+            with replacing(self.path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+                yield stream
+
+
+class _Screen(io.StringIO):
+    """CSV keeps control characters as data, but a terminal must not obey them."""
+
+    def write(self, text: str) -> int:
+        return sys.stdout.write("\n".join(map(printable, text.split("\n"))))

@@ -1,0 +1,189 @@
+"""Pages about who leads: the winner, the leaderboard, the history and the timeline."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+from gof_tracker.evaluation.statistics import STATISTICS, Statistic
+from gof_tracker.output.page import Grid, Page
+from gof_tracker.records import Best, HistoryEntry, Lead, Recorded, Score, Standing
+from gof_tracker.rows import Rows
+from gof_tracker.words import counted, with_unit
+
+POOLED = "The statistics are pooled over several sites; --by site takes each on its own."
+_LEVELS = "▁▂▃▄▅▆▇█"
+_TREND_LENGTH = 24
+_NOTES = 10
+
+
+def heading(name: str, unit: str | None) -> str:
+    shown = STATISTICS[name].unit_in(unit) if name in STATISTICS else ""
+    return f"{name} ({shown})" if shown and shown != "%" and "²" not in shown else name
+
+
+def minute(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M}"
+
+
+def best_sentence(best: Best) -> str:
+    metric = STATISTICS[best.metric]
+    name = "RMSE" if metric.name == "rmse" else metric.name
+    claim = f"the {name} nearest to zero" if metric.best == "nearest to zero" else f"the {metric.best} {name}"
+    value = with_unit(getattr(best, metric.name), metric.unit_in(best.unit))
+    basis = (
+        f" The basis dropped {counted(best.n_dropped, 'sample')} that it does not cover."
+        if best.n_dropped
+        else ""
+    )
+    return f"{best.label} has {claim} in {best.dataset}: {value} on {best.n:,} of {counted(best.n_samples, 'sample')}.{basis}"
+
+
+def best_page(best: Best) -> Page:
+    yield best_sentence(best)
+    yield from [f"{best.note}."] if best.note else []
+    yield from [POOLED] if best.pooled else []
+
+
+def winners_page(winners: Rows[Best]) -> Page:
+    metric = winners[0].metric
+    rows = [
+        (best.group, best.label, getattr(best, metric), best.n, best.n_samples, best.n_dropped)
+        for best in winners
+    ]
+    yield Grid(["group", "best version", heading(metric, winners.unit), "n", "samples", "dropped"], rows)
+    yield from _first_few([f"{best.group}: {best.note}." for best in winners if best.note])
+    yield from [POOLED] if any(best.pooled for best in winners) else []
+
+
+def _first_few(notes: list[str]) -> list[str]:
+    return notes[:_NOTES] + [f"--format csv gives the other {len(notes) - _NOTES:,} notes."] * (
+        len(notes) > _NOTES
+    )
+
+
+def leaderboard_page(standings: Rows[Standing], metric: str, chosen: bool) -> Page:
+    """With `chosen`, the rows' own columns are shown."""
+    if not standings:
+        yield "There are no versions to rank."
+        return
+    usual = [
+        "group",
+        "rank",
+        "model",
+        "version",
+        "n",
+        metric,
+        "rmse",
+        "mean_error",
+        "nse",
+        "coverage",
+        "tied",
+    ]
+    names = standings.names if chosen else [name for name in dict.fromkeys(usual) if name in standings.names]
+    if not chosen and len(names) > 9:
+        names.remove("mean_error" if metric != "mean_error" else "nse")
+    rows: Any = standings.tuples(names)
+    if "model" in names:
+        at = names.index("model")
+        rows = ((*row[:at], f"{row[at]}@{row[at + 1]}", *row[at + 2 :]) for row in rows)
+        names = names[:at] + names[at + 1 :]
+    yield Grid([heading(name, standings.unit) for name in names], rows)
+    yield from _footnotes(standings)
+
+
+def _footnotes(standings: Rows[Standing]) -> Iterator[str]:
+    notes = standings.tuples(["group", "model", "version", "note"])
+    yield from _first_few(
+        [
+            f"{f'{group}: ' if group else ''}{model}@{version} {note}."
+            for group, model, version, note in notes
+            if note
+        ]
+    )
+    if "tied" in standings.names:
+        yield "tied: in the 95% model confidence set, so the data cannot rule out that it is the best."
+    yield from [POOLED] if standings.pooled else []
+
+
+def fit_table(scores: Sequence[Score], labels: Sequence[str], unit: str | None) -> Grid:
+    """Statistics down, versions across, and the acceptable ranges beside."""
+
+    def row(entry: Statistic) -> tuple[Any, ...]:
+        name = "nse (sklearn r2_score)" if entry.name == "nse" else heading(entry.name, unit)
+        return name, *(getattr(score, entry.name) for score in scores), entry.acceptable
+
+    return Grid(["statistic", *labels, "acceptable"], list(map(row, STATISTICS.values())))
+
+
+def full_table(standings: Sequence[Standing], unit: str | None) -> Grid:
+    labels = [f"{line.label}{f' in {line.group}' if line.group else ''}" for line in standings]
+    table = fit_table(standings, labels, unit)
+    return Grid(table.header, [("rank", *(line.rank for line in standings), ""), *table.rows])
+
+
+def full_page(standings: Rows[Standing], width: int) -> Page:
+    """As many versions side by side as fit, and then the next."""
+    lines = list(standings)
+    widest = max(
+        (len(line.label) + len(f" in {line.group}" if line.group else "") for line in lines), default=0
+    )
+    across = max(1, (width - 34) // (max(widest, 9) + 2))
+    for start in range(0, len(lines), across):
+        yield full_table(lines[start : start + across], standings.unit)
+    yield from _footnotes(standings)
+
+
+def recorded_page(runs: Rows[Recorded]) -> Page:
+    names = ["n", "rmse", "mean_error", "nse", "coverage"]
+    rows = [(run.label, *(getattr(run, name) for name in names)) for run in runs]
+    yield Grid(["version", *(heading(name, runs.unit) for name in names)], rows)
+
+
+def history_page(history: Rows[HistoryEntry]) -> Page:
+    if not history:
+        yield "There are no snapshots yet."
+        return
+    entries = list(history.tuples(["recorded_at", "model", "version", "revision", "n", "rmse", "new_best"]))
+    rows = (
+        (minute(at), f"{model}@{version}", *rest, "* new best" * led)
+        for at, model, version, *rest, led in entries
+    )
+    yield Grid(["recorded (UTC)", "version", "revision", "n", heading("rmse", history.unit), ""], rows)
+    trends: dict[str, list[float]] = {}
+    for _, model, *_, rmse, _ in entries:
+        trends.setdefault(model, []).extend([] if rmse is None else [rmse])
+    if every := [rmse for values in trends.values() for rmse in values]:
+        scale = min(every), max(every)
+        lines = [
+            (model, _sparkline(values, *scale), values[0], values[-1], min(values))
+            for model, values in trends.items()
+            if values
+        ]
+        yield Grid(["model", "rmse trend", "first", "latest", "lowest"], lines)
+
+
+def _sparkline(values: list[float], low: float, high: float) -> str:
+    """On one scale for all models, and evenly thinned where it is long."""
+    n = min(len(values), _TREND_LENGTH)
+    shown = [values[round(step * (len(values) - 1) / max(1, n - 1))] for step in range(n)]
+    return "".join(_LEVELS[round((value - low) / (high - low or 1) * (len(_LEVELS) - 1))] for value in shown)
+
+
+def timeline_page(leads: Rows[Lead]) -> Page:
+    if not leads:
+        yield "No version has been ranked yet."
+        return
+    grouped = "group" in leads.names
+    rows = [
+        (
+            *[lead.group] * grouped,
+            minute(lead.since),
+            f"{lead.model}@{lead.version}" if lead.model else "(none)",
+            lead.rmse,
+            lead.cause,
+        )
+        for lead in leads
+    ]
+    yield Grid(
+        [*["group"] * grouped, "since (UTC)", "best version", heading("rmse", leads.unit), "cause"], rows
+    )

@@ -1,0 +1,75 @@
+"""`history`, `timeline` and `datasets`."""
+
+from dataclasses import fields
+from itertools import groupby
+
+from gof_tracker.clock import instant
+from gof_tracker.query.question import Question
+from gof_tracker.records import Dataset, HistoryEntry, Lead, Score
+from gof_tracker.rows import Rows
+from gof_tracker.standings.selection import Contest
+from gof_tracker.storage.board import Change, ranked_lines, stored_changes
+from gof_tracker.storage.session import Session
+from gof_tracker.storage.snapshots import history_rows
+from gof_tracker.storage.state import current_state, dataset_names
+from gof_tracker.storage.versions import count_versions, versions_at
+
+
+def history(question: Question) -> Rows[HistoryEntry]:
+    state = question.state
+    names = [field.name for field in fields(HistoryEntry)]
+    columns = dict(
+        Rows.from_tuples(dict, names[1:], history_rows(question.session, state, question.field)).columns
+    )
+    columns["recorded_at"] = list(map(instant, columns["recorded_at"]))
+    columns["new_best"] = list(map(bool, columns["new_best"]))
+    return Rows(
+        HistoryEntry,
+        {"dataset": [state.name] * len(columns["model"]), **columns},
+        names[:-1],
+        state.settings.unit,
+    )
+
+
+def timeline(question: Question) -> Rows[Lead]:
+    session, state = question.session, question.state
+    changes: dict[str | None, list[Change]]
+    if question.selection.is_whole and question.contest == Contest():
+        changes = {None: stored_changes(session, state)}
+    else:
+        from gof_tracker.standings.replay import replay
+
+        changes = replay(session, state, question.selection, question.contest, question.field)
+    versions = versions_at(
+        session,
+        state,
+        {change.version_id for each in changes.values() for change in each if change.version_id},
+    )
+    leads = []
+    for group, each in changes.items():
+        for change in _as_seen(each):
+            winner = versions.get(change.version_id or 0)
+            names = (winner.model, winner.version) if winner else (None, None)
+            leads.append(Lead(instant(change.holds_from), *names, change.rmse, change.cause, group))
+    return Rows.of(Lead, leads, state.settings.unit)
+
+
+def _as_seen(changes: list[Change]) -> list[Change]:
+    """Of the changes at one time, a query sees only the last."""
+    seen: list[Change] = []
+    for _, together in groupby(changes, key=lambda change: change.holds_from):
+        *_, last = together
+        if last.version_id != (seen[-1].version_id if seen else None):
+            seen.append(last)
+    return seen
+
+
+def datasets(session: Session) -> Rows[Dataset]:
+    found = []
+    for name in dataset_names(session):
+        state = current_state(session, name)
+        revision, winner = state.revision, next(iter(ranked_lines(session, state, top=1)), None)
+        lead = (winner.version.label, Score(*winner.statistics).rmse) if winner else (None, None)
+        counts = (revision.n_samples, revision.n_censored, count_versions(session, state))
+        found.append(Dataset(name, revision.number, *counts, revision.settings.unit, *lead))
+    return Rows.of(Dataset, found)

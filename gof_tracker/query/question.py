@@ -1,0 +1,171 @@
+"""From a query's options to the moment, the samples and the contest that it is about."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from gof_tracker import clock
+from gof_tracker.errors import GofError, unknown
+from gof_tracker.evaluation.statistics import statistic
+from gof_tracker.options import Ranking, several, share
+from gof_tracker.standings.selection import Contest, Selection
+from gof_tracker.storage.session import Session
+from gof_tracker.storage.state import SEVERAL_SITES, State, current_state, find_state
+from gof_tracker.storage.versions import versions_at
+from gof_tracker.words import listing
+from gof_tracker.workers import Workers
+
+if TYPE_CHECKING:
+    from gof_tracker.evaluation.entrant import Entrant
+    from gof_tracker.standings.scope import Group, Scope
+
+
+@dataclass
+class Question:
+    session: Session
+    workers: Workers
+    state: State
+    is_now: bool
+    selection: Selection
+    contest: Contest
+
+    @cached_property
+    def scope(self) -> "Scope":
+        from gof_tracker.standings.scope import Scope
+
+        return Scope(self.session, self.state, self.selection)
+
+    @cached_property
+    def field(self) -> list[int] | None:
+        """The versions of the chosen models, or None for all."""
+        if not self.contest.models:
+            return None
+        versions = versions_at(self.session, self.state).values()
+        models = {version.model for version in versions}
+        for model in set(self.contest.models) - models:
+            raise unknown("model", model, sorted(models), repr(self.state.name))
+        return [version.id for version in versions if version.model in self.contest.models]
+
+    def ungrouped(self) -> "Question":
+        return (
+            self if self.selection.by is None else replace(self, selection=replace(self.selection, by=None))
+        )
+
+    def entrants(self, versions: list[int] | None) -> list[list["Entrant"]]:
+        """For each group, the versions on their own pairs: from snapshots if all samples are selected."""
+        from gof_tracker.standings.scope import score_by_group
+        from gof_tracker.storage.snapshots import entrants_at
+
+        if self.selection.is_whole:
+            return [entrants_at(self.session, self.state, versions)]
+        ids = list(versions_at(self.session, self.state, versions))
+        if len(ids) <= 1:
+            return [[group.entrant(id) for id in ids] for group in self.scope.groups]
+        scored = self.workers.map(self.session, score_by_group, (self.state, self.selection), ids, "Scoring")
+        return [list(group) for group in zip(*scored, strict=True)]
+
+    def counts(self, group: "Group | None") -> tuple[int, int, int]:
+        """All samples, the censored ones, and those that can be scored."""
+        if group is None or self.selection.is_whole:
+            return (
+                self.state.revision.n_samples,
+                self.state.revision.n_censored,
+                self.state.revision.n_scorable,
+            )
+        return group.counts()
+
+    def pooled(self, group: "Group | None") -> bool:
+        whole = group is None or self.selection.is_whole
+        return self.state.revision.sole_site == SEVERAL_SITES if whole or group is None else group.pooled()
+
+
+def ask(
+    session: Session, workers: Workers, dataset: str, options: Ranking, by: str | None = None
+) -> Question:
+    state = latest = current_state(session, dataset.strip())
+    if (as_of := options.get("as_of")) is not None:
+        earlier = find_state(session, state.name, clock.micros(clock.period(as_of, "--as-of")[1]))
+        if earlier is None:
+            raise GofError(f"Nothing had been written to {state.name!r} by {as_of}. Give a later --as-of.")
+        state = earlier
+    least = options.get("min_coverage")
+    contest = Contest(
+        statistic(options.get("metric") or "rmse"),
+        tuple(map(str, several(options.get("model")))),
+        None if least is None else share(least),
+        bool(options.get("common")),
+    )
+    question = Question(
+        session, workers, state, state == latest, _selection(session, state, options, by), contest
+    )
+    if not question.selection.is_whole and not len(question.scope.samples):
+        chosen = " ".join(
+            f"--{name} {options.get(name)}" for name in ("since", "until", "site") if options.get(name)
+        )
+        raise GofError(
+            f"{state.name!r} has no samples{f' within {chosen}. Widen the selection' if chosen else ' yet'}."
+        )
+    return question
+
+
+def _selection(session: Session, state: State, options: Ranking, by: str | None) -> Selection:
+    since, until = options.get("since"), options.get("until")
+    selection = Selection(
+        None if since is None else clock.period(since, "--since")[0],
+        None if until is None else clock.period(until, "--until")[1],
+        _site_codes(session, state, several(options.get("site"))),
+        None if by is None else _grouping(session, state, by),
+    )
+    bounds = [bound for bound in (selection.since, selection.until) if bound]
+    if bounds and not state.revision.times:
+        raise GofError(
+            f"The samples of {state.name!r} have no times, so --since and --until cannot select them."
+        )
+    if state.revision.times == "clock" and any(bound.tzinfo for bound in bounds):
+        raise GofError(
+            f"The times of {state.name!r} have no zone. Leave out the offset, or declare one with --tz."
+        )
+    return selection
+
+
+def _site_codes(session: Session, state: State, sites: list[object]) -> tuple[int, ...]:
+    if not sites:
+        return ()
+    import pyarrow as pa
+
+    from gof_tracker.reading.labels import site_names
+    from gof_tracker.storage.labels import SITES
+
+    known = {
+        name: code
+        for code, name in enumerate(SITES.texts(session, state.dataset_id).to_pylist(), SITES.first_code)
+    }
+    wanted = site_names(pa.array([str(site).strip() for site in sites])).to_pylist()
+    for site in set(wanted) - known.keys():
+        raise unknown("site", site, known, repr(state.name))
+    return tuple(known[site] for site in wanted)
+
+
+def _grouping(session: Session, state: State, by: str) -> str:
+    from gof_tracker.evaluation.calendar import PERIODS
+    from gof_tracker.storage.labels import ATTRIBUTES
+
+    kept = {
+        name for text in ATTRIBUTES.texts(session, state.dataset_id).to_pylist() for name in json.loads(text)
+    }
+    name = by.strip().casefold()
+    period = name.replace("_", "-")
+    if period in PERIODS and state.revision.times:
+        return period
+    if name in kept:
+        return f"={name}"
+    if name == "site" and state.revision.sole_site:
+        return name
+    if name == "site" or period in PERIODS:
+        others = f" They can be grouped by {listing(sorted(kept))}." if kept else ""
+        raise GofError(
+            f"The samples of {state.name!r} have no {'sites' if name == 'site' else 'times'} for --by {by}.{others}"
+        )
+    error = unknown("group", by, [*PERIODS, "site", *sorted(kept)])
+    raise GofError(f"{error} To group by a column, add the samples with --keep.")

@@ -1,0 +1,168 @@
+"""`best` and `leaderboard`."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from gof_tracker.clock import instant
+from gof_tracker.errors import GofError, unknown
+from gof_tracker.query.question import Question
+from gof_tracker.records import Best, Standing
+from gof_tracker.rows import Rows
+from gof_tracker.standings.selection import Contest
+from gof_tracker.storage import board as stored
+from gof_tracker.storage.board import Line
+from gof_tracker.storage.versions import Version, archived, definitions, versions_at
+
+if TYPE_CHECKING:
+    from gof_tracker.evaluation.ranking import Basis
+    from gof_tracker.standings.scope import Group
+
+
+@dataclass(frozen=True)
+class Board:
+    """The ranking of one group. The stored one has no `group` or `basis`."""
+
+    ranked: list[Line]
+    unranked: list[Line]
+    n_dropped: int
+    group: "Group | None" = None
+    basis: "Basis | None" = None
+
+
+def boards(question: Question, top: int | None = None, only_challengers: bool = False) -> list[Board]:
+    session, state = question.session, question.state
+    if not (question.is_now and question.selection.is_whole and question.contest == Contest()):
+        return _ranked_afresh(question, top, only_challengers)
+    ranked = stored.ranked_lines(session, state, top)
+    return [
+        Board(
+            ranked,
+            stored.unranked_lines(session, state, only_challengers),
+            stored.stored_basis(session, state)[1],
+        )
+    ]
+
+
+def _ranked_afresh(question: Question, top: int | None, only_challengers: bool) -> list[Board]:
+    from gof_tracker.standings.lines import lines_of, rule_for
+
+    versions = versions_at(question.session, question.state, question.field)
+    resting = archived(question.session, question.state)
+    field = [id for id in versions if id not in resting] if resting else question.field
+    found = []
+    for group, entrants in zip(question.scope.groups, question.entrants(field), strict=True):
+        rule = rule_for(group, question.contest)
+        basis = rule.basis(entrants)
+        places = rule.places(entrants, basis)
+        ranked = [place for place in places if place.key is not None][:top]
+        lines = lines_of(
+            group, rule, basis, ranked + [place for place in places if place.key is None], versions
+        )
+        unranked = [line for line in lines[len(ranked) :] if line.beats_winner or not only_challengers]
+        found.append(
+            Board(lines[: len(ranked)], unranked, basis.n_start - basis.n if basis else 0, group, basis)
+        )
+    return found
+
+
+def about(question: Question, counts: tuple[int, int, int], version: Version, n_own: int) -> tuple[Any, ...]:
+    """The fields that start every row about a version."""
+    state, (n_samples, n_censored, n_scorable) = question.state, counts
+    coverage = n_own / n_scorable if n_scorable else None
+    recorded_at = instant(version.recorded_at)
+    return (
+        state.name,
+        version.model,
+        version.version,
+        state.revision.number,
+        recorded_at,
+        n_samples,
+        n_censored,
+        coverage,
+    )
+
+
+def best(question: Question) -> list[Best]:
+    """The winner of each group that has one."""
+    winners = []
+    for board in boards(question, top=1, only_challengers=True):
+        for line in board.ranked:
+            challenger = next(iter(board.unranked), None)
+            winner = Best(  # type: ignore[misc]
+                *about(question, question.counts(board.group), line.version, line.n_own),
+                *line.statistics,
+                rank=1,
+                note=challenger and f"{challenger.version.label} is not ranked: it {challenger.note}",
+                group=board.group.name if board.group else None,
+                metric=question.contest.metric.name,
+                unit=question.state.settings.unit,
+                n_dropped=board.n_dropped,
+                challenger=challenger.version.label if challenger else None,
+                pooled=question.pooled(board.group),
+            )
+            winners.append(winner)
+    if not winners:
+        raise nothing_to_rank(question)
+    return winners
+
+
+def nothing_to_rank(question: Question) -> GofError:
+    unranked = [line for board in boards(question.ungrouped()) for line in board.unranked]
+    if unranked:
+        line = max(unranked, key=lambda line: line.n_own)
+        cause = f"{line.version.label} {line.note}. `gof show` says why samples are unpaired."
+    else:
+        cause = "it has no version that is not archived. Add one with `gof record`."
+    return GofError(
+        f"Nothing in {question.state.name!r} can be ranked by {question.contest.metric.name}: {cause}"
+    )
+
+
+def leaderboard(question: Question, top: int | None, ties: bool, columns: list[str]) -> Rows[Standing]:
+    if top is not None and top < 1:
+        raise GofError(f"--top {top} would show nothing. Give 1 or more.")
+    standings, ids = [], []
+    for board in _ranked_afresh(question, None, False) if ties else boards(question, top):
+        tied: dict[int, bool] = {}
+        if ties:
+            from gof_tracker.query.ties import tied_versions
+
+            tied = tied_versions(question, board, top)
+        counts, group = question.counts(board.group), board.group.name if board.group else None
+        rank, key = 0, None
+        for position, line in enumerate((board.ranked + board.unranked)[:top], 1):
+            if line.sort_key != key:
+                rank, key = position, line.sort_key
+            fields = (*about(question, counts, line.version, line.n_own), *line.statistics)
+            place = (None if line.sort_key is None else rank, line.note, group, tied.get(line.version.id))
+            standings.append(Standing(*fields, *place))
+            ids.append(line.version.id)
+    rows = Rows.of(Standing, standings, question.state.settings.unit)
+    rows.pooled = question.selection.by != "site" and question.pooled(
+        None if question.selection.is_whole else question.scope
+    )
+    if ties and "tied" not in rows.names:
+        rows.names.append("tied")
+    return _with_columns(question, rows, ids, columns) if columns else rows
+
+
+def _with_columns(
+    question: Question, rows: Rows[Standing], ids: list[int], wanted: list[str]
+) -> Rows[Standing]:
+    """Show the chosen fields and params. A param that has a field's name is `params.NAME`."""
+    defined = definitions(question.session, question.state, question.field)
+    params = sorted({name for values, _ in defined.values() for name in values})
+    columns = dict(rows.columns)
+    names = [name for name in ("group", "rank", "model", "version") if name in rows.names]
+    for name in (part.strip() for entry in wanted for part in entry.split(",") if part.strip()):
+        if name.lower() in rows.names:
+            name = name.lower()
+        elif name == "params":
+            columns[name] = [defined[id][0] for id in ids]
+        elif (param := name.removeprefix("params.")) in params:
+            columns[name] = [defined[id][0].get(param) for id in ids]
+        else:
+            raise unknown("column", name, [*params, "params", *rows.names])
+        names.append(name)
+    rows.columns, rows.names = columns, list(dict.fromkeys(names + ["tied"] * ("tied" in rows.names)))
+    return rows
