@@ -65,6 +65,7 @@ class HistoryEntry(Snapshot):
 class Recorded(Snapshot):
     """The version that a run went to. `outcome` is new, extended, replaced or unchanged."""
 
+    unit: str | None
     outcome: str
     notes: list[str]
 

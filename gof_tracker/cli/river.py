@@ -17,7 +17,7 @@ def river_files() -> dict[str, str]:
     sediment = 1.1 * turbidity**1.16 * random.lognormal(0, 0.16, len(hours)) - 2
 
     sensor = pd.DataFrame({"time": hours, "turbidity": turbidity.round(1), "flow": flow.round()})
-    outage = (hours >= "2024-02-05") & (hours < "2024-03-01")
+    outage = (hours.year == 2024) & (hours.month == 2)
     files = {"sensor.csv": sensor[~outage].to_csv(index=False, lineterminator="\n")}
     for year in (2023, 2024):
         rows = np.sort(random.choice(np.flatnonzero(hours.year == year), _SAMPLES_A_YEAR, replace=False))

@@ -33,7 +33,8 @@ def near_misses(
         return 0, None
     if whole_days and (gained := len(pair(left, predictions, replace(settings, match="daily")))):
         return len(gaps), f"--match daily would pair {gained:,} more"
-    typical = int(gaps[(len(gaps) - 1) // 2])
+    # The next step up where some samples pair already, and else enough for half of them.
+    typical = int(gaps[0 if len(pairs) else (len(gaps) - 1) // 2])
     wide_enough = [length for length in _USUAL_TOLERANCES if length >= max(typical, reach(settings))]
     tolerance = wide_enough[0] if wide_enough else horizon(settings)
     option = (

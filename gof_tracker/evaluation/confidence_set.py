@@ -16,17 +16,17 @@ _PROBES = 5
 
 def membership_p_values(
     loss_of: Callable[[int], Floats], k: int, design: Design, resamples: int = RESAMPLES
-) -> Floats:
+) -> Floats | None:
     """A version is in the 95% set if its p-value is at least 0.05.
 
     `loss_of` gives the losses of each of the k versions, best first; only their block sums are held.
-    With too little independent information nothing can be ruled out, and every p-value is 1.
+    None where there is too little independent information to rule any version out.
     """
     random = np.random.default_rng(_SEED)
     lead = loss_of(0)
     n_blocks = _block_count(lambda version: loss_of(version) - lead, k, design)
-    if k < 2 or n_blocks < 2:
-        return np.ones(k)
+    if n_blocks < 2:
+        return None
     order = np.arange(design.n_units) if design.serial else random.permutation(design.n_units)
     block = (order * n_blocks // design.n_units)[design.unit]
     sizes = np.bincount(block)
@@ -46,12 +46,10 @@ def membership_p_values(
 
 
 def _block_count(difference_of: Callable[[int], Floats], k: int, design: Design) -> int:
-    """One more than the degrees of freedom that the paired test has for the leader and its nearest rivals."""
-    differences = (
-        difference_of(version) for version in range(1, min(k, 1 + _PROBES) if design.serial else 2)
-    )
-    freedoms = [degrees_of_freedom(design.sums(d - d.mean()), design) for d in differences] if k > 1 else [0]
-    return min(min(freedoms) + 1, _MOST_BLOCKS)
+    """One more than the fewest degrees of freedom of the leader's paired tests with its nearest rivals."""
+    differences = map(difference_of, range(1, min(k, 1 + _PROBES if design.serial else 2)))
+    freedoms = [degrees_of_freedom(design.sums(each - each.mean()), design) for each in differences]
+    return min(min(filter(None, freedoms), default=0) + 1, _MOST_BLOCKS)
 
 
 def _eliminate(means: Floats, deviations: Floats, swings: Floats) -> Floats:

@@ -4,7 +4,7 @@ Versions with the same digest cover the same samples, so their stored moments de
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -25,11 +25,23 @@ class PairSource(Protocol):
 
 @dataclass(frozen=True)
 class Basis:
-    shapers: tuple[int, ...]  # the version it starts from, then those it shrank for
-    n: int
-    n_start: int
-    digest: int
-    shrunk: Mask | None = None
+    """Empty, where no version can be ranked."""
+
+    shapers: tuple[int, ...] = ()  # the version it starts from, then those it shrank for
+    n: int = 0
+    n_dropped: int = 0
+    digest: int = 0
+
+
+def covered_by(source: PairSource, versions: Sequence[int]) -> Mask:
+    """The samples that all these versions cover."""
+    mask = np.zeros(len(source.observed), bool)
+    for position, version in enumerate(versions):
+        rows = source.pairs(version).row
+        kept = rows[mask[rows]] if position else rows
+        mask[:] = False
+        mask[kept] = True
+    return mask
 
 
 class Overlap(NamedTuple):
@@ -63,35 +75,36 @@ class Rule:
     min_coverage: float
     source: PairSource
     common: bool = False
+    _masks: dict[tuple[int, ...], Mask] = field(default_factory=dict)
 
-    def basis(self, entrants: Sequence[Entrant]) -> Basis | None:
+    def basis(self, entrants: Sequence[Entrant]) -> Basis:
         own_keys = {
             entrant.id: key for entrant in entrants if (key := self._key(entrant.moments)) is not None
         }
-        field = sorted((e for e in entrants if e.id in own_keys), key=lambda e: (-e.moments.n, e.id))
-        if not field:
-            return None
-        start = field[0]
-        basis = Basis((start.id,), start.moments.n, start.moments.n, start.digest)
+        order = sorted((e for e in entrants if e.id in own_keys), key=lambda e: (-e.moments.n, e.id))
+        if not order:
+            return Basis()
+        start = order[0]
+        basis = Basis((start.id,), start.moments.n, 0, start.digest)
         if self.min_coverage == 1 and not self.common:
             return basis
         least = 0 if self.common else max(1, self.min_coverage * start.moments.n - 1e-9)
-        rivals = sorted(field, key=lambda entrant: own_keys[entrant.id])
+        rivals = sorted(order, key=lambda entrant: own_keys[entrant.id])
         covering = {start.digest}
-        for entrant in field:
+        for entrant in order:
             if entrant.moments.n < least or entrant.digest in covering:
                 continue
-            part = self.mask(basis) & self._covered(entrant.id)
+            part = self.mask(basis) & covered_by(self.source, [entrant.id])
             n = int(np.count_nonzero(part))
             if n < basis.n:
                 if n < least or not (self.common or self._comes_first(entrant, rivals, part, n)):
                     continue
                 digest = digest_of(self.source.numbers[part])
-                basis = Basis((*basis.shapers, entrant.id), n, basis.n_start, digest, part)
+                basis = Basis((*basis.shapers, entrant.id), n, start.moments.n - n, digest)
             covering.add(entrant.digest)
         return basis
 
-    def places(self, entrants: Sequence[Entrant], basis: Basis | None) -> list[Place]:
+    def places(self, entrants: Sequence[Entrant], basis: Basis) -> list[Place]:
         """The ranked versions, best first, and then the others by their own scores."""
         places = [self._place(entrant, basis) for entrant in entrants]
 
@@ -112,11 +125,13 @@ class Rule:
         return Overlap(len(mine), int(np.count_nonzero(self.mask(basis)[pairs.row])), own, rival, beats)
 
     def mask(self, basis: Basis) -> Mask:
-        return self._covered(basis.shapers[0]) if basis.shrunk is None else basis.shrunk
+        if basis.shapers not in self._masks:
+            self._masks[basis.shapers] = covered_by(self.source, basis.shapers)
+        return self._masks[basis.shapers]
 
-    def _place(self, entrant: Entrant, basis: Basis | None) -> Place:
+    def _place(self, entrant: Entrant, basis: Basis) -> Place:
         own_key = self._key(entrant.moments)
-        if basis and own_key is not None:
+        if own_key is not None:
             if entrant.digest == basis.digest:
                 return Place(entrant, entrant.moments, own_key)
             moments = (
@@ -148,20 +163,15 @@ class Rule:
             return entrant.moments
         return moments_of(self.source.observed[pairs.row[inside]], pairs.predicted[inside])
 
-    def _covered(self, version: int) -> Mask:
-        mask = np.zeros(len(self.source.observed), bool)
-        mask[self.source.pairs(version).row] = True
-        return mask
-
     def _key(self, moments: Moments | None) -> float | None:
         value = self.metric.of(moments) if moments and moments.n else None
         return None if value is None else self.metric.sort_key(value)
 
 
-def still_holds(basis: Basis | None, shapers: tuple[int, ...]) -> bool:
+def still_holds(basis: Basis, shapers: tuple[int, ...]) -> bool:
     """Whether the basis of a few versions is that of the whole field, after a new version has joined.
 
     The few are the newcomer, the winner and the earlier `shapers`. One more rival cannot help a version
     that failed to shrink the basis, so if they give the same shapers, the whole field does too.
     """
-    return (basis.shapers if basis else ()) == shapers
+    return basis.shapers == shapers

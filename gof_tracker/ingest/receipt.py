@@ -61,6 +61,7 @@ def receipt(
         revision.n_censored,
         paired / revision.n_scorable if revision.n_scorable else None,
         *stored.entrant.statistics(),
+        unit=revision.settings.unit,
         outcome=stored.outcome,
         notes=notes,
     )

@@ -168,7 +168,7 @@ def _merged(writer: Writer, delivery: Delivery, new: Samples, old: Samples) -> t
 def _merged_attributes(writer: Writer, new: Ints, old: Ints) -> tuple[Ints, Mask]:
     merged, conflicts = np.where(new == 0, old, new), np.zeros(len(new), bool)
     if (both := (new != old) & (new != 0) & (old != 0)).any():
-        objects = [
+        objects: list[dict[str, str]] = [
             {},
             *map(json.loads, ATTRIBUTES.texts(writer.session, writer.state.dataset_id).to_pylist()),
         ]

@@ -1,6 +1,5 @@
 """A delivery on its own, with no database: its statistics, and the faults that show without one."""
 
-
 import numpy as np
 
 from gof_tracker.errors import GofError
@@ -39,15 +38,12 @@ def rehearse(delivery: Delivery, tz: str | None) -> None:
     """Meet a first delivery's faults before a database is created for it."""
     require_no_other_columns(delivery)
     keys, has_key = own_keys(delivery, tz)
-    if delivery.observed is not None:
-        one_per_key(
-            delivery, keys, has_key & ~np.isnan(delivery.observed), delivery.observed, delivery.censored
-        )
-    for name, values in (delivery.predicted or {"observed": delivery.observed}).items():
-        assert values is not None
-        usable = usable_rows(delivery, name, has_key, values)
-        if delivery.predicted:
-            one_per_key(delivery, keys, usable, values)
+    if (observed := delivery.observed) is not None:
+        if not delivery.predicted:
+            usable_rows(delivery, delivery.roles.observed[0], has_key, observed)
+        one_per_key(delivery, keys, has_key & ~np.isnan(observed), observed, delivery.censored)
+    for name, values in delivery.predicted.items():
+        one_per_key(delivery, keys, usable_rows(delivery, name, has_key, values), values)
 
 
 def usable_rows(delivery: Delivery, column: str, has_key: Mask, values: Floats) -> Mask:

@@ -176,7 +176,7 @@ def _ranking_faults(session: Session, state: State) -> list[Fault]:
         (
             "basis",
             board.stored_basis(session, state)[:2],
-            (basis.shapers, basis.n_start - basis.n) if basis else ((), 0),
+            (basis.shapers, basis.n_dropped),
         ),
         (
             "timeline",

@@ -136,7 +136,7 @@ def full_page(standings: Rows[Standing], width: int) -> Page:
 def recorded_page(runs: Rows[Recorded]) -> Page:
     names = ["n", "rmse", "mean_error", "nse", "coverage"]
     rows = [(run.label, *(getattr(run, name) for name in names)) for run in runs]
-    yield Grid(["version", *(heading(name, runs.unit) for name in names)], rows)
+    yield Grid(["version", *(heading(name, runs[0].unit) for name in names)], rows)
 
 
 def history_page(history: Rows[HistoryEntry]) -> Page:

@@ -49,8 +49,8 @@ def timeline(question: Question) -> Rows[Lead]:
     for group, each in changes.items():
         for change in _as_seen(each):
             winner = versions.get(change.version_id or 0)
-            names = (winner.model, winner.version) if winner else (None, None)
-            leads.append(Lead(instant(change.holds_from), *names, change.rmse, change.cause, group))
+            model, version = (winner.model, winner.version) if winner else (None, None)
+            leads.append(Lead(instant(change.holds_from), model, version, change.rmse, change.cause, group))
     return Rows.of(Lead, leads, state.settings.unit)
 
 

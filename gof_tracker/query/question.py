@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,7 @@ class Question:
     session: Session
     workers: Workers
     state: State
+    as_of: datetime | None
     is_now: bool
     selection: Selection
     contest: Contest
@@ -51,6 +53,15 @@ class Question:
         return (
             self if self.selection.by is None else replace(self, selection=replace(self.selection, by=None))
         )
+
+    def unselected(self) -> "Question":
+        return replace(self, selection=Selection())
+
+    def site_names(self) -> list[str]:
+        from gof_tracker.storage.labels import SITES
+
+        known = SITES.texts(self.session, self.state.dataset_id)
+        return [known[code - SITES.first_code].as_py() for code in self.selection.sites]
 
     def entrants(self, versions: list[int] | None) -> list[list["Entrant"]]:
         """For each group, the versions on their own pairs: from snapshots if all samples are selected."""
@@ -84,8 +95,10 @@ def ask(
     session: Session, workers: Workers, dataset: str, options: Ranking, by: str | None = None
 ) -> Question:
     state = latest = current_state(session, dataset.strip())
+    moment = None
     if (as_of := options.get("as_of")) is not None:
-        earlier = find_state(session, state.name, clock.micros(clock.period(as_of, "--as-of")[1]))
+        moment = clock.instant(clock.micros(clock.period(as_of, "--as-of")[1]))
+        earlier = find_state(session, state.name, clock.micros(moment))
         if earlier is None:
             raise GofError(f"Nothing had been written to {state.name!r} by {as_of}. Give a later --as-of.")
         state = earlier
@@ -97,7 +110,7 @@ def ask(
         bool(options.get("common")),
     )
     question = Question(
-        session, workers, state, state == latest, _selection(session, state, options, by), contest
+        session, workers, state, moment, state == latest, _selection(session, state, options, by), contest
     )
     if not question.selection.is_whole and not len(question.scope.samples):
         chosen = " ".join(

@@ -14,33 +14,29 @@ from gof_tracker.storage.board import Line
 from gof_tracker.storage.versions import Version, archived, definitions, versions_at
 
 if TYPE_CHECKING:
-    from gof_tracker.evaluation.ranking import Basis
     from gof_tracker.standings.scope import Group
 
 
 @dataclass(frozen=True)
 class Board:
-    """The ranking of one group. The stored one has no `group` or `basis`."""
+    """The ranking of one group. The stored one has no `group`."""
 
     ranked: list[Line]
     unranked: list[Line]
+    shapers: tuple[int, ...]  # the basis is what all of these cover
     n_dropped: int
     group: "Group | None" = None
-    basis: "Basis | None" = None
 
 
 def boards(question: Question, top: int | None = None, only_challengers: bool = False) -> list[Board]:
     session, state = question.session, question.state
     if not (question.is_now and question.selection.is_whole and question.contest == Contest()):
         return _ranked_afresh(question, top, only_challengers)
-    ranked = stored.ranked_lines(session, state, top)
-    return [
-        Board(
-            ranked,
-            stored.unranked_lines(session, state, only_challengers),
-            stored.stored_basis(session, state)[1],
-        )
-    ]
+    ranked, unranked = (
+        stored.ranked_lines(session, state, top),
+        stored.unranked_lines(session, state, only_challengers),
+    )
+    return [Board(ranked, unranked, *stored.stored_basis(session, state)[:2])]
 
 
 def _ranked_afresh(question: Question, top: int | None, only_challengers: bool) -> list[Board]:
@@ -59,9 +55,7 @@ def _ranked_afresh(question: Question, top: int | None, only_challengers: bool) 
             group, rule, basis, ranked + [place for place in places if place.key is None], versions
         )
         unranked = [line for line in lines[len(ranked) :] if line.beats_winner or not only_challengers]
-        found.append(
-            Board(lines[: len(ranked)], unranked, basis.n_start - basis.n if basis else 0, group, basis)
-        )
+        found.append(Board(lines[: len(ranked)], unranked, basis.shapers, basis.n_dropped, group))
     return found
 
 
@@ -84,26 +78,28 @@ def about(question: Question, counts: tuple[int, int, int], version: Version, n_
 
 def best(question: Question) -> list[Best]:
     """The winner of each group that has one."""
-    winners = []
-    for board in boards(question, top=1, only_challengers=True):
-        for line in board.ranked:
-            challenger = next(iter(board.unranked), None)
-            winner = Best(  # type: ignore[misc]
-                *about(question, question.counts(board.group), line.version, line.n_own),
-                *line.statistics,
-                rank=1,
-                note=challenger and f"{challenger.version.label} is not ranked: it {challenger.note}",
-                group=board.group.name if board.group else None,
-                metric=question.contest.metric.name,
-                unit=question.state.settings.unit,
-                n_dropped=board.n_dropped,
-                challenger=challenger.version.label if challenger else None,
-                pooled=question.pooled(board.group),
-            )
-            winners.append(winner)
+    winners = [
+        winner_of(question, board) for board in boards(question, 1, only_challengers=True) if board.ranked
+    ]
     if not winners:
         raise nothing_to_rank(question)
     return winners
+
+
+def winner_of(question: Question, board: Board) -> Best:
+    line, challenger = board.ranked[0], next((line for line in board.unranked if line.beats_winner), None)
+    return Best(  # type: ignore[misc]
+        *about(question, question.counts(board.group), line.version, line.n_own),
+        *line.statistics,
+        rank=1,
+        note=challenger and f"{challenger.version.label} is not ranked: it {challenger.note}",
+        group=board.group.name if board.group else None,
+        metric=question.contest.metric.name,
+        unit=question.state.settings.unit,
+        n_dropped=board.n_dropped,
+        challenger=challenger.version.label if challenger else None,
+        pooled=question.pooled(board.group),
+    )
 
 
 def nothing_to_rank(question: Question) -> GofError:
@@ -121,22 +117,17 @@ def nothing_to_rank(question: Question) -> GofError:
 def leaderboard(question: Question, top: int | None, ties: bool, columns: list[str]) -> Rows[Standing]:
     if top is not None and top < 1:
         raise GofError(f"--top {top} would show nothing. Give 1 or more.")
-    standings, ids = [], []
-    for board in _ranked_afresh(question, None, False) if ties else boards(question, top):
+    standings: list[Standing] = []
+    ids: list[int] = []
+    for board in boards(question, None if ties else top):
         tied: dict[int, bool] = {}
         if ties:
             from gof_tracker.query.ties import tied_versions
 
             tied = tied_versions(question, board, top)
-        counts, group = question.counts(board.group), board.group.name if board.group else None
-        rank, key = 0, None
-        for position, line in enumerate((board.ranked + board.unranked)[:top], 1):
-            if line.sort_key != key:
-                rank, key = position, line.sort_key
-            fields = (*about(question, counts, line.version, line.n_own), *line.statistics)
-            place = (None if line.sort_key is None else rank, line.note, group, tied.get(line.version.id))
-            standings.append(Standing(*fields, *place))
-            ids.append(line.version.id)
+        found = standings_of(question, board, top, tied)
+        standings += found.values()
+        ids += found
     rows = Rows.of(Standing, standings, question.state.settings.unit)
     rows.pooled = question.selection.by != "site" and question.pooled(
         None if question.selection.is_whole else question.scope
@@ -146,6 +137,20 @@ def leaderboard(question: Question, top: int | None, ties: bool, columns: list[s
     return _with_columns(question, rows, ids, columns) if columns else rows
 
 
+def standings_of(
+    question: Question, board: Board, top: int | None, tied: dict[int, bool]
+) -> dict[int, Standing]:
+    counts, group = question.counts(board.group), board.group.name if board.group else None
+    standings, rank, key = {}, 0, None
+    for position, line in enumerate((board.ranked + board.unranked)[:top], 1):
+        if line.sort_key != key:
+            rank, key = position, line.sort_key
+        fields = (*about(question, counts, line.version, line.n_own), *line.statistics)
+        place = (None if line.sort_key is None else rank, line.note, group, tied.get(line.version.id))
+        standings[line.version.id] = Standing(*(fields + place))
+    return standings
+
+
 def _with_columns(
     question: Question, rows: Rows[Standing], ids: list[int], wanted: list[str]
 ) -> Rows[Standing]:
@@ -153,7 +158,7 @@ def _with_columns(
     defined = definitions(question.session, question.state, question.field)
     params = sorted({name for values, _ in defined.values() for name in values})
     columns = dict(rows.columns)
-    names = [name for name in ("group", "rank", "model", "version") if name in rows.names]
+    names: list[str] = [name for name in ("group", "rank", "model", "version") if name in rows.names]
     for name in (part.strip() for entry in wanted for part in entry.split(",") if part.strip()):
         if name.lower() in rows.names:
             name = name.lower()

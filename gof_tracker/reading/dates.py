@@ -16,19 +16,30 @@ _CLOCK = re.compile(
 # The codes of the USGS and the Water Quality Portal, and those of western Europe.
 _HOURS_AHEAD = {
     **dict.fromkeys(("Z", "UTC", "GMT", "WET"), 0),
-    "NST": -3.5, "NDT": -2.5, "AST": -4, "ADT": -3, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5,
-
-        "MST": -7,
-        "MDT": -6,
-        "PST": -8,
-        "PDT": -7,
-        "AKST": -9,
-        "AKDT": -8,
-        "HST": -10,
-        "HAST": -10,
-        "HADT": -9
-    ,
-    "SST": -11, "CHST": 10, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3,
+    "NST": -3.5,
+    "NDT": -2.5,
+    "AST": -4,
+    "ADT": -3,
+    "EST": -5,
+    "EDT": -4,
+    "CST": -6,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+    "AKST": -9,
+    "AKDT": -8,
+    "HST": -10,
+    "HAST": -10,
+    "HADT": -9,
+    "SST": -11,
+    "CHST": 10,
+    "WEST": 1,
+    "CET": 1,
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
 }
 
 

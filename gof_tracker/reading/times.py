@@ -64,7 +64,7 @@ def holds_clock_times(column: Column) -> bool:
     cells = without(texts(column[:1000]), MISSING).drop_null()
     return (
         not len(cells) or pc.match_substring_regex(cells, r"^\d\d?(:\d\d\b|\d\d$|$|\s*[AaPp][Mm])")[0].as_py()
-    )  # type: ignore[no-any-return]
+    )
 
 
 def holds_dates(column: Column) -> bool:
@@ -177,7 +177,8 @@ def _plus_clock(days: Times, clock: Column, name: str, required: bool) -> Times:
     if not any(spellings):
         return days
     problem = "has no clock time that can be read. Write it like 14:30, 2:30 PM or 14:30:00-05:00."
-    parsed = _each(spellings, which, dates.clock_time, (0, None), days.table, name, lambda _: problem)
+    midnight: tuple[int, int | None] = (0, None)
+    parsed = _each(spellings, which, dates.clock_time, midnight, days.table, name, lambda _: problem)
     shift = np.array([time - (offset or 0) for time, offset in parsed])[which]
     zoned = np.array([offset is not None for _, offset in parsed])[which]
     # In a column of its own, an empty clock time is unknown. In one with the date, it is midnight.

@@ -20,7 +20,7 @@ def rule_for(group: Group, contest: Contest) -> Rule:
 
 
 def lines_of(
-    group: Group, rule: Rule, basis: Basis | None, places: Sequence[Place], versions: Mapping[int, Version]
+    group: Group, rule: Rule, basis: Basis, places: Sequence[Place], versions: Mapping[int, Version]
 ) -> list[Line]:
     """The first of the places is the winner's, if there is one."""
     lines = []
@@ -43,16 +43,16 @@ def lines_of(
 
 
 def _why_unranked(
-    group: Group, rule: Rule, basis: Basis | None, place: Place, winner: Version | None
+    group: Group, rule: Rule, basis: Basis, place: Place, winner: Version | None
 ) -> tuple[str, bool]:
     metric = rule.metric.name
     if not place.moments.n:
         return "has no pairs", False
     if rule.metric.of(place.moments) is None:
         return f"has no {metric}: {reasons_undefined(place.moments)[metric]}", False
-    if basis is None or winner is None:
+    if winner is None:
         return (
-            f"has no {metric} on the {counted(basis.n if basis else 0, 'sample')} that all versions share",
+            f"has no {metric} on the {counted(basis.n, 'sample')} that all versions share",
             False,
         )
     overlap = rule.overlap(place.entrant.id, winner.id, basis)

@@ -34,7 +34,7 @@ class _Race:
         if not joins or not still_holds(basis := rule.basis(entrants), self.shapers):
             entrants = [entrant for entrant in self.entrants.values() if entrant.id not in resting]
             basis = rule.basis(entrants)
-        self.shapers = basis.shapers if basis else ()
+        self.shapers = basis.shapers
         self.changes += change_of_lead(group.state, cause, rule.places(entrants, basis), self.winner)
         self.winner = self.changes[-1].version_id if self.changes else None
 

@@ -102,13 +102,13 @@ class Scope(Group):
             samples = samples[np.isin(samples.site, selection.sites)]
         if selection.by is None or not len(samples):
             return samples, []
-        names, which = self._grouping(samples, selection.by)
+        names, which = self.grouping(samples, selection.by)
         order = np.argsort(which, kind="stable")
         starts = np.flatnonzero(run_starts(which[order])).tolist()
         bounds = zip(starts, [*starts[1:], len(order)], strict=True)
         return samples[order], [(names[which[order[start]]], start, stop) for start, stop in bounds]
 
-    def _grouping(self, samples: Samples, by: str) -> tuple[list[str], Ints]:
+    def grouping(self, samples: Samples, by: str) -> tuple[list[str], Ints]:
         """The groups' names in order, and each sample's position among them."""
         if by in PERIODS:
             timed = samples.time != NO_TIME

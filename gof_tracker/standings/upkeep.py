@@ -16,7 +16,7 @@ from gof_tracker.storage.state import State
 from gof_tracker.storage.versions import Version, archived, versions_at
 
 
-def default_board(session: Session, state: State) -> tuple[Basis | None, list[Place], list[Line]]:
+def default_board(session: Session, state: State) -> tuple[Basis, list[Place], list[Line]]:
     scope, resting = Scope(session, state), archived(session, state)
     rule = rule_for(scope, Contest())
     entrants = [entrant for entrant in entrants_at(session, state) if entrant.id not in resting]
@@ -29,9 +29,7 @@ def rank_all(session: Session, state: State, cause: str | None) -> None:
     """With a cause, a change of winner goes on record."""
     *_, winner = board.stored_basis(session, state)
     basis, places, lines = default_board(session, state)
-    board.replace_board(
-        session, state, basis.shapers if basis else (), basis.n_start - basis.n if basis else 0, lines
-    )
+    board.replace_board(session, state, basis.shapers, basis.n_dropped, lines)
     if cause:
         _note_lead(session, state, cause, places, winner)
 
@@ -48,7 +46,9 @@ def rank_newcomer(session: Session, state: State, version: Version, newcomer: En
         return
     places = rule.places([entrant for entrant in few if entrant.id in (winner, version.id)], basis)
     names = {version.id: version}
-    if basis and places[0].entrant is newcomer:  # the notes of the unranked speak of the winner
+    if (
+        places[0].key is not None and places[0].entrant is newcomer
+    ):  # the notes of the unranked speak of the winner
         names |= {line.version.id: line.version for line in board.unranked_lines(session, state)}
         if outdated := list(names)[1:]:
             board.remove_lines(session, outdated)

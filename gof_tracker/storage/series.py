@@ -62,7 +62,7 @@ def _unpack(kind: type[K], blocks: list[bytes]) -> K:
                 column[start : start + n] = first + step * np.arange(n) if step else first
             at += 1 + _STEADY.size
         start += n
-    return kind(*columns)  # type: ignore[arg-type]
+    return kind(*columns)
 
 
 def _for_sql(column: Any) -> Any:

@@ -1,0 +1,1 @@
+"""Side-by-side timings and simulations. `python -m benchmarks --help` lists them."""

@@ -1,0 +1,1 @@
+"""Charts, each defined once, and the report that is made of them."""

@@ -1,0 +1,175 @@
+"""Charts of several versions: over the dataset's history, and within groups of samples."""
+
+from itertools import chain
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from gof_tracker.clock import DAY, NO_TIME, micros
+from gof_tracker.evaluation.calendar import PERIODS
+from gof_tracker.evaluation.moments import moments_of
+from gof_tracker.evaluation.ranking import covered_by
+from gof_tracker.pictures import style
+from gof_tracker.pictures.fit import thinned
+from gof_tracker.pictures.style import Chart
+from gof_tracker.query import history as queries
+from gof_tracker.query.question import Question
+from gof_tracker.query.ranking import Board
+from gof_tracker.words import printable
+
+_MOST_VERSIONS = 4
+_MOST_GROUPS = 24
+_MOST_LABELS = 12
+
+
+def _metric_title(question: Question) -> tuple[str, str]:
+    metric = question.contest.metric
+    name = "RMSE" if metric.name == "rmse" else metric.name
+    unit = printable(metric.unit_in(question.state.settings.unit))
+    return name, f"{name} ({unit})" if unit else name
+
+
+def history(question: Question) -> Chart | None:
+    """Every snapshot, and a line through those of the version that led at the time."""
+    metric, (name, axis_title) = question.contest.metric.name, _metric_title(question)
+    entries = [
+        row
+        for row in queries.history(question).tuples(["recorded_at", "model", "version", "n", metric])
+        if row[-1] is not None
+    ]
+    if not entries:
+        return None
+    frame = pd.DataFrame(
+        [
+            (
+                micros(at) / 1000,
+                f"{at:%Y-%m-%d %H:%M}",
+                printable(model),
+                printable(f"{model}@{version}"),
+                n,
+                float(value),
+            )
+            for at, model, version, n, value in entries
+        ],
+        columns=["time", "recorded", "model", "version", "pairs", "value"],
+    )
+    leaders = _leaders(question, frame)
+    days = {recorded[:10] for recorded in frame["recorded"]}
+    models = list(dict.fromkeys(chain(leaders["model"][::-1], frame["model"][::-1])))
+    names = models if len(models) <= len(style.COLOURS) else [*models[: len(style.COLOURS) - 1], style.OTHERS]
+    rows, _, notes = thinned(
+        frame["time"].to_numpy(),
+        frame["value"].to_numpy(),
+        np.ones(len(frame), bool),
+        False,
+        False,
+        "snapshot",
+    )
+    points = frame.iloc[rows].assign(
+        model=lambda some: some["model"].where(some["model"].isin(names), style.OTHERS)
+    )
+    x, y = (
+        style.time_axis("time", f"Recorded (UTC{f', {days.pop()}' if len(days) == 1 else ''})"),
+        alt.Y("value:Q", title=axis_title, scale=style.scale(False)),
+    )
+    line = alt.Chart(
+        leaders.iloc[
+            np.unique(np.linspace(0, len(leaders) - 1, min(len(leaders), 2000)).round().astype(int))
+        ][["time", "value"]]
+    )
+    dots = alt.Chart(points).mark_point(filled=True, size=70 if len(points) < 200 else 24, opacity=0.9)
+    chart = line.mark_line(interpolate="step-after", color=style.INK, strokeWidth=1.2).encode(
+        x=x, y=y
+    ) + dots.encode(
+        x=x,
+        y=y,
+        tooltip=style.tooltips(points, "version", "recorded", "value", "pairs"),
+        **style.by_name("model", names),
+    )
+    if len(points) <= _MOST_LABELS:
+        latest = points.drop_duplicates("version", keep="last")
+        early = alt.datum.time < (frame["time"].min() + frame["time"].max()) / 2
+        side = {"align": alt.expr.if_(early, "left", "right"), "dx": alt.expr.if_(early, 4, -4)}
+        chart += (
+            alt.Chart(latest)
+            .mark_text(dy=-9, fontSize=10, limit=120, **side)
+            .encode(x=x, y=y, text="version:N")
+        )
+    about = "Each point is a version on all its own pairs. The line follows the best so far; new samples can raise it."
+    return style.titled(chart, f"{name} by version over time", about, *notes, wide=True)
+
+
+def _leaders(question: Question, snapshots: pd.DataFrame) -> pd.DataFrame:
+    """At each moment, the latest snapshot of the version that then led."""
+    leads = queries.timeline(question.unselected())
+    changes = pd.DataFrame(
+        {
+            "time": pd.Series([micros(lead.since) / 1000 for lead in leads], dtype=float),
+            "version": pd.Series([printable(f"{lead.model}@{lead.version}") for lead in leads], dtype=str),
+        }
+    )
+    moments = pd.DataFrame({"time": np.union1d(snapshots["time"], changes["time"])})
+    leading = pd.merge_asof(moments, changes, on="time")
+    return pd.merge_asof(
+        leading, snapshots.sort_values("time", kind="stable"), on="time", by="version"
+    ).dropna()
+
+
+def usual_groupings(question: Question) -> list[str]:
+    """The one that was asked for, then a period that suits the span, then the site."""
+    samples = question.scope.samples
+    times = samples.time[samples.time != NO_TIME]
+    found = [question.selection.by] if question.selection.by else []
+    if len(times) and np.ptp(times) > 31 * DAY and question.selection.by not in PERIODS:
+        found.append("month" if np.ptp(times) < 400 * DAY else "year")
+    return list(dict.fromkeys(found + ["site"] * question.scope.pooled()))
+
+
+def groups(question: Question, board: Board, by: str) -> Chart:
+    """The leading versions within each group of the basis, so always on the same samples."""
+    scope, metric, (name, axis_title) = question.scope, question.contest.metric, _metric_title(question)
+    basis = covered_by(scope, board.shapers)
+    names, which = scope.grouping(scope.samples[basis], by)
+    sizes = np.bincount(which)
+    present = np.flatnonzero(sizes)
+    shown = (
+        present
+        if by in PERIODS
+        else np.sort(present[np.argsort(-sizes[present], kind="stable")[:_MOST_GROUPS]])
+    )
+    members = np.split(np.argsort(which, kind="stable"), np.cumsum(sizes))
+    observed, rows = scope.observed[basis], []
+    for line in board.ranked[:_MOST_VERSIONS]:
+        pairs = scope.pairs(line.version.id)
+        predicted = pairs.predicted[basis[pairs.row]]
+        for group in shown:
+            value = metric.of(moments_of(observed[members[group]], predicted[members[group]]))
+            rows.append((printable(names[group]), printable(line.version.label), value, int(sizes[group])))
+    frame = pd.DataFrame(rows, columns=["group", "version", "value", "pairs"]).astype({"value": float})
+    versions, title = list(dict.fromkeys(frame["version"])), printable(by.removeprefix("=").replace("-", " "))
+    chart = (
+        alt.Chart(frame)
+        .mark_point(filled=True, size=80 if len(shown) < 30 else 24, opacity=0.9)
+        .encode(
+            x=alt.X(
+                "group:N",
+                title=title.capitalize(),
+                sort=None,
+                axis=alt.Axis(
+                    labelAngle=0 if len(shown) < 7 else -45,
+                    labelOverlap=True,
+                    labelLimit=90,
+                    grid=True,
+                    tickBand="extent",
+                ),
+            ),
+            xOffset=alt.XOffset("version:N", scale=alt.Scale(domain=versions, paddingOuter=1)),
+            y=alt.Y("value:Q", title=axis_title, scale=alt.Scale(zero=metric.best != "highest", nice=4)),
+            tooltip=style.tooltips(frame, "group", "version", "value", "pairs"),
+            **style.by_name("version", versions),
+        )
+    )
+    notes = [f"The {len(versions)} best versions, on the same samples." if len(versions) > 1 else versions[0]]
+    notes += [f"The {len(shown)} of {len(present):,} groups with most pairs."] * (len(shown) < len(present))
+    return style.titled(chart, f"{name} by {title}", *notes, wide=True)

@@ -1,0 +1,138 @@
+"""`report`: one page that opens offline."""
+
+import os
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import version as release_of
+from typing import Any
+
+import jinja2
+import vl_convert
+
+from gof_tracker import clock
+from gof_tracker.evaluation.requirements import ACCEPTABLE
+from gof_tracker.evaluation.statistics import STATISTICS
+from gof_tracker.output import rankings
+from gof_tracker.output.files import kind_of, replacing
+from gof_tracker.pictures import contest, fit
+from gof_tracker.pictures.output import Picture
+from gof_tracker.pictures.series import series
+from gof_tracker.pictures.style import Chart
+from gof_tracker.pictures.subject import Subject
+from gof_tracker.query import ranking
+from gof_tracker.query.configuration import configuration
+from gof_tracker.query.question import Question
+from gof_tracker.query.show import show
+from gof_tracker.query.ties import can_test, tied_versions
+from gof_tracker.rows import cell_text
+from gof_tracker.storage.versions import archived, versions_at
+from gof_tracker.words import counted
+
+_MOST_ROWS = 1_000
+_SIDE_BY_SIDE = 3
+_LOSSES_FOR_TIES = 10_000_000  # versions times samples
+
+
+def report(question: Question, log: bool, output: str | os.PathLike[str] | None) -> str:
+    if output is not None:
+        kind_of(output, ("html", "htm"))
+    whole, state = question.ungrouped(), question.state
+    (board,) = ranking.boards(whole)
+    standings = list(ranking.standings_of(whole, board, _MOST_ROWS, {}).values())
+    resting = versions_at(question.session, state, archived(question.session, state))
+    values: dict[str, Any] = {
+        "dataset": state.name,
+        "settings": configuration(state),
+        "keyed_by": state.revision.keyed_by,
+        "selection": _selection(question),
+        "metric": question.contest.metric.name,
+        "standings": standings,
+        "n_versions": len(board.ranked) + len(board.unranked),
+        "n_ranked": len(board.ranked),
+        "archived": [version.label for version in resting.values()],
+        "best": None,
+    }
+    if board.ranked:
+        values |= _about_the_winner(question, whole, board, log)
+        values["fit_table"] = rankings.fit_table(
+            leading := standings[: min(_SIDE_BY_SIDE, len(board.ranked))],
+            [line.label for line in leading],
+            state.settings.unit,
+        )
+    page = _template().render(values, made=clock.instant(clock.now()), release=release_of("gof-tracker"))
+    if output is not None:
+        with replacing(output) as draft:
+            draft.write_text(page, encoding="utf-8")
+    return page
+
+
+def _about_the_winner(question: Question, whole: Question, board: ranking.Board, log: bool) -> dict[str, Any]:
+    best, subject = ranking.winner_of(whole, board), Subject(whole, board.ranked[0].version, log)
+    tested = replace(board, ranked=board.ranked[: min(200, max(10, _LOSSES_FOR_TIES // best.n))])
+    tied = tied_versions(whole, tested, None) if can_test(whole) and len(tested.ranked) > 1 else {}
+    sections = {
+        "Over time": [contest.history(whole)],
+        "Fit of the winner": [
+            *(series(subject) if subject.has_times else []),
+            fit.scatter(subject),
+            fit.residuals_by_prediction(subject),
+        ],
+        "Residuals of the winner": [
+            fit.residuals_by_time(subject).properties(width=720, height=260) if subject.has_times else None,
+            fit.histogram(subject),
+            fit.quantiles(subject),
+        ],
+        "By group": [contest.groups(whole, board, by) for by in contest.usual_groupings(question)],
+    }
+    return {
+        "best": best,
+        "answer": rankings.best_sentence(best),
+        "tied": {line.version.label: tied[line.version.id] for line in tested.ranked if tied},
+        "failures": [name for name, needed in ACCEPTABLE.items() if not needed.met_by(getattr(best, name))],
+        "detail": show(whole, subject.version)[0],
+        "sections": {
+            title: [_figure(chart) for chart in charts if chart is not None]
+            for title, charts in sections.items()
+        },
+        "vega": _vega(),
+    }
+
+
+def _figure(chart: Chart) -> dict[str, Any]:
+    specification = Picture(chart).specification()
+    fluid = {"width": "container", "autosize": {"type": "fit-x", "contains": "padding"}}
+    return {
+        "wide": specification["width"] > 500,
+        "title": specification["title"]["text"],
+        "specification": specification | fluid,
+    }
+
+
+def _selection(question: Question) -> list[str]:
+    """In words, all that makes this another question than the plain one."""
+    selection, rules = question.selection, question.contest
+    words = [
+        f"samples {word} {cell_text(bound)}"
+        for word, bound in (("from", selection.since), ("until", selection.until))
+        if bound
+    ]
+    words += [f"site {name}" for name in question.site_names()]
+    words += [f"model {model}" for model in rules.models]
+    words += ["only the samples that all versions cover"] * rules.common
+    words += [f"minimum coverage {rules.min_coverage}"] * (rules.min_coverage is not None)
+    return words + [f"as things stood at {cell_text(question.as_of)}"] * (question.as_of is not None)
+
+
+@cache
+def _vega() -> str:
+    return vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
+
+
+@cache
+def _template() -> jinja2.Template:
+    loader = jinja2.PackageLoader("gof_tracker.pictures")
+    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters |= {"cell": cell_text, "counted": counted, "heading": rankings.heading}
+    environment.globals |= {"statistics": STATISTICS, "acceptable": ACCEPTABLE}
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment.get_template("report.html")

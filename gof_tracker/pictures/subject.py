@@ -1,0 +1,94 @@
+"""The version that is drawn: its pairs, and the samples and predictions around them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from gof_tracker.clock import NO_TIME
+from gof_tracker.evaluation.arrays import Floats, Ints, Samples
+from gof_tracker.evaluation.calendar import clock_readings
+from gof_tracker.query.pairs import identities
+from gof_tracker.query.question import Question
+from gof_tracker.storage.series import predictions_at, window_of
+from gof_tracker.storage.versions import Version
+from gof_tracker.words import printable
+
+
+@dataclass
+class Subject:
+    question: Question
+    version: Version
+    log: bool
+
+    @cached_property
+    def samples(self) -> Samples:
+        """Those that are paired."""
+        return self.question.scope.samples[self._rows]
+
+    @cached_property
+    def observed(self) -> Floats:
+        return self.question.scope.observed[self._rows]
+
+    @cached_property
+    def predicted(self) -> Floats:
+        return self.question.scope.pairs(self.version.id).predicted
+
+    @cached_property
+    def error(self) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.clip(self.predicted - self.observed, -1e300, 1e300)
+
+    @cached_property
+    def _rows(self) -> Ints:
+        return self.question.scope.pairs(self.version.id).row
+
+    @property
+    def has_times(self) -> bool:
+        return bool((self.samples.time != NO_TIME).any())
+
+    @property
+    def label(self) -> str:
+        return printable(self.version.label)
+
+    def titled(self, quantity: str) -> str:
+        unit = self.question.state.settings.unit
+        return f"{quantity} ({printable(unit)})" if unit else quantity
+
+    @property
+    def time_title(self) -> str:
+        state = self.question.state
+        return "Time" if state.revision.times == "clock" else f"Time ({state.settings.tz or 'UTC'})"
+
+    def on_axis(self, times: Ints) -> Floats:
+        """Milliseconds on the dataset's clock. Drawn as UTC, they ignore the reader's own zone."""
+        return clock_readings(times, self.question.state.settings.tz) / 1000
+
+    def names(self, samples: Samples) -> list[str]:
+        """What a tooltip calls each sample."""
+        about = {name: column.to_pylist() for name, column in identities(self.question, samples).items()}
+        if self.question.state.revision.keyed_by_time:
+            del about["sample_id"]
+        about["time"] = [time and f"{time:%Y-%m-%d %H:%M}" for time in about["time"]]
+        return [printable(", ".join(filter(None, parts)))[:80] for parts in zip(*about.values(), strict=True)]
+
+    def points(self, rows: Ints, counts: Ints) -> pd.DataFrame:
+        """Some of the pairs, each standing for `counts` of them."""
+        values = {"observed": self.observed, "predicted": self.predicted, "error": self.error}
+        return pd.DataFrame(
+            {name: column[rows] for name, column in values.items()}
+            | {"sample": self.names(self.samples[rows]), "pairs": counts}
+        )
+
+    def predictions(self, site: int, samples: Samples) -> tuple[Ints, Floats]:
+        """A site's predictions in time order, over the span of its samples."""
+        question = self.question
+        if not question.state.revision.keyed_by_time:
+            rows = np.flatnonzero((self.samples.site == site) & (self.samples.time != NO_TIME))
+            rows = rows[np.argsort(self.samples.time[rows], kind="stable")]
+            return self.samples.time[rows], self.predicted[rows]
+        first, last = window_of(samples)
+        around = window_of(samples, max((last - first) // 50, question.state.settings.tolerance or 0))
+        held = predictions_at(question.session, question.state, self.version.id, around)
+        return held.slot[held.series == site], held.value[held.series == site]
