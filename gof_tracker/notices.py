@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -13,14 +14,19 @@ log = logging.getLogger("gof_tracker")
 on_progress: ContextVar[Callable[[str, int, int], None] | None] = ContextVar("on_progress", default=None)
 
 
-def progress(steps: Iterable[T], label: str, total: int) -> Iterator[T]:
-    report = on_progress.get()
-    if report is None:
-        yield from steps
-        return
+@contextmanager
+def working(label: str, total: int = 1) -> Iterator[Callable[[int], None]]:
+    """Gives a function to tell how many of the steps are done."""
+    report = on_progress.get() or (lambda *_: None)
+    report(label, 0, total)
     try:
-        for done, step in enumerate(steps):
-            report(label, done, total)
-            yield step
+        yield lambda done: report(label, done, total)
     finally:
         report(label, total, total)
+
+
+def progress(steps: Iterable[T], label: str, total: int) -> Iterator[T]:
+    with working(label, total) as tell:
+        for done, step in enumerate(steps):
+            tell(done)
+            yield step

@@ -12,7 +12,7 @@ def river_files() -> dict[str, str]:
     hours = pd.date_range("2023-01-01", "2024-12-31 23:00", freq="h", tz="UTC")
     storms = (random.random(len(hours)) < 0.006) * random.exponential(np.where(hours.year == 2023, 500, 1100))
     runoff = np.convolve(storms, np.exp(-np.arange(400) / 55))[: len(hours)]
-    flow = 130 + 60 * np.cos(2 * np.pi * (hours.dayofyear.to_numpy() - 100) / 365) + runoff
+    flow = 130 + 60 * np.cos(2 * np.pi * (hours.day_of_year.to_numpy() - 100) / 365) + runoff
     turbidity = 0.025 * flow**1.08 * random.lognormal(0, 0.25, len(hours))
     sediment = 1.1 * turbidity**1.16 * random.lognormal(0, 0.16, len(hours)) - 2
 

@@ -1,11 +1,11 @@
 """`verify`: work everything out again from the stored rows, and name what differs."""
 
 import math
-import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Keys, Samples, current_predictions, current_samples
 from gof_tracker.evaluation.statistics import STATISTICS
 from gof_tracker.ingest.rescore import Scored, extended, scored, unpaired, with_counts
@@ -95,7 +95,7 @@ def _cache_findings(
 ) -> Iterator[Finding]:
     try:
         cached = store.cached(session, owner, series.EVERYTHING, series.EVERYTHING)
-    except (struct.error, ValueError):
+    except GofError:
         cached = {}
     for event in sorted(cached.keys() | rows.keys()):
         if event not in cached or event not in rows or not cached[event].equals(rows[event]):

@@ -89,8 +89,8 @@ def history(question: Question) -> Chart | None:
     )
     if len(points) <= _MOST_LABELS:
         latest = points.drop_duplicates("version", keep="last")
-        early = alt.datum.time < (frame["time"].min() + frame["time"].max()) / 2
-        side = {"align": alt.expr.if_(early, "left", "right"), "dx": alt.expr.if_(early, 4, -4)}
+        early = f"datum.time < {(frame['time'].min() + frame['time'].max()) / 2}"
+        side = {"align": alt.ExprRef(f"{early} ? 'left' : 'right'"), "dx": alt.ExprRef(f"{early} ? 4 : -4")}
         chart += (
             alt.Chart(latest)
             .mark_text(dy=-9, fontSize=10, limit=120, **side)

@@ -11,7 +11,7 @@ import pyarrow as pa
 from gof_tracker.clock import NO_TIME
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Floats, Ints
-from gof_tracker.notices import log
+from gof_tracker.notices import log, working
 from gof_tracker.options import Predicting, assignments, one_of, several
 from gof_tracker.reading import frames, laboratory, rows
 from gof_tracker.reading.equation import Equation
@@ -64,6 +64,7 @@ class Delivery:
         return read_attributes(self.table, self.roles.keep) if self.roles.keep else None
 
 
+@working("Reading")
 def read(data: Any, options: Predicting, purpose: Purpose) -> Delivery:
     equation = Equation(text) if (text := options.get("equation")) is not None else None
     if equation and (options.get("wide") or options.get("predicted") is not None):

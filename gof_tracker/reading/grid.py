@@ -42,7 +42,7 @@ def find_header(head: Sequence[Sequence[Any]], expected: Collection[str]) -> Hea
     filled = [sum(map(bool, row)) for row in rows]
     has_data = [any(map(is_data, row)) for row in rows]
     widths = sorted(n for n, data in zip(filled, has_data, strict=True) if data) or filled
-    least = max(1, widths[len(widths) // 2] - 1) if widths else 1
+    least = max(1, widths[(len(widths) - 1) // 2] - 1) if widths else 1
 
     def merit(at: int) -> tuple[int, bool, bool]:
         known = sum(bool(role_of(cell)) or cell.casefold() in expected for cell in rows[at])
@@ -51,7 +51,11 @@ def find_header(head: Sequence[Sequence[Any]], expected: Collection[str]) -> Hea
         leads = next_data is not None and has_data[next_data] and len(rows[next_data]) <= len(rows[at])
         return known, not has_data[at], leads and (filled[at] >= filled[next_data or 0] or not rows[at][0])
 
-    merits = {at: merit(at) for at in range(len(rows)) if filled[at] >= least}
+    merits = {
+        at: merit(at)
+        for at in range(len(rows))
+        if filled[at] >= least or (not has_data[at] and merit(at)[0] > 1)
+    }
     if not merits:
         return None
     at = max(merits, key=merits.__getitem__)

@@ -14,7 +14,7 @@ from gof_tracker.options import Predicting, assignments, several
 from gof_tracker.reading.names import plain, role_of
 from gof_tracker.reading.numbers import looks_numeric
 from gof_tracker.reading.table import Column, Table, texts
-from gof_tracker.reading.times import holds_clock_times, holds_dates
+from gof_tracker.reading.times import holds_clock_times, holds_dates, is_all_midnight
 from gof_tracker.words import listing
 
 Purpose = Literal["samples", "run", "score"]
@@ -113,11 +113,7 @@ class _Casting:
         usual = self._usual("time")
         clocks = [name for name in usual if holds_clock_times(self.table.columns[name])]
         days = self.named["time"] or [name for name in usual if name not in clocks]
-        if (
-            len(days) == 1
-            and len(clocks) == 1
-            and ":" not in str(texts(self.table.columns[days[0]][:1])[0]).removesuffix(" 00:00:00.000000")
-        ):
+        if len(days) == 1 and len(clocks) == 1 and is_all_midnight(self.table.columns[days[0]]):
             return self._take(days + clocks)
         if self.named["time"]:
             return self.named["time"]

@@ -9,6 +9,7 @@ import sys
 import zlib
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
@@ -17,13 +18,12 @@ import pyarrow as pa
 
 from gof_tracker import limits
 from gof_tracker.errors import GofError
-from gof_tracker.notices import progress
 from gof_tracker.options import Reading
 from gof_tracker.reading.delimited import read_delimited
 from gof_tracker.reading.records import read_json
 from gof_tracker.reading.table import Table
 
-_CHUNK = 1 << 25
+_CHUNK = 1 << 27
 _JSON = re.compile(rb"(\xef\xbb\xbf)?\s*(\{|\[\s*[\[{\]])")
 
 
@@ -32,10 +32,9 @@ def read_file(
 ) -> Table:
     name = "standard input" if path == "-" else os.fspath(path)
     try:
-        raw = (
-            _bounded(sys.stdin.buffer, name, 0) if path == "-" else _file_bytes(Path(path).expanduser(), name)
-        )
-        data = _bounded(gzip.GzipFile(fileobj=io.BytesIO(raw)), name, 0) if raw[:2] == b"\x1f\x8b" else raw  # type: ignore[arg-type]
+        with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).expanduser().open("rb") as stream:
+            raw = _bounded(stream, name)
+        data = _unzipped(raw, name) if raw.startswith(b"\x1f\x8b") else raw
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise GofError(f"Cannot read {name}: {cause}. Check the path and the file.") from None
@@ -51,20 +50,31 @@ def read_file(
     return replace(table, file_hash=digest.result().hexdigest())
 
 
-def _file_bytes(path: Path, name: str) -> bytes:
-    with path.open("rb") as stream:
-        return _bounded(stream, name, os.fstat(stream.fileno()).st_size)
+def _check_size(size: int, name: str) -> None:
+    limits.at_most(size, limits.INPUT_BYTES, f"The unpacked size of {name} in bytes", "Deliver it in parts.")
 
 
-def _bounded(stream: IO[bytes], name: str, expected: int) -> bytes:
-    chunks, size = [], 0
-    for chunk in progress(iter(lambda: stream.read(_CHUNK), b""), f"Reading {name}", expected // _CHUNK + 1):
+def _bounded(stream: IO[bytes], name: str) -> bytes:
+    """A file states its size, and a pipe is counted as it comes."""
+    stated = os.fstat(stream.fileno()).st_size
+    _check_size(stated, name)
+    chunks: list[bytes] = []
+    while chunk := stream.read(stated or _CHUNK):
         chunks.append(chunk)
-        size += len(chunk)
-        limits.at_most(
-            max(size, expected), limits.INPUT_BYTES, f"The size of {name} in bytes", "Deliver it in parts."
-        )
+        _check_size(sum(map(len, chunks)), name)
     return b"".join(chunks)
+
+
+def _unzipped(raw: bytes, name: str) -> bytes:
+    """What turns out to be large is measured before it is held."""
+    with gzip.GzipFile(fileobj=io.BytesIO(raw)) as stream:
+        if len(data := stream.read(_CHUNK)) < _CHUNK:
+            return data
+        size = len(data)
+        while part := len(stream.read(1 << 20)):
+            _check_size(size := size + part, name)
+        stream.seek(0)
+        return stream.read(size)
 
 
 def _parse(
@@ -95,11 +105,10 @@ def _read_parquet(name: str, data: bytes) -> Table:
 
     try:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
-        about, remedy = file.metadata, "Deliver it in parts."
-        limits.at_most(about.num_rows, limits.ROWS, f"The number of rows in {name}", remedy)
+        about = file.metadata
+        limits.at_most(about.num_rows, limits.ROWS, f"The number of rows in {name}", "Deliver it in parts.")
         stated = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
-        size = max(stated, 8 * about.num_rows * about.num_columns)
-        limits.at_most(size, limits.INPUT_BYTES, f"The unpacked size of {name} in bytes", remedy)
+        _check_size(max(stated, 8 * about.num_rows * about.num_columns), name)
         return from_arrow(name, file.read(), first_row=1)
     except (pa.ArrowException, OSError) as error:
         raise GofError(f"{name} cannot be read as Parquet: {error} Write it again.") from None

@@ -67,6 +67,12 @@ def holds_clock_times(column: Column) -> bool:
     )
 
 
+def is_all_midnight(column: Column) -> bool:
+    """Whether a column of dates leaves the clock time to another."""
+    clocks = pc.extract_regex(texts(column[:1000]), r"(?P<clock>\d\d?:[\d:.]+)").drop_null()
+    return not pc.any(pc.match_substring_regex(pc.struct_field(clocks, "clock"), "[1-9]")).as_py()
+
+
 def holds_dates(column: Column) -> bool:
     if not is_text(column):
         return bool(pa.types.is_timestamp(column.type) or pa.types.is_date(column.type))

@@ -1,14 +1,14 @@
 """What each kind of database must provide."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from sqlalchemy import Connection, Engine
 
 from gof_tracker.errors import GofError
-from gof_tracker.notices import log
+from gof_tracker.notices import log, progress
 
 PATIENCE = 1800  # seconds
 
@@ -49,6 +49,11 @@ class Backend(Protocol):
         """Stream one statement that cannot write, `size` rows at a time."""
 
     def advice(self, error: BaseException) -> str: ...
+
+
+def batch_starts(n: int, size: int) -> Iterable[int]:
+    starts = range(0, n, size)
+    return progress(starts, "Storing", len(starts)) if n > size else starts
 
 
 def wait_until(attempt: Callable[[], bool], name: str) -> None:

@@ -9,7 +9,7 @@ import psycopg
 from sqlalchemy import URL, Connection, create_engine
 
 from gof_tracker.errors import GofError
-from gof_tracker.storage.backend import Batches, wait_until
+from gof_tracker.storage.backend import Batches, batch_starts, wait_until
 from gof_tracker.words import without_passwords
 
 _SCHEMA_LOCK = 0x676F66  # "gof"
@@ -84,7 +84,7 @@ class PostgreSQL:
         n = next(len(column) for column in columns.values() if not isinstance(column, int))
         statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN (FORMAT csv)"
         with _driver(connection).cursor() as cursor, cursor.copy(statement.encode()) as copy:
-            for start in range(0, n, _ROWS_PER_BATCH):
+            for start in batch_starts(n, _ROWS_PER_BATCH):
                 size = min(_ROWS_PER_BATCH, n - start)
                 batch = {
                     name: pa.repeat(column, size)

@@ -258,7 +258,8 @@ Table(
     metadata,
     _key("dataset_id"),
     _key("event"),
-    Column("version_id", Integer, ForeignKey("gof_version.id"), index=True),
+    Column("version_id", Integer, ForeignKey("gof_version.id")),
     Column("rmse", Double),
+    Index("ix_gof_lead_version", "version_id"),
     ForeignKeyConstraint(["dataset_id", "event"], ["gof_event.dataset_id", "gof_event.number"]),
 )

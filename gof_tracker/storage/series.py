@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from gof_tracker.clock import BEGINNING, END, NO_TIME
+from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import (
     Columns,
     Floats,
@@ -106,7 +107,10 @@ class _Store(Generic[K]):
         for event, _, data, *_ in sorted(rows):
             if events[0] <= event <= events[1]:
                 blocks.setdefault(event, []).append(data)
-        deliveries = {event: _unpack(self.kind, parts) for event, parts in blocks.items()}
+        try:
+            deliveries = {event: _unpack(self.kind, parts) for event, parts in blocks.items()}
+        except (struct.error, ValueError, TypeError):
+            raise GofError("A cache in the database is damaged. Run `gof verify --rebuild`.") from None
         if all(window[0] <= first and last <= window[1] for *_, first, last in rows):
             return deliveries
         return {

@@ -11,7 +11,7 @@ from typing import Any, cast
 from sqlalchemy import Connection, QueuePool, create_engine
 
 from gof_tracker.errors import GofError
-from gof_tracker.storage.backend import Batches, wait_until
+from gof_tracker.storage.backend import Batches, batch_starts, wait_until
 
 _ROWS_PER_STATEMENT = 250
 _ROWS_PER_BATCH = 200 * _ROWS_PER_STATEMENT
@@ -108,7 +108,7 @@ class SQLite:
         # OR FAIL spares a statement journal; any failure rolls back the whole transaction anyway.
         insert = f"INSERT OR FAIL INTO {table} ({', '.join(columns)}) VALUES "
         width, step = len(arrays), len(arrays) * _ROWS_PER_STATEMENT
-        for start in range(0, len(arrays[0]), _ROWS_PER_BATCH):
+        for start in batch_starts(len(arrays[0]), _ROWS_PER_BATCH):
             parts = [array[start : start + _ROWS_PER_BATCH].tolist() for array in arrays]
             values: list[Any] = [None] * (width * len(parts[0]))
             for position, part in enumerate(parts):

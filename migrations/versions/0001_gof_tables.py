@@ -356,7 +356,7 @@ def _create_tables() -> None:
         sa.ForeignKeyConstraint(["version_id"], ["gof_version.id"], name=op.f("fk_gof_lead_gof_version")),
         sa.PrimaryKeyConstraint("dataset_id", "event", name=op.f("pk_gof_lead")),
     )
-    op.create_index(op.f("ix_gof_lead_version_id"), "gof_lead", ["version_id"])
+    op.create_index("ix_gof_lead_version", "gof_lead", ["version_id"])
     op.create_table(
         "gof_param",
         sa.Column("version_id", sa.Integer(), nullable=False),

@@ -1,0 +1,48 @@
+import sqlite3
+import sys
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from gof_tracker import GofError
+
+ROOT = Path(__file__).parents[1]
+GOF = [sys.executable, "-m", "gof_tracker"]
+
+
+@contextmanager
+def refused(*words):
+    with pytest.raises(GofError) as caught:
+        yield
+    for word in words:
+        assert word in str(caught.value)
+
+
+def directly(db, statement):
+    """Run a statement as any other client of the database would."""
+    with closing(psycopg.connect(db) if db.startswith("postgresql") else sqlite3.connect(db)) as connection:
+        if isinstance(connection, sqlite3.Connection):
+            connection.execute("PRAGMA foreign_keys = ON")
+        cursor = connection.execute(statement)
+        rows = cursor.fetchall() if cursor.description else None
+        connection.commit()
+        return rows
+
+
+def everything(tracker):
+    """Every stored row, to show that nothing was written."""
+    from gof_tracker.storage.schema import metadata
+
+    return {
+        name: sorted(map(repr, tracker.sql(f"SELECT * FROM {name}").tuples())) for name in metadata.tables
+    }
+
+
+def column(rows, name):
+    return [getattr(row, name) for row in rows]
+
+
+def by_id(role, **values):
+    return {"id": list(values), role: list(values.values())}

@@ -1,0 +1,230 @@
+import csv
+import io
+import json
+import os
+import pty
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from gof_tracker.cli.registry import COMMANDS
+from tests.helpers import GOF
+
+HOSTILE = "=1+1|[/bold]\x1b[31m<i>"
+
+
+@pytest.fixture
+def recorded(gof, file):
+    rows = "".join(f"s{n % 2},2024-01-{n:02},{n},{n + 1 / 3},{n * 1.5}\n" for n in range(1, 21))
+    assert (
+        gof(
+            f"record d {file('site,date,observed,ridge,gradient-boosted-trees' + chr(10) + rows)} --wide --param alpha=1"
+        ).status
+        == 0
+    )
+    assert gof("configure d --unit mg/L").status == 0
+    return gof
+
+
+QUESTIONS = [
+    *[
+        "best d",
+        "best d --by site",
+        "leaderboard d",
+        "leaderboard d --ties --by site --metric mae",
+        "leaderboard d --full",
+    ],
+    *[
+        "leaderboard d --columns rmse,alpha",
+        "history d",
+        "timeline d",
+        "show d ridge",
+        "show d ridge --by site",
+    ],
+    *[
+        "compare d ridge gradient-boosted-trees",
+        "compare d ridge @best --by month",
+        "check d ridge --require 'n>1'",
+    ],
+    *[
+        "pairs d @best",
+        "datasets",
+        "configure d",
+        "sql 'SELECT * FROM leaderboard'",
+        "verify",
+        "upgrade",
+        "promote d ridge",
+    ],
+    "score a.csv --predicted ridge",
+]
+
+
+@pytest.mark.parametrize("question", QUESTIONS)
+def test_every_result_in_every_format(recorded, question):
+    table = recorded(question)
+    assert table.status == 0, table.err
+    assert 0 < max(map(len, table.out.splitlines())) <= 80
+    data = recorded(f"{question} --format json").json
+    assert isinstance(data, dict) == (
+        question.split()[0] in ("best", "show", "compare", "configure") and "--by" not in question
+    )
+    n = 1 if isinstance(data, dict) else 21 if "--full" in question else len(data)
+    assert len(list(csv.DictReader(io.StringIO(recorded(f"{question} --format csv").out)))) == n
+    assert recorded(f"{question} --format markdown").out
+    assert recorded(f"{question} -o out.xlsx").out == recorded(f"{question} -o out.parquet").out == ""
+    assert len(pd.read_excel("out.xlsx", engine="openpyxl")) == n
+    assert len(pd.read_parquet("out.parquet")) == (len(data) if "--full" in question else n)
+
+
+def test_best_answers_in_a_sentence_and_data_keeps_every_digit(recorded):
+    assert recorded("best d").out.startswith(
+        "ridge@1 has the lowest RMSE in d: 0.3333 mg/L on 20 of 20 samples.\n"
+    )
+    assert "pooled over several sites" in recorded("best d").out
+    first = recorded("pairs d ridge --format json").json[0]
+    assert (first["predicted"], first["time"]) == (1 + 1 / 3, "2024-01-01T00:00:00")
+    assert repr(1 + 1 / 3) in recorded("pairs d ridge --format csv").out
+    assert recorded("best d --format json").json["recorded_at"].endswith("Z")
+
+
+def test_history_marks_new_bests_and_draws_a_trend(gof, file):
+    for error in (3, 1, 2):
+        gof(f"record d {file(f'id,observed,predicted{chr(10)}a,0,{error}')} --model m")
+    lines = gof("history d").out.splitlines()
+    assert ["new best" in line for line in lines[2:5]] == [True, True, False]
+    assert "█▁▅" in lines[-1]
+
+
+def test_exit_statuses(recorded):
+    assert recorded("check d ridge --require 'rmse<0.1'").status == 1
+    for line, word in [
+        ("best dd", "'d'"),
+        ("bset d", "best"),
+        ("best d --metrc mae", "--metric"),
+        ("record d a.csv", "--predicted"),
+        ("best", "DATASET"),
+    ]:
+        ran = recorded(line)
+        assert (ran.status, ran.out) == (2, "")
+        assert word in ran.err
+
+
+@pytest.mark.parametrize(
+    "output", ["-o out.docx", "-o nowhere/out.csv", "--format xml", "-o a.csv", "--format csv -o out.json"]
+)
+def test_a_bad_destination_stops_a_write(gof, file, output):
+    assert gof(f"record d {file('observed,predicted' + chr(10) + '1,2')} --model m {output}").status == 2
+    assert os.listdir() == ["a.csv"]
+
+
+def test_users_text_stays_text(gof, file, db):
+    name = shlex.quote(HOSTILE)
+    path = file(f'id,observed,predicted\n"-x\r=2",1,-2\n{HOSTILE},1,2\n')
+    said = gof(
+        f'record "it\'s; --" {path} --model {name} --param {shlex.quote("k=" + HOSTILE)} --note {name}'
+    )
+    dataset = '"it\'s; --"'
+    for ran in (said, gof(f"show {dataset} @best"), gof(f"pairs {dataset} @best"), gof(f"best {name}")):
+        assert "=1+1|[/bold]\\x1b[31m<i>" in ran.out + ran.err
+        assert "\x1b" not in ran.out + ran.err
+    assert gof(f"best {dataset} --format json").json["model"] == HOSTILE
+    rows = list(csv.DictReader(io.StringIO(gof(f"pairs {dataset} @best --format csv").out, newline="")))
+    assert [(row["sample_id"], row["predicted"]) for row in rows] == [
+        ("'-x\r=2", "-2.0"),
+        (f"'{HOSTILE}", "2.0"),
+    ]
+    assert "=1+1\\|\\[/bold\\]" in gof(f"leaderboard {dataset} --format markdown").out
+    gof(f"leaderboard {dataset} -o out.xlsx")
+    cell = openpyxl.load_workbook("out.xlsx").active["B2"]
+    assert (cell.data_type, cell.value[:4]) == ("s", "=1+1")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "best d --db postgresql://me:s3cr%25et@/gof?host=/no-such-folder",
+        "best d --db postgresql://me@/gof?host=/no-such-folder&password=s3cret",
+        "best d --db postgresql://me:a@s3cret@/gof?host=/no-such-folder",
+        "best d --db postgresql://me:s3cret@:port/gof",
+        "best d --db postgresql:/me:s3cret@/gof",
+        "best d --db mysql://me:s3cret@/gof",
+        "best d --db 'host=/no-such-folder password=s3cret'",
+        "best d postgresql://me:s3cret@/gof",
+        "score postgresql://me:s3cret@/gof",
+    ],
+)
+def test_no_password_reaches_the_output(gof, line):
+    ran = gof(line)
+    assert ran.status == 2
+    assert "s3cr" not in ran.out + ran.err
+
+
+def test_a_working_password_is_not_shown_either(gof, file, postgres):
+    gof(f"record d {file('observed,predicted' + chr(10) + '1,2')} --model m")
+    url = (
+        postgres
+        if ":" in postgres.split("@")[0].removeprefix("postgresql:")
+        else postgres.replace("@", ":s3cret@", 1)
+    )
+    ran = gof(f"copy {url}")
+    assert (ran.status, ":***@" in ran.out) == (0, True)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_has_an_example(gof, name):
+    assert f"Example: gof {name}" in gof(f"{name} --help").out
+
+
+@pytest.mark.parametrize(
+    "line", ["--help", "best d", "history d", "leaderboard d", "timeline d", "best d --metric mae"]
+)
+def test_everyday_questions_import_nothing_heavy(recorded, line):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *GOF[1:], *line.split()],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    imported = {row.split("|")[-1].strip().split(".")[0] for row in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"pandas", "scipy", "alembic", "pyarrow", "altair"}
+
+
+def test_a_closed_pipe_is_no_error(recorded):
+    query = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n"
+    with subprocess.Popen(
+        [*GOF, "sql", query, "--format", "csv"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        assert process.stdout.readline() == b"i\n"
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_progress_shows_on_a_terminal_only():
+    script = (
+        "import time, gof_tracker.cli.run as cli, gof_tracker.notices as notices\n"
+        "cli.run = lambda _: len([time.sleep(0.2) for _ in notices.progress(range(5), 'Waiting [/b]', 5)]) * 0\n"
+        "cli.main()"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr == b""
+    screen, terminal = pty.openpty()
+    subprocess.run(
+        [sys.executable, "-c", script], stderr=terminal, check=True, env=os.environ | {"TERM": "xterm"}
+    )
+    assert b"Waiting [/b]" in os.read(screen, 65536)
+
+
+def test_the_demo_runs_twice_and_spares_other_folders(gof):
+    first = gof("demo")
+    assert first.status == 0
+    assert "$ gof best river" in first.out
+    assert Path("gof-demo/report.html").stat().st_size > 100_000
+    history = gof("history river --db gof-demo/gof.db --format json").out
+    assert gof("demo").status == 0
+    assert json.loads(history) == gof("history river --db gof-demo/gof.db --format json").json
+    assert gof("demo .").status == 2

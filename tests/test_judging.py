@@ -1,0 +1,166 @@
+import numpy as np
+import pytest
+from arch.bootstrap import MCS
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from benchmarks import accuracy
+from gof_tracker.clock import NO_TIME
+from gof_tracker.evaluation.confidence_set import membership_p_values
+from gof_tracker.evaluation.significance import design_of, paired_test
+from tests.helpers import by_id, column, refused
+
+
+def untimed(n):
+    return design_of(np.zeros(n, int), np.full(n, NO_TIME))
+
+
+@pytest.mark.parametrize("scale", [1e-120, 1, 1e120])
+def test_without_times_it_is_the_paired_t_test_at_any_scale(local, scale):
+    a, b = np.random.default_rng(1).normal(size=(2, 25)) * [[1], [1.4]]
+    local.record_many("d", {"observed": np.zeros(25), "a": a * scale, "b": b * scale})
+    found, expected = local.compare("d", "a", "b"), stats.ttest_rel(a**2, b**2)
+    assert (found.statistic, found.p_value) == pytest.approx((expected.statistic, expected.pvalue))
+    interval = np.array(expected.confidence_interval()) / (np.sqrt(np.mean(a**2)) + np.sqrt(np.mean(b**2)))
+    assert (found.ci_low / scale, found.ci_high / scale) == pytest.approx(interval)
+
+
+def test_with_equal_sites_it_is_the_t_test_of_their_means():
+    a, b = np.random.default_rng(2).normal(size=(2, 6, 5))
+    found = paired_test(a.ravel(), b.ravel(), design_of(np.repeat(np.arange(6), 5), np.full(30, NO_TIME)))
+    assert found.p_value == pytest.approx(stats.ttest_1samp((a**2 - b**2).mean(axis=1), 0).pvalue)
+
+
+def test_with_times_it_uses_the_cosine_estimate():
+    a, b = np.random.default_rng(3).normal(size=(2, 125))
+    difference, times = a**2 - b**2, np.arange(125)
+    terms = [np.sqrt(2 / 125) * np.cos(np.pi * j * (times + 0.5) / 125) @ difference for j in range(1, 11)]
+    statistic = difference.mean() / np.sqrt(np.mean(np.square(terms)) / 125)
+    order = np.random.default_rng(4).permutation(125)
+    found = paired_test(a[order], b[order], design_of(np.zeros(125, int), times[order]))
+    assert (found.statistic, found.p_value) == pytest.approx((statistic, 2 * stats.t.sf(abs(statistic), 10)))
+
+
+@given(
+    st.lists(st.tuples(st.integers(-3, 3), st.integers(-3, 3)), min_size=1, max_size=40),
+    st.booleans(),
+    st.integers(1, 3),
+    st.sampled_from([1e-300, 0.1, 1e300]),
+)
+def test_the_interval_leaves_out_zero_exactly_when_p_is_small(errors, timed, sites, scale):
+    a, b = np.array(errors, float).T * scale
+    found = paired_test(
+        a, b, design_of(np.arange(len(a)) % sites, np.arange(len(a)) if timed else np.full(len(a), NO_TIME))
+    )
+    if found.p_value is None:
+        assert found.reason
+        assert found.ci_low is found.ci_high is None
+    else:
+        assert np.isfinite([found.p_value, found.ci_low, found.ci_high, found.statistic or 0]).all()
+        assert (
+            (found.p_value < 0.05)
+            == (not found.ci_low <= 0 <= found.ci_high)
+            == (found.verdict != "no_clear_difference")
+        )
+
+
+@pytest.mark.parametrize(
+    "case",
+    ["AR(1) 0.95, n = 200", "shared across 10 sites, 100 times", "site effects, no times, 12 sites of 20"],
+)
+def test_equal_versions_are_seldom_called_different(case):
+    by_compare, _, by_ties, by_plain_t = accuracy.shares(*accuracy.CASES[case], trials=400)
+    assert max(by_compare, by_ties) <= 0.08 < 0.25 < by_plain_t
+
+
+def test_a_worse_version_is_usually_found():
+    assert accuracy.shares(*accuracy.CASES["1.5 times the error, AR(1) 0.8, n = 300"], trials=400)[0] >= 0.8
+
+
+def test_degenerate_comparisons(tracker):
+    observed = np.arange(8.0)
+    tracker.record_many(
+        "d",
+        {"observed": observed, "a": observed + 1, "same": observed + 1, "worse": observed + 2},
+        params={"k": 1},
+    )
+    tracker.record("d", [5.0], ids=[0], model="one", params={"k": 2})
+    tracker.record("d", [5.0], ids=[1], model="other")
+    assert (
+        tracker.compare("d", "a", "same").p_value,
+        list(tracker.compare("d", "a", "same").moved_most),
+    ) == (1, [])
+    constant = tracker.compare("d", "worse", "a")
+    assert (constant.verdict, constant.ci_low, constant.statistic) == ("b_better", pytest.approx(1), None)
+    one = tracker.compare("d", "a", "one")
+    assert (one.n, one.p_value, one.verdict, one.params) == (
+        1,
+        None,
+        "no_clear_difference",
+        {"k": ["1", "2"]},
+    )
+    assert (one.moved_most[0].sample_id, one.moved_most[0].predicted_b) == ("0", 5)
+    with refused("share no samples"):
+        tracker.compare("d", "one", "other")
+    assert column(tracker.leaderboard("d", ties=True), "tied") == [True, True, False, None, None]
+
+
+@pytest.mark.parametrize(("timed", "n", "block"), [(False, 400, 1), (True, 6_000, 45)])
+def test_the_confidence_set_agrees_with_arch(timed, n, block):
+    random = np.random.default_rng(5)
+    errors = accuracy.autoregressive(random, n, 0.5 * timed, series=6)
+    losses = errors**2 / np.mean(errors**2, axis=1, keepdims=True) + np.array(
+        [[0, 1, 2, 3, 4.5, 9]]
+    ).T / np.sqrt(n) * (1 + timed / 3)
+    design = design_of(np.zeros(n, int), np.arange(n)) if timed else untimed(n)
+    ours = membership_p_values(losses.__getitem__, 6, design, resamples=4_000)
+    theirs = MCS(losses.T, size=0.05, reps=2_000, block_size=block, method="R", bootstrap="circular", seed=0)
+    theirs.compute()
+    expected = theirs.pvalues.sort_index()["Pvalue"].to_numpy()
+    assert ours == pytest.approx(expected, abs=0.05)
+    assert expected.min() < 0.05 < 0.3 < np.sort(expected)[-2]
+
+
+def test_ties_are_repeatable_and_need_a_loss(local):
+    random = np.random.default_rng(6)
+    spreads = {"a": 1, "b": 1.02, "far": 2, "absurd": 1e140}
+    local.record_many(
+        "d",
+        {"observed": np.zeros(200)}
+        | {name: random.normal(0, spread, 200) for name, spread in spreads.items()},
+    )
+    assert column(local.leaderboard("d", ties=True), "tied") == [True, True, False, False]
+    assert local.leaderboard("d", ties=True, metric="mae") == local.leaderboard("d", ties=True, metric="mae")
+    with refused("--metric"):
+        local.leaderboard("d", ties=True, metric="r2")
+
+
+def test_a_gate(tracker):
+    tracker.record("d", by_id("predicted", a=6, b=4, c=6), observed=[5, 5, 5], model="live")
+    tracker.record("d", by_id("predicted", a=6.02, b=3.98, c=6.02), model="near")
+    tracker.record("d", by_id("predicted", a=5, b=5), model="gap")
+    default = tracker.check("d", "live")
+    assert list(default.tuples(["metric", "passed"])) == [
+        *[("mare_pct", True), ("r2", False), ("nse", False)],
+        *[("sign_p", True), ("sign_z", True), ("coverage", True)],
+    ]
+    assert not default
+    assert not tracker.check("d", "near", against="live@1", max_worse="1.9%")
+    assert tracker.check("d", "near", against="live@1", max_worse="2%")
+    assert tracker.check("d", "near", against="live@1", max_worse=0.02, require=["mae < 2", "n>=3"])
+    assert column(tracker.check("d", "gap", against="live@1"), "passed") == [True, False]
+    with refused("live@1"):
+        tracker.check("d", "near", against="live")
+    with refused("--against"):
+        tracker.check("d", "near", max_worse="2%")
+    with refused("rmse<=5"):
+        tracker.check("d", "near", require="rmse")
+
+
+def test_coverage_is_judged_within_the_span_of_the_predictions(local):
+    days = [f"2024-01-{day:02}" for day in range(1, 21)]
+    local.add_samples("d", {"date": days, "observed": range(20)})
+    local.record("d", {"date": [days[n] for n in (15, 16, 18, 19)], "predicted": [0] * 4}, model="m")
+    assert local.check("d", "m", require="n>0")[-1].value == 0.8
+    assert not local.check("d", "m", require="n>0", min_coverage=0.9)

@@ -1,0 +1,104 @@
+"""Past a stated limit the refusal is quick, under a cap on memory and time."""
+
+import gzip
+import resource
+import subprocess
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet
+import pytest
+import xlsxwriter
+
+from gof_tracker import limits
+from tests.helpers import GOF, refused
+
+HEADER = b"observed,predicted\n"
+
+
+def huge_file():
+    with open("a", "wb") as stream:
+        stream.truncate(limits.INPUT_BYTES + 1)
+
+
+def gzip_bomb():
+    Path("a").write_bytes(gzip.compress(b"1" * 2**24) * (10 * limits.INPUT_BYTES // 2**24))
+
+
+def too_many_rows():
+    Path("a").write_bytes(
+        gzip.compress(HEADER) + gzip.compress(b"1,2\n" * 10**6) * (limits.ROWS // 10**6 + 1)
+    )
+
+
+def parquet_bomb():
+    part = pa.table({"observed": pa.nulls(10**7, pa.float64())})
+    with pyarrow.parquet.ParquetWriter("a", part.schema) as writer:
+        for _ in range(limits.ROWS // 10**7 + 1):
+            writer.write_table(part)
+
+
+def vast_sheet():
+    with xlsxwriter.Workbook("a") as book:
+        sheet = book.add_worksheet()
+        sheet.write(0, 0, "observed")
+        sheet.write(1_000_000, 16_000, 1)
+
+
+def too_many_columns():
+    Path("a").write_text(
+        ",".join(f"c{n}" for n in range(limits.COLUMNS + 1)) + "\n" + ",".join("1" * (limits.COLUMNS + 1))
+    )
+
+
+def cap():
+    resource.setrlimit(resource.RLIMIT_DATA, (2 * 1024**3,) * 2)
+    resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+
+
+@pytest.mark.parametrize(
+    "make", [huge_file, gzip_bomb, too_many_rows, parquet_bomb, vast_sheet, too_many_columns]
+)
+def test_oversized_input(make):
+    make()
+    done = subprocess.run([*GOF, "score", "a"], preexec_fn=cap, capture_output=True, text=True)
+    assert (done.returncode, "past the limit" in done.stderr) == (2, True), done.stderr
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"model": "m" * (limits.NAME_LENGTH + 1)},
+        {"note": "n" * (limits.TEXT_LENGTH + 1)},
+        {"params": {"k": "v" * (limits.TEXT_LENGTH + 1)}},
+        {"params": dict.fromkeys(range(limits.PARAMS + 1), 0)},
+        {"ids": ["i" * (limits.LABEL_LENGTH + 1)]},
+    ],
+    ids=lambda options: next(iter(options)),
+)
+def test_oversized_text(local, options):
+    with refused("past the limit"):
+        local.record("d", [1], **{"model": "m"} | options)
+
+
+def test_text_at_the_limits_fits_both_databases(tracker):
+    def wide(n):
+        return "".join(chr(0x20000 + 37 * step) for step in range(n))
+
+    name = wide(limits.NAME_LENGTH)
+    tracker.record(
+        name,
+        [1],
+        observed=[1],
+        ids=[wide(limits.LABEL_LENGTH)],
+        model=name,
+        version=name,
+        params={name: name},
+    )
+    assert tracker.pairs(name, "@best")[0].sample_id == wide(limits.LABEL_LENGTH)
+
+
+@pytest.mark.parametrize("name", ["a\x00b", "a\udcffb", " "])
+def test_names_that_cannot_be_stored(local, name):
+    with refused("model"):
+        local.record("d", [1], model=name)
