@@ -42,6 +42,7 @@ SPELLINGS = {
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "other names": CLEAN.replace("id,observed,predicted", " Sample ID ,Y_TRUE,Prediction (mg/L)"),
     "units row": CLEAN.replace("007", ",mg/L,mg/L\n007"),
+    "units row with dashes": CLEAN.replace("007", "text,-,[kg]\n007"),
     "group row": "key,values,values\n" + CLEAN,
     "total row": CLEAN + "Total,1201.5,1205.5\n",
     "quoted thousands": CLEAN.replace("1200.5,1201.5", '"1,200.5", "1,201.5"'),

@@ -146,4 +146,6 @@ def test_sites_and_keys_must_fit_the_dataset(local):
         local.configure("ids", tolerance="1h")
     with refused("--tolerance"):
         local.configure("one", match="linear")
-    assert "site 'A'" in local.record("two", no_site, model="m", set={"site": "A"}).notes[0]
+    with refused("'A.' is spelled almost as the site 'a'", "--site"):
+        local.record("two", no_site, model="m", set={"site": "A."})
+    assert "site 'A'" in local.record("two", no_site, model="m", set={"site": "A"}, site="site").notes[0]

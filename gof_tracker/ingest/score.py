@@ -7,7 +7,7 @@ from gof_tracker.evaluation.arrays import Floats, Mask
 from gof_tracker.evaluation.moments import moments_of
 from gof_tracker.evaluation.pairing import censoring_applied
 from gof_tracker.evaluation.statistics import all_statistics
-from gof_tracker.ingest.keys import require_no_other_columns
+from gof_tracker.ingest.keys import require_no_other_columns, require_one_spelling
 from gof_tracker.ingest.repeats import one_per_key, own_keys
 from gof_tracker.notices import log
 from gof_tracker.reading.delivery import Delivery
@@ -37,6 +37,8 @@ def score_delivery(delivery: Delivery, censoring: str, tz: str | None) -> Score:
 def rehearse(delivery: Delivery, tz: str | None) -> None:
     """Meet a first delivery's faults before a database is created for it."""
     require_no_other_columns(delivery)
+    if delivery.sites is not None and not delivery.roles.site_was_named:
+        require_one_spelling(delivery, delivery.sites.drop_null().unique(), 0)
     keys, has_key = own_keys(delivery, tz)
     if (observed := delivery.observed) is not None:
         if not delivery.predicted:

@@ -14,6 +14,8 @@ from gof_tracker.reading.table import MISSING, UNNAMED, Table, cell_text, column
 
 HEAD = 200  # rows searched for the header
 _DATA = re.compile(r"[<>]?\s*[-+\u2212]?[.,]?\d[\d\s.,:/TZeE+-]*")
+_NUMBER = re.compile(r"[<>]?\s*[-+\u2212]?[\d\s.,]+([eE][+-]?\d+)?")
+_NO_UNIT = re.compile(r"-|\[.*\]|\(.*\)")
 _RDB_FORMAT = re.compile(r"\d*[sdn]")
 
 
@@ -67,12 +69,20 @@ def find_header(head: Sequence[Sequence[Any]], expected: Collection[str]) -> Hea
     names = column_names(rows[at])
     below = rows[at + 1] if at + 1 < len(rows) else []
     is_rdb = bool(below) and all(map(_RDB_FORMAT.fullmatch, below))
-    units = {
-        name: unit for name, cell in zip(names, below[1:] and below, strict=False) if (unit := unit_in(cell))
-    }
-    if len(units) * 2 < sum(map(bool, below)) - 1 or any(map(is_data, below)):
-        units = {}
-    return Header(names, at + 1 + (is_rdb or bool(units)), merit(at), is_rdb, units)
+    units = _units(names, below, rows[at + 2] if at + 2 < len(rows) else [])
+    return Header(names, at + 1 + (is_rdb or units is not None), merit(at), is_rdb, units or {})
+
+
+def _units(names: list[str], row: list[str], first_data: list[str]) -> dict[str, str] | None:
+    """The units by column, if the row has no value, and above each number a unit, a dash or nothing."""
+    above = [cell for cell, value in zip(row, first_data, strict=False) if cell and _NUMBER.fullmatch(value)]
+    if (
+        any(map(is_data, row))
+        or not above
+        or not all(unit_in(cell) or _NO_UNIT.fullmatch(cell) for cell in above)
+    ):
+        return None
+    return {name: unit for name, cell in zip(names, row, strict=False) if (unit := unit_in(cell))}
 
 
 def no_header(name: str) -> GofError:

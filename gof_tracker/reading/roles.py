@@ -33,6 +33,7 @@ class Roles:
     keep: list[str] = field(default_factory=list)
     spare: list[str] = field(default_factory=list)  # columns with no use
     id_was_named: bool = False
+    site_was_named: bool = False
     counts_from: int | None = None  # the index only counts the rows, from 0 or 1
 
 
@@ -47,7 +48,8 @@ class _Casting:
         self.named = {
             role: self._named(role) for role in ("id", "site", "time", "observed", "predicted", "remark")
         }
-        self.roles = Roles(keep=self._named("keep") or [], id_was_named=bool(self.named["id"]))
+        self.roles = Roles(keep=self._named("keep") or [])
+        self.roles.id_was_named, self.roles.site_was_named = bool(self.named["id"]), bool(self.named["site"])
         self.free = dict.fromkeys(table.columns)
         for names in self.named.values():
             self._take(names or [])

@@ -21,7 +21,7 @@ class Labels:
 
     def encode(self, session: Session, dataset: int, labels: pa.Array) -> Ints:
         """The labels' codes, with new ones stored in order of appearance. A null is 0."""
-        known = self._count(session, dataset)
+        known = self.count(session, dataset)
         if len(labels) * 30 > known:
             codes = pc.add(
                 pc.index_in(labels, self.texts(session, dataset)).cast(pa.int64()), self.first_code
@@ -59,7 +59,7 @@ class Labels:
         session.run(f"DELETE FROM gof_label_block WHERE {_OWNED}", dataset=dataset, kind=self.kind)
         self._add_blocks(session, dataset, self.first_code, self.from_rows(session, dataset))
 
-    def _count(self, session: Session, dataset: int) -> int:
+    def count(self, session: Session, dataset: int) -> int:
         last = session.value(
             f"SELECT max(code) FROM gof_label WHERE {_OWNED}", dataset=dataset, kind=self.kind
         )
