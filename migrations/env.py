@@ -1,12 +1,19 @@
 """Runs the migrations in one locked transaction: the caller's, or one on the database that gof would use."""
 
+from typing import Any
+
 from alembic import context
 
 from gof_tracker.errors import GofError
 from gof_tracker.storage.database import Database
 from gof_tracker.storage.migrate import VERSION_TABLE, require_free_names, stored_version
-from gof_tracker.storage.schema import metadata
+from gof_tracker.storage.schema import BULK_TABLES, metadata
 from gof_tracker.storage.session import Session
+
+
+def is_compared(item: Any, _name: str | None, kind: str, *_: object) -> bool:
+    by_trigger = kind == "foreign_key_constraint" and item.table.name in BULK_TABLES
+    return not by_trigger or context.get_bind().dialect.name == "sqlite"
 
 
 def migrate(session: Session) -> None:
@@ -17,6 +24,7 @@ def migrate(session: Session) -> None:
         target_metadata=metadata,
         version_table=VERSION_TABLE,
         render_as_batch=True,
+        include_object=is_compared,
         include_name=lambda name, kind, _: kind != "table" or name in metadata.tables,
     )
     context.run_migrations()

@@ -44,12 +44,25 @@ def test_plain_alembic_makes_the_schema_of_the_models(tracker, db):
         "UPDATE gof_sample SET observed = {infinity}",
         "UPDATE gof_revision SET min_coverage = 2",
         "DELETE FROM gof_version",
+        "UPDATE gof_sample SET dataset_id = 999",
     ],
 )
 def test_the_database_itself_guards_its_rows(tracker, db, statement):
     tracker.record("d", [1], observed=[1], model="m")
     with pytest.raises((sqlite3.IntegrityError, psycopg.IntegrityError)):
         directly(db, statement.format(infinity="'Infinity'" if db.startswith("postgresql") else "9e999"))
+
+
+def test_an_owner_of_bulk_rows_cannot_be_removed(tracker, db):
+    tracker.add_samples("d", [1])
+    directly(db, "INSERT INTO gof_dataset VALUES (99, 'other')")
+    directly(db, "INSERT INTO gof_label VALUES (99, 0, 0, 'x')")
+    for statement in (
+        "DELETE FROM gof_dataset WHERE id = 99",
+        "UPDATE gof_dataset SET id = 98 WHERE id = 99",
+    ):
+        with pytest.raises((sqlite3.IntegrityError, psycopg.IntegrityError)):
+            directly(db, statement)
 
 
 def test_another_programs_table_is_left_alone(tracker, db):

@@ -1,5 +1,6 @@
 """The process: its streams, its notes and progress, and its exit status."""
 
+import gc
 import io
 import logging
 import os
@@ -50,6 +51,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
@@ -74,4 +76,5 @@ def main() -> None:
         status = 2
     if status == 130:
         say("Interrupted. A write is either whole or absent, and repeating it is safe.")
+    gc.freeze()  # spares the last collection, which takes longer than most commands
     sys.exit(status)

@@ -25,6 +25,9 @@ from sqlalchemy import (
 
 from gof_tracker.evaluation.statistics import STATISTICS
 
+# On PostgreSQL, triggers check these tables' foreign keys once for each statement.
+BULK_TABLES = ("gof_label", "gof_sample", "gof_prediction", "gof_match")
+
 metadata = MetaData(
     naming_convention={
         "pk": "pk_%(table_name)s",

@@ -1,18 +1,22 @@
-"""One open transaction, with the few ways of talking to it that the stores need."""
+"""One open transaction, with the few ways of talking to it that the stores need.
+
+SQLAlchemy spells each statement once for the dialect, and the driver runs it: a small write is some
+twenty statements, and a result object for each would add a third to its time.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, TextClause, text
+from sqlalchemy import Connection, Dialect, text
 
 if TYPE_CHECKING:
     from gof_tracker.storage.backend import Backend
 
 
 @lru_cache(maxsize=512)
-def _statement(sql: str) -> TextClause:
-    return text(sql)
+def _spelled(sql: str, dialect: Dialect) -> str:
+    return str(text(sql).compile(dialect=dialect))
 
 
 def among(column: str, ids: Iterable[int] | None) -> str:
@@ -25,14 +29,14 @@ class Session:
         self.connection = connection
         self.backend = backend
         self.discarded = False
+        self._cursor = connection.connection.cursor()
 
     def run(self, sql: str, /, **values: Any) -> None:
-        self.connection.execute(_statement(sql), values)
+        self._cursor.execute(_spelled(sql, self.connection.dialect), values)
 
     def rows(self, sql: str, /, **values: Any) -> list[Any]:
-        """Plain tuples from the driver: SQLAlchemy's rows cost as much again."""
-        with self.connection.execute(_statement(sql), values) as result:
-            return list(result.cursor.fetchall())
+        self.run(sql, **values)
+        return list(self._cursor.fetchall())
 
     def row(self, sql: str, /, **values: Any) -> Any:
         return next(iter(self.rows(sql, **values)), None)
@@ -47,7 +51,7 @@ class Session:
     def insert(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:
             sql = f"INSERT INTO {table} ({', '.join(rows[0])}) VALUES (:{', :'.join(rows[0])})"
-            self.connection.execute(_statement(sql), rows)
+            self._cursor.executemany(_spelled(sql, self.connection.dialect), rows)
 
     def load(self, table: str, **columns: Any) -> None:
         """Bulk insert. A column is one integer for every row, or an array in which NaN or a mask is NULL."""

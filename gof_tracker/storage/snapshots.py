@@ -54,14 +54,14 @@ def snapshots_until(
 
 
 def history_rows(session: Session, state: State, ids: Iterable[int] | None) -> list[Any]:
-    """The fields of a history entry, after its dataset."""
+    """The fields of a history entry, after its dataset. LEFT keeps SQLite from starting at the events."""
     return session.rows(
         f"""SELECT v.model, v.version, e.revision, e.recorded_at, r.n_samples, r.n_censored,
             CAST(s.n AS DOUBLE PRECISION) / NULLIF(r.n_scorable, 0), {STATISTIC_COLUMNS}, l.event IS NOT NULL
         FROM gof_version v
         JOIN gof_snapshot s ON s.version_id = v.id
-        JOIN gof_event e ON e.dataset_id = v.dataset_id AND e.number = s.event
-        JOIN gof_revision r ON r.dataset_id = v.dataset_id AND r.number = e.revision
+        LEFT JOIN gof_event e ON e.dataset_id = v.dataset_id AND e.number = s.event
+        LEFT JOIN gof_revision r ON r.dataset_id = v.dataset_id AND r.number = e.revision
         LEFT JOIN gof_lead l ON l.dataset_id = v.dataset_id AND l.event = s.event AND l.version_id = v.id
         WHERE v.dataset_id = :dataset AND s.event <= :event AND {among("v.id", ids)}
         ORDER BY s.event, v.id""",

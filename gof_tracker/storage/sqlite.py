@@ -42,7 +42,9 @@ class SQLite:
         self.name = path
         self._path = Path(path).expanduser().absolute()
         self.location = str(self._path)
-        self.engine = create_engine("sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1)
+        self.engine = create_engine(
+            "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1, paramstyle="named"
+        )
 
     def _connect(self) -> sqlite3.Connection:
         # The driver sends no BEGIN before reads or DDL, so transactions are begun here.
@@ -102,23 +104,25 @@ class SQLite:
         return {name.lower() for (name,) in _driver(connection).execute("SELECT name FROM sqlite_master")}
 
     def load(self, connection: Connection, table: str, columns: Mapping[str, Any]) -> None:
-        """Binding values is the cost, so constants go into the text and a statement carries many rows."""
-        arrays = [column for column in columns.values() if not isinstance(column, int)]
-        row = f"({', '.join(f'{c:d}' if isinstance(c, int) else '?' for c in columns.values())})"
+        """Binding values is the cost, so a statement carries many rows, which share the constants."""
+        constants = {name: column for name, column in columns.items() if isinstance(column, int)}
+        arrays = {name: column for name, column in columns.items() if name not in constants}
+        shared, width = list(constants.values()), len(arrays)
+        row = f"({', '.join([*(f'?{number + 1}' for number in range(len(shared))), *'?' * width])})"
         # OR FAIL spares a statement journal; any failure rolls back the whole transaction anyway.
-        insert = f"INSERT OR FAIL INTO {table} ({', '.join(columns)}) VALUES "
-        width, step = len(arrays), len(arrays) * _ROWS_PER_STATEMENT
-        for start in batch_starts(len(arrays[0]), _ROWS_PER_BATCH):
-            parts = [array[start : start + _ROWS_PER_BATCH].tolist() for array in arrays]
+        insert = f"INSERT OR FAIL INTO {table} ({', '.join([*constants, *arrays])}) VALUES "
+        for start in batch_starts(len(next(iter(arrays.values()))), _ROWS_PER_BATCH):
+            parts = [array[start : start + _ROWS_PER_BATCH].tolist() for array in arrays.values()]
             values: list[Any] = [None] * (width * len(parts[0]))
             for position, part in enumerate(parts):
                 values[position::width] = part
-            whole = len(values) - len(values) % step
-            if whole:
-                many = (values[at : at + step] for at in range(0, whole, step))
-                _driver(connection).executemany(insert + ", ".join([row] * _ROWS_PER_STATEMENT), many)
-            rest = (values[at : at + width] for at in range(whole, len(values), width))
-            _driver(connection).executemany(insert + row, rest)
+            whole = len(values) - len(values) % (width * _ROWS_PER_STATEMENT)
+            for rows, first, last in ((_ROWS_PER_STATEMENT, 0, whole), (1, whole, len(values))):
+                if first < last:
+                    bound = (
+                        shared + values[at : at + width * rows] for at in range(first, last, width * rows)
+                    )
+                    _driver(connection).executemany(insert + ", ".join([row] * rows), bound)
 
     def load_rows(self, connection: Connection, table: str, names: Sequence[str], batches: Batches) -> None:
         insert = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"

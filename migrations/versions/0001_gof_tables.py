@@ -8,6 +8,12 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+BULK_TABLES = {
+    "gof_label": "dataset",
+    "gof_sample": "dataset",
+    "gof_prediction": "version",
+    "gof_match": "version",
+}
 STATISTICS = (
     "n, mean_error, mare_pct, mse, rmse, r2, nse, n_negative, n_positive, sign_p, sign_z, n_zero,"
     " n_zero_observed, mae, max_error, pbias_pct, r, kge_2009, kge_2012, rsr"
@@ -15,9 +21,38 @@ STATISTICS = (
 
 
 def upgrade() -> None:
+    on_sqlite = op.get_bind().dialect.name == "sqlite"
     _create_tables()
-    for name, query in _views(op.get_bind().dialect.name == "sqlite").items():
+    if not on_sqlite:
+        for table, owner in BULK_TABLES.items():
+            _check_owner_by_statement(table, owner)
+    for name, query in _views(on_sqlite).items():
         op.execute(f"CREATE VIEW {name} AS {query}")
+
+
+def _check_owner_by_statement(table: str, owner: str) -> None:
+    """PostgreSQL checks a foreign key row by row, which is 70% of a bulk load. This checks each owner once."""
+    parent, column = f"gof_{owner}", f"{owner}_id"
+    op.drop_constraint(f"fk_{table}_{parent}", table)
+    op.execute(f"""CREATE FUNCTION {table}_owner() RETURNS trigger
+        LANGUAGE plpgsql SET search_path FROM CURRENT AS $$ BEGIN
+        IF TG_TABLE_NAME = '{parent}' THEN
+            IF OLD.id IS DISTINCT FROM NEW.id AND EXISTS (SELECT FROM {table} WHERE {column} = OLD.id) THEN
+                RAISE foreign_key_violation USING MESSAGE = '{table} still refers to this {parent}';
+            END IF;
+        ELSIF EXISTS (SELECT FROM (SELECT DISTINCT {column} FROM written) w
+            WHERE NOT EXISTS (SELECT FROM {parent} WHERE id = w.{column} FOR KEY SHARE)) THEN
+            RAISE foreign_key_violation USING MESSAGE = '{table} refers to no {parent}';
+        END IF;
+        RETURN NULL;
+        END $$""")
+    by_statement = "REFERENCING NEW TABLE AS written FOR EACH STATEMENT"
+    for name, when in {
+        "added": f"INSERT ON {table} {by_statement}",
+        "changed": f"UPDATE ON {table} {by_statement}",
+        "orphaned": f"DELETE OR UPDATE OF id ON {parent} FOR EACH ROW",
+    }.items():
+        op.execute(f"CREATE TRIGGER {table}_{name} AFTER {when} EXECUTE FUNCTION {table}_owner()")
 
 
 def _views(on_sqlite: bool) -> dict[str, str]:
@@ -53,7 +88,7 @@ def _views(on_sqlite: bool) -> dict[str, str]:
         AND s.event >= r.first_event"""
     scored = """CASE WHEN s.censored = 0 OR r.censored = 'limit' THEN s.observed
         WHEN s.censored = -1 AND r.censored = 'half' THEN s.observed / 2 END"""
-    # A subquery keeps the order of the join: each sample finds its prediction by key.
+    # Subqueries and LEFT JOINs keep the order of the joins, which SQLite would otherwise guess.
     predicted = """CASE WHEN coalesce(r.matching, 'exact') = 'exact' THEN (
             SELECT value FROM gof_prediction
             WHERE version_id = v.id AND series = s.series AND slot = s.slot AND event >= r.first_event
@@ -80,12 +115,12 @@ def _views(on_sqlite: bool) -> dict[str, str]:
                 AND s.event = (SELECT max(event) FROM gof_snapshot WHERE version_id = v.id)""",
         "history": f"""SELECT {about("e.recorded_at", "s.n")}
             FROM {versions} JOIN gof_snapshot s ON s.version_id = v.id
-            JOIN gof_event e ON e.dataset_id = d.id AND e.number = s.event
-            JOIN gof_revision r ON r.dataset_id = d.id AND r.number = e.revision""",
+            LEFT JOIN gof_event e ON e.dataset_id = d.id AND e.number = s.event
+            LEFT JOIN gof_revision r ON r.dataset_id = d.id AND r.number = e.revision""",
         "runs": f"""SELECT {version}, {time("e.recorded_at")} AS recorded_at, u.n_predictions, u.note,
                 u.file_name, u.file_hash, u.git_commit, u.git_dirty, u.recorded_by
             FROM {versions} JOIN gof_run u ON u.version_id = v.id
-            JOIN gof_event e ON e.dataset_id = d.id AND e.number = u.event""",
+            LEFT JOIN gof_event e ON e.dataset_id = d.id AND e.number = u.event""",
         "version_params": f"""SELECT {version}, p.name, p.value, p.number
             FROM {versions} JOIN gof_param p ON p.version_id = v.id AND p.event = {last_run}""",
         "samples": f"""SELECT d.name AS dataset, {sample}, s.observed,

@@ -30,7 +30,7 @@ CREATE TABLE gof_event (
 	CONSTRAINT fk_gof_event_gof_revision FOREIGN KEY(dataset_id, revision) REFERENCES gof_revision (dataset_id, number),
 	CONSTRAINT fk_gof_event_gof_version FOREIGN KEY(version_id) REFERENCES gof_version (id)
 );
-INSERT INTO "gof_event" VALUES(1,1,'samples',1798881505960619,-4611686018427387904,1,NULL,NULL);
+INSERT INTO "gof_event" VALUES(1,1,'samples',1798882504186545,-4611686018427387904,1,NULL,NULL);
 INSERT INTO "gof_event" VALUES(1,2,'run',1704067200000000,1704067200000000,1,1,NULL);
 INSERT INTO "gof_event" VALUES(1,3,'promote',1706745600000000,1706745600000000,1,1,'production');
 INSERT INTO "gof_event" VALUES(1,4,'run',1709251200000000,1709251200000000,1,2,NULL);
@@ -370,12 +370,12 @@ CREATE VIEW history AS SELECT d.name AS dataset, v.model, v.version, r.number AS
             CAST(s.n AS DOUBLE PRECISION) / NULLIF(r.n_scorable, 0) AS coverage,
             s.n, s.mean_error, s.mare_pct, s.mse, s.rmse, s.r2, s.nse, s.n_negative, s.n_positive, s.sign_p, s.sign_z, s.n_zero, s.n_zero_observed, s.mae, s.max_error, s.pbias_pct, s.r, s.kge_2009, s.kge_2012, s.rsr
             FROM gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_snapshot s ON s.version_id = v.id
-            JOIN gof_event e ON e.dataset_id = d.id AND e.number = s.event
-            JOIN gof_revision r ON r.dataset_id = d.id AND r.number = e.revision;
+            LEFT JOIN gof_event e ON e.dataset_id = d.id AND e.number = s.event
+            LEFT JOIN gof_revision r ON r.dataset_id = d.id AND r.number = e.revision;
 CREATE VIEW runs AS SELECT d.name AS dataset, v.model, v.version, (datetime((e.recorded_at - (e.recorded_at % 1000000 + 1000000) % 1000000) / 1000000, 'unixepoch') || CASE WHEN (e.recorded_at % 1000000 + 1000000) % 1000000 = 0 THEN '' ELSE printf('.%06d', (e.recorded_at % 1000000 + 1000000) % 1000000) END) AS recorded_at, u.n_predictions, u.note,
                 u.file_name, u.file_hash, u.git_commit, u.git_dirty, u.recorded_by
             FROM gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_run u ON u.version_id = v.id
-            JOIN gof_event e ON e.dataset_id = d.id AND e.number = u.event;
+            LEFT JOIN gof_event e ON e.dataset_id = d.id AND e.number = u.event;
 CREATE VIEW version_params AS SELECT d.name AS dataset, v.model, v.version, p.name, p.value, p.number
             FROM gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_param p ON p.version_id = v.id AND p.event = (SELECT max(event) FROM gof_run WHERE version_id = v.id);
 CREATE VIEW samples AS SELECT d.name AS dataset, CASE WHEN r.keyed_by IN ('time', 'site and time') THEN CAST(s.number AS TEXT)
