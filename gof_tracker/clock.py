@@ -83,6 +83,11 @@ def period(when: When, option: str) -> tuple[datetime, datetime]:
         ) from None
 
 
+def as_of(when: When | None) -> int:
+    """The moment that a query looks back from."""
+    return END if when is None else micros(period(when, "--as-of")[1])
+
+
 def duration(length: str | timedelta) -> int:
     if isinstance(length, timedelta) and length >= timedelta(0):
         return length // _TICK

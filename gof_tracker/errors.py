@@ -13,12 +13,17 @@ class GofError(Exception):
         super().__init__(without_passwords(message))
 
 
-def unknown(kind: str, name: str, known: Iterable[str], where: str = "") -> GofError:
-    """The error for a mistyped name, with the nearest real one."""
+def nearest(name: str, known: Iterable[str]) -> str | None:
     spelled = {choice.casefold(): choice for choice in known}
     close = difflib.get_close_matches(name.casefold(), spelled, n=1, cutoff=0.7)
-    if close:
-        advice = f"Did you mean {spelled[close[0]]!r}?"
+    return spelled[close[0]] if close else None
+
+
+def unknown(kind: str, name: str, known: Iterable[str], where: str = "") -> GofError:
+    """The error for a mistyped name, with the nearest real one."""
+    choices = list(known)
+    if close := nearest(name, choices):
+        advice = f"Did you mean {close!r}?"
     else:
-        advice = f"Choose from {listing(spelled.values(), most=24)}." if spelled else "There are none yet."
+        advice = f"Choose from {listing(choices, most=24)}." if choices else "There are none yet."
     return GofError(f"There is no {kind} {name!r}{f' in {where}' if where else ''}. {advice}")

@@ -6,8 +6,10 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack, cast, overload
 
+from gof_tracker import clock
 from gof_tracker import records as r
 from gof_tracker.clock import When
+from gof_tracker.errors import GofError
 from gof_tracker.options import (
     Assignments,
     Configuring,
@@ -38,13 +40,12 @@ T = TypeVar("T")
 
 def score(data: Any = None, *, censored: str = "exclude", **options: Unpack[Predicting]) -> r.Score:
     """The statistics of a file or table, or of `observed=` and `predicted=` arrays. Uses no database."""
-    from gof_tracker.clock import zone_name
     from gof_tracker.evaluation.settings import CENSORINGS
     from gof_tracker.ingest.score import score_delivery
     from gof_tracker.reading.delivery import read
 
     check_keywords(options, Predicting)
-    tz = zone_name(zone) if (zone := options.get("tz")) else None
+    tz = clock.zone_name(zone) if (zone := options.get("tz")) else None
     return score_delivery(read(data, options, "score"), one_of(censored, CENSORINGS, "--censored"), tz)
 
 
@@ -74,6 +75,8 @@ class Tracker:
     def close(self) -> None:
         self.__dict__.pop("_workers", Workers()).close()
         self._database.close()
+
+    score = staticmethod(score)
 
     def add_samples(
         self,
@@ -126,13 +129,20 @@ class Tracker:
         )
 
     def configure(
-        self, dataset: str, *, at: When | None = None, **settings: Unpack[Configuring]
+        self,
+        dataset: str,
+        *,
+        at: When | None = None,
+        as_of: When | None = None,
+        **settings: Unpack[Configuring],
     ) -> r.Configuration:
         """Show a dataset's settings, or change some and re-score."""
         check_keywords(settings, Configuring)
         if all(value is None for value in settings.values()):
-            with self._ask(dataset, {}) as question:
+            with self._ask(dataset, {"as_of": as_of}) as question:
                 return configuration(question.state)
+        if as_of is not None:
+            raise GofError("--as-of shows earlier settings and cannot change them. To back-fill, use --at.")
         from gof_tracker.ingest.commands import configure
 
         return configuration(*configure(self._database, self._workers, dataset.strip(), at, settings))
@@ -239,9 +249,11 @@ class Tracker:
         with self._ask(dataset, options, by) as question:
             return pairs(question, resolve(question, version))
 
-    def datasets(self) -> Rows[r.Dataset]:
+    def datasets(self, *, as_of: When | None = None) -> Rows[r.Dataset]:
+        """The datasets, with their winners."""
         with self._database.read() as session:
-            return history.datasets(session)
+            names = dataset_names(session, clock.as_of(as_of))
+            return history.datasets(ask(session, self._workers, name, {"as_of": as_of}) for name in names)
 
     def sql(self, query: str) -> Rows[dict[str, Any]]:
         """The rows of one read-only statement."""

@@ -100,6 +100,11 @@ def test_history_marks_new_bests_and_draws_a_trend(gof, file):
     assert "█▁▅" in lines[-1]
 
 
+def test_a_run_for_a_mistyped_dataset_gets_a_suggestion(gof, file):
+    gof(f"add-samples houses {file('observed' + chr(10) + '1')}")
+    assert "Did you mean 'houses'" in gof(f"record huoses {file('predicted' + chr(10) + '1')} --model m").err
+
+
 def test_exit_statuses(recorded):
     assert recorded("check d ridge --require 'rmse<0.1'").status == 1
     for line, word in [

@@ -42,7 +42,7 @@ SPELLINGS = {
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "other names": CLEAN.replace("id,observed,predicted", " Sample ID ,Y_TRUE,Prediction (mg/L)"),
     "units row": CLEAN.replace("007", ",mg/L,mg/L\n007"),
-    "units row with dashes": CLEAN.replace("007", "text,-,[kg]\n007"),
+    "units row with dashes": CLEAN.replace("007", ",-,[kg]\n007"),
     "group row": "key,values,values\n" + CLEAN,
     "total row": CLEAN + "Total,1201.5,1205.5\n",
     "quoted thousands": CLEAN.replace("1200.5,1201.5", '"1,200.5", "1,201.5"'),
@@ -50,6 +50,8 @@ SPELLINGS = {
     "missing values": CLEAN + "x,#N/A,\ny,NaN,na\n,1,1\n",
     "json": json.dumps(FRAME.to_dict("records")),
     "json in a wrapper": json.dumps({"made": "today", "rows": FRAME.to_dict("records")}, indent=2),
+    "json columns": json.dumps(FRAME.to_dict("list")),
+    "an inch mark": CLEAN.replace("predicted", "predicted,note").replace("1201.5", '1201.5,5" pipe'),
     "json lines": FRAME.to_json(orient="records", lines=True),
     "gzip": gzip.compress(CLEAN.encode(), mtime=0),
 }
@@ -90,6 +92,12 @@ def test_typed_numbers_do_not_decide_how_text_beside_them_is_read():
     with refused("--decimal"):
         score("a.xlsx")
     assert score("a.xlsx", decimal=",", censored="limit").mean_error == 0.125
+
+
+def test_a_typed_number_is_never_thousands(file):
+    records = [{"observed": 1.234, "predicted": "2,5"}, {"observed": "NA", "predicted": "1"}]
+    assert score(file(json.dumps(records))).mean_error == pytest.approx(1.266)
+    assert score(file('id,observed,predicted\n"1,2",1.234,2.234\n')).mean_error == pytest.approx(1)
 
 
 def test_standard_input():
@@ -139,6 +147,8 @@ def test_another_encoding_must_be_named(local, file):
             ["--where lead=1", "--duplicates"],
         ),
         ("observed,predicted,unit\n1,2,mg/L\n1,2,ug/L\n", ["--where", "ug/L"]),
+        ('observed,predicted,note\n1,2,"open\n3,4,\n', ["quotes"]),
+        ('observed,predicted,tags\n1.234,2.345,"1,2"\n', ["--decimal"]),
         ('[{"observed": 1,}]', ["JSON"]),
         ('[{"observed": true, "predicted": 1}]', ["not a number"]),
         (b"PAR1 cut short", ["Parquet"]),

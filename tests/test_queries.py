@@ -85,6 +85,13 @@ def test_back_filling_goes_forward_and_not_past_today(river):
     )
 
 
+def test_settings_and_datasets_as_they_stood(river):
+    river.configure("d", unit="mg/L")
+    river.record("later", [1], model="m")
+    assert (river.configure("d", as_of="2024-02-15").unit, river.configure("d").unit) == (None, "mg/L")
+    assert [(each.dataset, each.best) for each in river.datasets(as_of="2024-02-15")] == [("d", "p@1")]
+
+
 def test_one_write_is_one_change_of_winner(tracker):
     tracker.record_many("d", {"observed": [0.0, 1.0], "a": [5, 5], "b": [2, 2], "c": [9, 9]})
     assert column(tracker.timeline("d"), "model") == ["b"]

@@ -132,10 +132,10 @@ def pairs(tracker: Tracker, out: Destination, dataset: o.Dataset, version: o.Ver
     out.rows(found, details.pairs_page(found))
 
 
-@command(PANEL, "gof datasets")
-def datasets(tracker: Tracker, out: Destination) -> None:
+@command(PANEL, "gof datasets", o.AS_OF)
+def datasets(tracker: Tracker, out: Destination, **options: Any) -> None:
     """The datasets, with their winners."""
-    found = tracker.datasets()
+    found = tracker.datasets(**options)
     names = [name for name in found.names if name != "n_censored"]
     out.rows(found, [Grid([name.removeprefix("n_") for name in names], found.tuples(names))])
 

@@ -13,11 +13,11 @@ from gof_tracker.storage.database import Database
 
 _STORY = """
 add-samples river lab-2023.csv --tolerance 30min --unit mg/L
-record river sensor.csv --model linear --equation "2.1*turbidity - 4" --at 2024-01-10
-record river sensor.csv --model power --equation "1.35*turbidity**1.1" --version 1 --at 2024-03-01
-record river sensor.csv --model flow --equation "0.011*flow**1.25" --at 2024-06-01
+record river sensor.csv --model flow --equation "0.05*flow" --at 2024-01-10
+record river sensor.csv --model linear --equation "1.9*turbidity - 4" --at 2024-03-01
+record river sensor.csv --model power --equation "0.62*turbidity**1.3" --version 1 --at 2024-06-01
 add-samples river lab-2024.csv --at 2025-01-15
-record river sensor.csv --model power --equation "1.12*turbidity**1.16" --at 2025-02-01
+record river sensor.csv --model power --equation "0.8*turbidity**1.25" --at 2025-02-01
 best river
 leaderboard river --ties
 timeline river

@@ -93,7 +93,7 @@ def record(
     out.rows(runs, rankings.recorded_page(runs))
 
 
-@command(PANEL, "gof configure ssc --match linear --tolerance 1h", o.SETTINGS, o.AT, o.SCHEDULER)
+@command(PANEL, "gof configure ssc --match linear --tolerance 1h", o.SETTINGS, o.AS_OF, o.AT, o.SCHEDULER)
 def configure(tracker: Tracker, out: Destination, dataset: o.Dataset, **options: Any) -> None:
     """Show a dataset's settings, or change some and re-score."""
     found = tracker.configure(dataset, **options)

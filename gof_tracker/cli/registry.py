@@ -13,6 +13,7 @@ from gof_tracker.output.destination import Destination
 from gof_tracker.tracker import Tracker
 
 Function = Callable[..., None]
+_PANELS = ("Learn", "Record", "Ask", "Draw", "Keep")
 _SUPPLIED = {"tracker": DATABASE, "out": OUTPUT}  # parameters that are made from options
 
 
@@ -65,6 +66,10 @@ def command(panel: str, example: str, *groups: Group) -> Callable[[Function], Fu
     return register
 
 
+def in_order() -> list[str]:
+    return sorted(COMMANDS, key=lambda name: _PANELS.index(COMMANDS[name].panel))
+
+
 def application(only: str | None = None) -> typer.Typer:
     """With `only`, the other commands are not built, which takes longer than most queries."""
     app = typer.Typer(
@@ -75,7 +80,7 @@ def application(only: str | None = None) -> typer.Typer:
     def gof() -> None:
         """Which model has the lowest RMSE, now and over time, and can you trust that?"""
 
-    for name in [only] if only in COMMANDS else COMMANDS:
+    for name in [only] if only in COMMANDS else in_order():
         entry = COMMANDS[name]
         app.command(
             name, help=entry.function.__doc__, epilog=f"Example: {entry.example}", rich_help_panel=entry.panel

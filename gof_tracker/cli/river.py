@@ -3,18 +3,19 @@
 import numpy as np
 import pandas as pd
 
-_SAMPLES_A_YEAR = 60
+_SAMPLES_A_YEAR = 100
 _DETECTION_LIMIT = 3
 
 
 def river_files() -> dict[str, str]:
     random = np.random.default_rng(7)
     hours = pd.date_range("2023-01-01", "2024-12-31 23:00", freq="h", tz="UTC")
-    storms = (random.random(len(hours)) < 0.006) * random.exponential(np.where(hours.year == 2023, 500, 1100))
-    runoff = np.convolve(storms, np.exp(-np.arange(400) / 55))[: len(hours)]
+    storms = (random.random(len(hours)) < 0.01) * random.uniform(0, np.where(hours.year == 2023, 250, 420))
+    runoff = np.convolve(storms, np.exp(-np.arange(600) / 90))[: len(hours)]
     flow = 130 + 60 * np.cos(2 * np.pi * (hours.day_of_year.to_numpy() - 100) / 365) + runoff
-    turbidity = 0.025 * flow**1.08 * random.lognormal(0, 0.25, len(hours))
-    sediment = 1.1 * turbidity**1.16 * random.lognormal(0, 0.16, len(hours)) - 2
+    supply = np.convolve(random.normal(0, 0.045, len(hours)), np.hanning(120), "same")  # what there is to wash in
+    turbidity = 0.025 * flow**1.04 * np.exp(supply)
+    sediment = 0.8 * turbidity**1.25 * random.lognormal(0, 0.12, len(hours))
 
     sensor = pd.DataFrame({"time": hours, "turbidity": turbidity.round(1), "flow": flow.round()})
     outage = (hours.year == 2024) & (hours.month == 2)

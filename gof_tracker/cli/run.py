@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import typer
 
-from gof_tracker.cli import asking, demo, keeping, recording  # noqa: F401  # in the order of the help
+from gof_tracker.cli import asking, demo, keeping, recording  # noqa: F401  # each registers its commands
 from gof_tracker.cli.progress import ProgressBar
 from gof_tracker.cli.registry import application
 from gof_tracker.errors import GofError
@@ -54,7 +54,9 @@ def main() -> None:
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+            stream.reconfigure(
+                encoding=None if stream.isatty() else "utf-8", errors="backslashreplace", write_through=False
+            )
     if sys.stderr.isatty():
         on_progress.set(ProgressBar())
     try:

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from gof_tracker import clock
-from gof_tracker.errors import GofError
+from gof_tracker.errors import GofError, nearest
+from gof_tracker.notices import log
 from gof_tracker.storage.database import Database
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import (
@@ -14,6 +15,7 @@ from gof_tracker.storage.state import (
     add_event,
     add_revision,
     current_state,
+    dataset_names,
     find_state,
     start_dataset,
 )
@@ -71,6 +73,9 @@ def writing(
         yield writer
         if writer.state.event == state.event:
             session.discard()
+        elif not state.event and not writer.state.revision.n_samples:
+            close = nearest(dataset, set(dataset_names(session)) - {dataset})
+            log.info(f"{dataset!r} is a new dataset.{f' Did you mean {close!r}?' if close else ''}")
 
 
 def _shown(time: int) -> str:

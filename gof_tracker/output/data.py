@@ -4,7 +4,7 @@ import csv
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -69,24 +69,24 @@ def _csv_cell(value: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 
 
-def _csv_column(cells: Sequence[Any]) -> Iterable[Any]:
-    kinds = set(map(type, cells))
-    if kinds <= _AS_THEY_ARE or (
-        kinds == {str} and not any(text.startswith(_FORMULA_STARTS) for text in set(cells))
-    ):
-        return cells
-    return map(_csv_cell, cells)
+def _csv_column(cells: Sequence[Any]) -> tuple[Iterable[Any], bool]:
+    """The cells to write, and whether one holds a CR. Each different text is looked at once."""
+    kinds = set(map(type, cells)) - _AS_THEY_ARE
+    if kinds == {datetime}:
+        return [cell and iso(cell) for cell in cells], False
+    texts = [cell for cell in set(cells) if isinstance(cell, str)] if kinds == {str} else []
+    if kinds <= {str} and not any(text.startswith(_FORMULA_STARTS) or "\r" in text for text in texts):
+        return cells, False
+    spelled = list(map(_csv_cell, cells))
+    return spelled, any("\r" in cell for cell in spelled if isinstance(cell, str))
 
 
 def write_csv(names: Sequence[str], rows: Tuples, stream: TextIO) -> None:
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(map(_csv_cell, names))
-    for batch in _batches(rows):
-        # Only a line end that the writer uses is quoted, and a bare CR would start a new row in a spreadsheet.
-        columns = [list(_csv_column(cells)) for cells in zip(*batch, strict=True)]
-        has_return = any("\r" in cell for column in columns for cell in set(column) if isinstance(cell, str))
-        safe = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC) if has_return else writer
-        safe.writerows(zip(*columns, strict=True))
+    for batch in chain([[names]], _batches(rows)):
+        columns, returns = zip(*map(_csv_column, zip(*batch, strict=True)), strict=True)
+        # Only the writer's own line end is quoted unasked, and a bare CR would start a row in a spreadsheet.
+        quoting: Any = csv.QUOTE_NONNUMERIC if any(returns) else csv.QUOTE_MINIMAL
+        csv.writer(stream, lineterminator="\n", quoting=quoting).writerows(zip(*columns, strict=True))
 
 
 def write_parquet(columns: dict[str, Any], path: Path) -> None:

@@ -1,6 +1,7 @@
 """Charts of several versions: over the dataset's history, and within groups of samples."""
 
 from itertools import chain
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -90,7 +91,10 @@ def history(question: Question) -> Chart | None:
     if len(points) <= _MOST_LABELS:
         latest = points.drop_duplicates("version", keep="last")
         early = f"datum.time < {(frame['time'].min() + frame['time'].max()) / 2}"
-        side = {"align": alt.ExprRef(f"{early} ? 'left' : 'right'"), "dx": alt.ExprRef(f"{early} ? 4 : -4")}
+        side: dict[str, Any] = {
+            "align": alt.ExprRef(f"{early} ? 'left' : 'right'"),
+            "dx": alt.ExprRef(f"{early} ? 4 : -4"),
+        }
         chart += (
             alt.Chart(latest)
             .mark_text(dy=-9, fontSize=10, limit=120, **side)

@@ -1,17 +1,17 @@
 """`history`, `timeline` and `datasets`."""
 
+from collections.abc import Iterable
 from dataclasses import fields
 from itertools import groupby
 
 from gof_tracker.clock import instant
 from gof_tracker.query.question import Question
+from gof_tracker.query.ranking import boards
 from gof_tracker.records import Dataset, HistoryEntry, Lead, Score
 from gof_tracker.rows import Rows
 from gof_tracker.standings.selection import Contest
-from gof_tracker.storage.board import Change, ranked_lines, stored_changes
-from gof_tracker.storage.session import Session
+from gof_tracker.storage.board import Change, stored_changes
 from gof_tracker.storage.snapshots import history_rows
-from gof_tracker.storage.state import current_state, dataset_names
 from gof_tracker.storage.versions import count_versions, versions_at
 
 
@@ -64,12 +64,15 @@ def _as_seen(changes: list[Change]) -> list[Change]:
     return seen
 
 
-def datasets(session: Session) -> Rows[Dataset]:
+def datasets(questions: Iterable[Question]) -> Rows[Dataset]:
     found = []
-    for name in dataset_names(session):
-        state = current_state(session, name)
-        revision, winner = state.revision, next(iter(ranked_lines(session, state, top=1)), None)
+    for question in questions:
+        session, state = question.session, question.state
+        revision, winner = (
+            state.revision,
+            next(iter(boards(question, 1, only_challengers=True)[0].ranked), None),
+        )
         lead = (winner.version.label, Score(*winner.statistics).rmse) if winner else (None, None)
         counts = (revision.n_samples, revision.n_censored, count_versions(session, state))
-        found.append(Dataset(name, revision.number, *counts, revision.settings.unit, *lead))
+        found.append(Dataset(state.name, revision.number, *counts, revision.settings.unit, *lead))
     return Rows.of(Dataset, found)

@@ -97,8 +97,8 @@ def ask(
     state = latest = current_state(session, dataset.strip())
     moment = None
     if (as_of := options.get("as_of")) is not None:
-        moment = clock.instant(clock.micros(clock.period(as_of, "--as-of")[1]))
-        earlier = find_state(session, state.name, clock.micros(moment))
+        moment = clock.instant(clock.as_of(as_of))
+        earlier = find_state(session, state.name, clock.as_of(as_of))
         if earlier is None:
             raise GofError(f"Nothing had been written to {state.name!r} by {as_of}. Give a later --as-of.")
         state = earlier

@@ -1,8 +1,10 @@
 """`sql`: one read-only statement."""
 
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from decimal import Decimal
 from itertools import chain
 from typing import Any
@@ -11,6 +13,8 @@ from gof_tracker.errors import GofError
 from gof_tracker.limits import checked_text
 from gof_tracker.storage.database import Database
 
+_SQLITE_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d{6})?")
+
 
 @contextmanager
 def stream(database: Database, query: str) -> Iterator[tuple[list[str], Iterator[tuple[Any, ...]]]]:
@@ -18,7 +22,7 @@ def stream(database: Database, query: str) -> Iterator[tuple[list[str], Iterator
     with database.read() as session, session.backend.select(session.connection, query) as (names, batches):
         if not names:
             raise GofError("The query is empty. Give one SELECT, such as: SELECT * FROM leaderboard")
-        yield _distinct(names), chain.from_iterable(map(_plain, batches))
+        yield _distinct(names), chain.from_iterable(_plain(names, batch) for batch in batches)
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -29,18 +33,25 @@ def _distinct(names: list[str]) -> list[str]:
     return seen
 
 
-def _plain(batch: Any) -> Iterator[tuple[Any, ...]]:
-    return zip(*map(_plain_column, zip(*batch, strict=True)), strict=True)
+def _plain(names: list[str], batch: Any) -> Iterator[tuple[Any, ...]]:
+    return zip(*map(_plain_column, names, zip(*batch, strict=True)), strict=True)
 
 
-def _plain_column(cells: tuple[Any, ...]) -> Any:
-    """The same values from either database: floats for decimals, and NULL for what is not finite."""
-    kinds = set(map(type, cells))
-    if Decimal in kinds:
-        cells = tuple(
-            cell if cell is None else int(cell) if cell.as_tuple().exponent == 0 else float(cell)
-            for cell in cells
-        )
-    if kinds.isdisjoint((float, Decimal)):
-        return cells
-    return [None if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in cells]
+def _plain_column(name: str, cells: tuple[Any, ...]) -> Iterable[Any]:
+    """The same values from either database: the views' times and flags, floats, and NULL where not finite."""
+    kinds = set(map(type, cells)) - {type(None)}
+    if (
+        name in ("time", "recorded_at")
+        and kinds == {str}
+        and all(map(_SQLITE_TIME.fullmatch, filter(None, cells)))
+    ):
+        return (cell and datetime.fromisoformat(f"{cell}Z") for cell in cells)
+    if name in ("archived", "git_dirty") and set(cells) <= {0, 1, None}:
+        return (cell if cell is None else bool(cell) for cell in cells)
+    return cells if kinds.isdisjoint((float, Decimal)) else map(_plain_number, cells)
+
+
+def _plain_number(cell: Any) -> Any:
+    if isinstance(cell, Decimal):
+        cell = int(cell) if cell.as_tuple().exponent == 0 else float(cell)
+    return None if isinstance(cell, float) and not math.isfinite(cell) else cell

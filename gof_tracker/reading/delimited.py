@@ -42,18 +42,22 @@ def read_delimited(name: str, data: bytes, named: Collection[str], as_text: Coll
     separator, header, head, body_start = found
     first_row = len(data[:body_start].splitlines()) + 1
     body = memoryview(data)[body_start : max(body_start, end)]
-    columns = _read_quickly(body, separator, header, _plain_numbers(header, head[header.body :], as_text))
-    if columns is not None:
-        return header.table(name, columns, first_row)
-    reader = _reader(io.StringIO(str(body, "utf-8"), newline=""), separator)
+    quotes = data.count(b'"', body_start) if b'"' in data else 0
+    unclosed = quotes % 2 == 1  # it could swallow the rows after it, which only a strict reader tells
+    if separator != " " and not unclosed and not (quotes and f'{separator} "'.encode() in data):
+        numbers = _plain_numbers(header, head[header.body :], as_text)
+        if columns := _read_quickly(body, separator, header, numbers, quoted=quotes > 0):
+            return header.table(name, columns, first_row)
+    reader = csv.reader(
+        io.StringIO(str(body, "utf-8"), newline=""),
+        delimiter=separator,
+        skipinitialspace=True,
+        strict=unclosed,
+    )
     try:
         return table_from_rows(name, list(reader), header, first_row)
     except csv.Error as error:
         raise GofError(f"{name}, row {first_row + reader.line_num - 1}: {error}. Check its quotes.") from None
-
-
-def _reader(lines: "io.StringIO | list[str]", separator: str) -> "csv._reader":  # type: ignore[name-defined]
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 def _layout(
@@ -67,7 +71,7 @@ def _layout(
     for separator in (*(mark for mark in _SEPARATORS if mark in text), "\x1f", " "):
         if separator == " " and best and (len(best[1].names) > 1 or best[1].merit[0]):
             break
-        reader = _reader(lines, separator)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         try:
             head, ends = zip(*((row, reader.line_num) for row in reader), strict=True)
         except (csv.Error, ValueError):
@@ -99,13 +103,9 @@ def _plain_numbers(header: Header, rows: list[list[str]], as_text: Collection[st
 
 
 def _read_quickly(
-    body: memoryview, separator: str, header: Header, numbers: set[str]
+    body: memoryview, separator: str, header: Header, numbers: set[str], quoted: bool
 ) -> list[pa.Array] | None:
     """None where the rows are too irregular for Arrow."""
-    data: bytes = body.obj  # type: ignore[assignment]
-    quoted = b'"' in data
-    if separator == " " or (quoted and f'{separator} "'.encode() in data):
-        return None
     for typed in [numbers, set()] if numbers else [numbers]:
         try:
             table = pa.csv.read_csv(

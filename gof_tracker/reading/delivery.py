@@ -144,7 +144,7 @@ def _without_summary(table: Table, options: Predicting, purpose: Purpose, equati
 def _delivery(table: Table, options: Predicting, purpose: Purpose, equation: Equation | None) -> Delivery:
     inputs = {name: table.find(name, "--equation") for name in equation.columns} if equation else {}
     roles = assign_roles(table, options, purpose, list(inputs.values()))
-    numbers = Numbers(table, options)
+    numbers = Numbers(table, options, [*roles.observed, *roles.predicted, *inputs.values()])
     observed = censored = None
     if roles.observed:
         observed, censored = laboratory.read_observed(

@@ -1,6 +1,7 @@
 """Numbers, however they are spelled."""
 
 import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import ABOVE, BELOW, Floats, Ints
 from gof_tracker.options import Reading, several
+from gof_tracker.reading.names import role_of
 from gof_tracker.reading.table import MISSING, Column, Table, first, is_text, mask_of, texts, without
 
 _CODES = (-999.0, -9999.0, -99999.0, -999999.0)
@@ -68,6 +70,7 @@ class Numbers:
 
     table: Table
     options: Reading
+    value_columns: Collection[str] = ()
 
     def plain(self, name: str) -> Floats:
         values, censored = self.with_censoring(name)
@@ -149,19 +152,25 @@ class Numbers:
             return _MARKS[given.strip().lower()]
         if not pc.any(pc.match_substring_regex(text, "[.,]")).as_py():
             return "."
-        shown = _marks_shown(text) or self._marks_elsewhere
+        # A value such as 1,234 is read as its column's other values are, else as the other value columns.
+        shown = _marks_shown(text) or self._marks_in(self.value_columns)
+        commas = pc.and_(pc.match_substring(text, ","), _fits(text, ","))
+        unsure = commas
+        if not shown:
+            shown = self._marks_in(name for name in self.table.columns if role_of(name) not in ("id", "site"))
+            if shown == {","} and not pc.any(commas).as_py():  # too weak a sign to make 1.234 a thousand
+                shown, unsure = set(), pc.match_substring(text, ".")
         if len(shown) == 1:
             return next(iter(shown))
-        commas = pc.and_(pc.match_substring(text, ","), _fits(text, ","))
-        if pc.any(commas).as_py():
+        if pc.any(unsure).as_py():
             problem = "has another decimal mark than other values" if shown else "can be read in two ways"
             raise self.table.fault(
-                first(commas), name, f"{problem}. Say which it is with --decimal , or --decimal ."
+                first(unsure), name, f"{problem}. Say which it is with --decimal , or --decimal ."
             )
         return "."
 
-    @cached_property
-    def _marks_elsewhere(self) -> set[str]:
-        """A value such as 1,234 is read as the file's other numbers are."""
-        columns = [column for column in self.table.columns.values() if is_text(column)]
-        return {mark for column in columns for mark in _marks_shown(texts(column))}
+    def _marks_in(self, names: Iterable[str]) -> set[str]:
+        columns = [self.table.columns[name] for name in names]
+        return {
+            mark for column in columns if is_text(column) for mark in _marks_shown(self._bare(texts(column)))
+        }

@@ -109,16 +109,17 @@ def column_of(cells: Iterable[Any]) -> Column:
         return pa.array(values, pa.float64())
     if kinds <= {str}:
         return pa.array(values, pa.string())
-    if any(isinstance(cell, str) and "," in cell for cell in values):
-        values = [_without_point(cell) if isinstance(cell, float) else cell for cell in values]
+    has_commas = str in kinds and any(isinstance(cell, str) and "," in cell for cell in values)
+    values = [_unmistakable(cell, has_commas) if isinstance(cell, float) else cell for cell in values]
     return pa.array(map(cell_text, values), pa.string())
 
 
-def _without_point(number: float) -> object:
-    """A typed number says nothing about the decimal mark of the text beside it, so write 1.5 as 15e-1."""
+def _unmistakable(number: float, beside_commas: bool) -> object:
+    """A typed number must neither suggest a decimal mark to the text beside it nor pass for thousands."""
     sign, digits, exponent = Decimal(repr(float(number))).as_tuple()
-    plain = number.is_integer() or not isinstance(exponent, int)
-    return number if plain else f"{'-' * sign}{''.join(map(str, digits))}e{exponent}"
+    if number.is_integer() or not isinstance(exponent, int) or not (beside_commas or exponent == -3):
+        return number
+    return f"{'-' * sign}{''.join(map(str, digits))}e{exponent}"
 
 
 def is_text(column: Column) -> bool:

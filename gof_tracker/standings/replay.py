@@ -49,6 +49,7 @@ def replay(
     races: dict[str | None, _Race] = defaultdict(_Race)
     known: set[int] = set()
     resting: set[int] = set()
+    scope = None
     log = log_until(session, state)
     for moment, cause, version in progress(log, "Replaying the history", len(log)):
         changed = snapshots[moment.event]
@@ -57,7 +58,9 @@ def replay(
         if version is not None and cause != "run":
             (resting.add if cause == "archive" else resting.discard)(version)
         known.update(entrant.id for entrant in changed)
-        scope = Scope(session, moment, selection)
+        if version is None or scope is None:
+            scope = Scope(session, moment, selection)
+        scope.move_to(moment, version)
         for group in scope.groups:
             if not selection.is_whole:  # a snapshot is of all samples, so the selected ones are scored afresh
                 changed = [group.entrant(id) for id in (known if version is None else known & {version})]

@@ -85,6 +85,12 @@ class Scope(Group):
         self._kept.move_to_end(version)
         return self._kept[version]
 
+    def move_to(self, state: State, changed: int | None) -> None:
+        """Go on to a later event of the same revision, and keep all that was read but one version's pairs."""
+        for group in (self, *self.groups):
+            group.state = state
+        self._n_kept -= len(self._kept.pop(changed or 0, ()))
+
     @cached_property
     def _window(self) -> tuple[int, int]:
         return window_of(self.samples, reach(self.state.settings))

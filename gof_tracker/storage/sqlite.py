@@ -1,10 +1,9 @@
 """SQLite: one file, the rollback journal and full sync."""
 
-import re
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any, cast
 
@@ -16,7 +15,6 @@ from gof_tracker.storage.backend import Batches, batch_starts, wait_until
 _ROWS_PER_STATEMENT = 250
 _ROWS_PER_BATCH = 200 * _ROWS_PER_STATEMENT
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
-_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d{6})?")
 _ADVICE = {
     sqlite3.SQLITE_NOTADB: "It was left alone. Name a database with --db.",
     sqlite3.SQLITE_FULL: "Nothing was written. Free some space and repeat the command.",
@@ -33,6 +31,21 @@ def _driver(connection: Connection) -> sqlite3.Connection:
 
 def _code(error: BaseException) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _insert(
+    connection: Connection, table: str, constants: Mapping[str, int], names: Sequence[str], values: list[Any]
+) -> None:
+    """Binding is the cost, so a statement carries many rows, which share the constants."""
+    shared, width = list(constants.values()), len(names)
+    row = f"({', '.join([*(f'?{number + 1}' for number in range(len(shared))), *'?' * width])})"
+    # OR FAIL spares a statement journal; any failure rolls back the whole transaction anyway.
+    insert = f"INSERT OR FAIL INTO {table} ({', '.join([*constants, *names])}) VALUES "
+    whole = len(values) - len(values) % (width * _ROWS_PER_STATEMENT)
+    for rows, first, last in ((_ROWS_PER_STATEMENT, 0, whole), (1, whole, len(values))):
+        if first < last:
+            bound = (shared + values[at : at + width * rows] for at in range(first, last, width * rows))
+            _driver(connection).executemany(insert + ", ".join([row] * rows), bound)
 
 
 class SQLite:
@@ -104,30 +117,18 @@ class SQLite:
         return {name.lower() for (name,) in _driver(connection).execute("SELECT name FROM sqlite_master")}
 
     def load(self, connection: Connection, table: str, columns: Mapping[str, Any]) -> None:
-        """Binding values is the cost, so a statement carries many rows, which share the constants."""
         constants = {name: column for name, column in columns.items() if isinstance(column, int)}
         arrays = {name: column for name, column in columns.items() if name not in constants}
-        shared, width = list(constants.values()), len(arrays)
-        row = f"({', '.join([*(f'?{number + 1}' for number in range(len(shared))), *'?' * width])})"
-        # OR FAIL spares a statement journal; any failure rolls back the whole transaction anyway.
-        insert = f"INSERT OR FAIL INTO {table} ({', '.join([*constants, *arrays])}) VALUES "
         for start in batch_starts(len(next(iter(arrays.values()))), _ROWS_PER_BATCH):
             parts = [array[start : start + _ROWS_PER_BATCH].tolist() for array in arrays.values()]
-            values: list[Any] = [None] * (width * len(parts[0]))
+            values: list[Any] = [None] * (len(parts) * len(parts[0]))
             for position, part in enumerate(parts):
-                values[position::width] = part
-            whole = len(values) - len(values) % (width * _ROWS_PER_STATEMENT)
-            for rows, first, last in ((_ROWS_PER_STATEMENT, 0, whole), (1, whole, len(values))):
-                if first < last:
-                    bound = (
-                        shared + values[at : at + width * rows] for at in range(first, last, width * rows)
-                    )
-                    _driver(connection).executemany(insert + ", ".join([row] * rows), bound)
+                values[position :: len(parts)] = part
+            _insert(connection, table, constants, list(arrays), values)
 
     def load_rows(self, connection: Connection, table: str, names: Sequence[str], batches: Batches) -> None:
-        insert = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
         for batch in batches:
-            _driver(connection).executemany(insert, batch)
+            _insert(connection, table, {}, names, list(chain.from_iterable(batch)))
 
     @contextmanager
     def select(
@@ -141,7 +142,7 @@ class SQLite:
         try:
             with closing(driver.execute(query)) as cursor:
                 names = [column[0] for column in cursor.description or ()]
-                yield names, iter(lambda: _typed(names, cursor.fetchmany(size)), [])
+                yield names, iter(lambda: cursor.fetchmany(size), [])
         except sqlite3.Error as error:
             if _code(error) == sqlite3.SQLITE_INTERRUPT:
                 raise KeyboardInterrupt from None
@@ -153,22 +154,3 @@ class SQLite:
 
     def advice(self, error: BaseException) -> str:
         return _ADVICE.get(_code(error), "")
-
-
-def _typed(names: list[str], rows: list[Any]) -> list[Any]:
-    """Give the views' times and flags the types that PostgreSQL gives them."""
-    conversions = {"time": _time, "recorded_at": _time, "archived": _flag, "git_dirty": _flag}
-    if not rows or conversions.keys().isdisjoint(names):
-        return rows
-    columns = zip(names, zip(*rows, strict=True), strict=True)
-    typed = [map(conversions[name], cells) if name in conversions else cells for name, cells in columns]
-    return list(zip(*typed, strict=True))
-
-
-def _time(cell: Any) -> Any:
-    is_time = isinstance(cell, str) and _TIME.fullmatch(cell)
-    return datetime.fromisoformat(cell).replace(tzinfo=UTC) if is_time else cell
-
-
-def _flag(cell: Any) -> Any:
-    return bool(cell) if cell in (0, 1) else cell

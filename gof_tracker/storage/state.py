@@ -82,7 +82,9 @@ def _state(row: tuple) -> State:  # type: ignore[type-arg]
 
 
 def find_state(session: Session, name: str, as_of: int = END) -> State | None:
-    last = "SELECT max(number) FROM gof_event WHERE dataset_id = d.id AND holds_from <= :as_of"
+    # Not correlated with the outer query, so that no plan runs it once for each event.
+    last = """SELECT max(number) FROM gof_event
+        WHERE dataset_id = (SELECT id FROM gof_dataset WHERE name = :name) AND holds_from <= :as_of"""
     row = session.row(f"{_STATES} AND e.number = ({last})", name=name, as_of=as_of)
     return _state(row) if row else None
 
@@ -102,9 +104,9 @@ def log_until(session: Session, state: State) -> list[tuple[State, str, int | No
     return [(_state(row), row[-2], row[-1]) for row in rows]
 
 
-def dataset_names(session: Session) -> list[str]:
-    in_use = "EXISTS (SELECT 1 FROM gof_event WHERE dataset_id = d.id)"
-    return sorted(session.column(f"SELECT name FROM gof_dataset d WHERE {in_use}"))
+def dataset_names(session: Session, as_of: int = END) -> list[str]:
+    in_use = "EXISTS (SELECT 1 FROM gof_event WHERE dataset_id = d.id AND holds_from <= :as_of)"
+    return sorted(session.column(f"SELECT name FROM gof_dataset d WHERE {in_use}", as_of=as_of))
 
 
 def start_dataset(session: Session, name: str) -> State:

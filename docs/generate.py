@@ -1,0 +1,89 @@
+"""Write the parts of the docs that come from the code: `make docs`."""
+
+import re
+from pathlib import Path
+
+import typer.main
+
+from gof_tracker import cli  # noqa: F401  # registers the commands
+from gof_tracker.cli import options
+from gof_tracker.cli.registry import COMMANDS, application, in_order
+from gof_tracker.evaluation.statistics import STATISTICS
+
+DOCS = Path(__file__).parent
+SHARED = {
+    "Database": options.DATABASE,
+    "Output": options.OUTPUT,
+    "Reading": options.READING,
+    "Predictions": options.PREDICTING,
+    "Settings": options.SETTINGS,
+    "Selection": options.SELECTING,
+    "Ranking": {name: kind for name, kind in options.RANKING.items() if name not in options.SELECTING},
+}
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *([cell.replace("|", "\\|") for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def option_table(parameters):
+    def spelled(option):
+        return " ".join(filter(None, [", ".join(option.opts + option.secondary_opts), option.metavar]))
+
+    return table(["option", "meaning"], [[f"`{spelled(option)}`", option.help] for option in parameters])
+
+
+def command_reference():
+    commands, sections, groups = typer.main.get_command(application()).commands, [], {}
+    for name in in_order():
+        command, entry = commands[name], COMMANDS[name]
+        arguments = [
+            each.metavar if each.required else f"[{each.metavar}]"
+            for each in command.params
+            if each.param_type_name == "argument"
+        ]
+        own = {
+            each.name: each for each in command.params if each.param_type_name == "option" and not each.hidden
+        }
+        annotations = entry.callback().__annotations__
+        taken = [
+            title
+            for title, group in SHARED.items()
+            if all(annotations.get(key) is kind for key, kind in group.items())
+        ]
+        for title in taken:
+            groups[title] = [own.pop(key) for key in SHARED[title]]
+        links = ", ".join(f"[{title.lower()}](#{title.lower()}-options)" for title in taken)
+        parts = [f"### gof {' '.join([name, *arguments])}", command.help, f"    {entry.example}"]
+        sections += [
+            *parts,
+            *[option_table(own.values())] * bool(own),
+            *[f"Shared options: {links}."] * bool(links),
+        ]
+    sections += ["## Shared options"] + [
+        f"### {title} options\n\n{option_table(groups[title])}" for title in SHARED
+    ]
+    return "\n\n".join(sections)
+
+
+def statistics_table():
+    rows = [
+        [f"`{each.name}`", each.title, each.definition, each.best, each.acceptable]
+        for each in STATISTICS.values()
+    ]
+    return table(["name", "statistic", "definition", "best", "acceptable"], rows)
+
+
+def pages():
+    """Each page with its generated part up to date."""
+    for name, part in (("cli.md", command_reference()), ("statistics.md", statistics_table())):
+        before, _, after = re.split(
+            r"(?s)(?<=<!-- generated -->\n)(.*)(?=<!-- end -->)", (DOCS / name).read_text("utf-8")
+        )
+        yield DOCS / name, f"{before}{part}\n{after}"
+
+
+if __name__ == "__main__":
+    for path, text in pages():
+        path.write_text(text, "utf-8")

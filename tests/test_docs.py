@@ -1,0 +1,102 @@
+"""The examples in the docs run, and print what the docs show.
+
+In a console block, `$ cat NAME` makes the file that it shows, and `...` stands for any text.
+"""
+
+import doctest
+import os
+import re
+import runpy
+import shlex
+from dataclasses import replace
+from functools import wraps
+from pathlib import Path
+
+import pytest
+
+from gof_tracker import Tracker, limits
+from gof_tracker.cli.registry import COMMANDS
+from tests.frozen import fill
+from tests.helpers import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text("utf-8"))
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "(?:console|pycon)")], ids=lambda page: page.name
+)
+def test_examples(page, gof):
+    for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console"))):
+        program, rest = command.split(" ", 1)
+        if program == "cat":
+            Path(rest).write_text(shown, "utf-8")
+        elif program == "cd":
+            os.chdir(rest)
+        else:
+            ran = gof(rest)
+            printed = ran.err + ran.out
+            assert doctest.OutputChecker().check_output(
+                shown, printed, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+            ), f"{command}\n{printed}"
+    session = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, None, 0)
+    assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(session).failed == 0
+
+
+def test_sql_recipes(tracker):
+    fill(tracker)
+    tracker.record("houses", [1.0, 2.5], ids=["a", "7"], model="ridge", params={"alpha": 0.1})
+    month = "to_char(time AT TIME ZONE 'UTC', 'YYYY-MM')"
+    on_postgres = "postgresql" in repr(tracker)
+    recipes = blocks(ROOT / "docs" / "sql.md", "sql")
+    assert month in (ROOT / "docs" / "sql.md").read_text("utf-8")
+    answers = [
+        list(
+            tracker.sql(recipe.replace("strftime('%Y-%m', time)", month) if on_postgres else recipe).tuples()
+        )
+        for recipe in recipes
+    ]
+    improved = pytest.approx(0.125**0.5)
+    assert answers == [
+        [("power", "1", 1), ("linear", "1", 3)],
+        [(f"2023-0{n}", "power", "1", 1) for n in (1, 2, 3)],
+        [("1", 1, None), ("2", improved, pytest.approx(0.125**0.5 - 1))],
+        [("a", 1, 1, 0), ("7", 2, -1, 0.5)],
+        [(0.1, improved), (0.5, 1)],
+    ]
+
+
+def test_generated_pages_are_current():
+    for path, text in runpy.run_path(ROOT / "docs" / "generate.py")["pages"]():
+        assert path.read_text("utf-8") == text, "run `make docs`"
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\(([^)#:]*)#?([\w-]*)\)", page.read_text("utf-8")):
+            path = page.parent / target if target else page
+            assert path.exists(), f"{page.name}: {target}"
+            if anchor:
+                assert anchor in [
+                    title.lower().replace(" ", "-")
+                    for title in re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
+                ]
+
+
+def test_the_stated_limits_are_the_real_ones():
+    stated = (ROOT / "docs" / "operating.md").read_text("utf-8")
+    for name, limit in vars(limits).items():
+        assert not name.isupper() or f"| {limit:,}" in stated, name
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_is_a_method_and_its_example_parses(name, gof, monkeypatch):
+    assert name == "demo" or hasattr(Tracker, name.replace("-", "_"))
+    calls, entry = [], COMMANDS[name]
+    monkeypatch.setitem(
+        COMMANDS, name, replace(entry, function=wraps(entry.function)(lambda **given: calls.append(given)))
+    )
+    assert (gof(shlex.join(shlex.split(entry.example)[1:])).status, len(calls)) == (0, 1)
