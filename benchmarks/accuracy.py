@@ -29,9 +29,7 @@ def serial(n, carry):
 
 def shared_across_sites(n, sites, carry):
     def errors(random):
-        return (
-            0.8 * autoregressive(random, n, carry) + 0.6 * autoregressive(random, n, carry, sites)
-        ).ravel()
+        return (0.8 * autoregressive(random, n, carry) + 0.6 * autoregressive(random, n, carry, sites)).ravel()
 
     return np.repeat(np.arange(sites), n), np.tile(np.arange(n), sites), errors
 
@@ -55,10 +53,7 @@ CASES = {
     "shared across 10 sites, 100 times": (shared_across_sites(100, 10, 0), 1),
     "shared across 10 sites, AR(1) 0.8, 200 times": (shared_across_sites(200, 10, 0.8), 1),
     "site effects, no times, 12 sites of 20": (site_effects([20] * 12), 1),
-    "site effects, no times, 12 sites of 2 to 120": (
-        site_effects([2, 3, 4, 5, 6, 8, 10, 12, 15, 25, 40, 120]),
-        1,
-    ),
+    "site effects, no times, 12 sites of 2 to 120": (site_effects([2, 3, 4, 5, 6, 8, 10, 12, 15, 25, 40, 120]), 1),
     "1.5 times the error, AR(1) 0.8, n = 300": (serial(300, 0.8), 1.5),
 }
 
@@ -83,12 +78,6 @@ def shares(scenario, ratio, trials):
 def run():
     rows = [[name, *(f"{share:.1%}" for share in shares(*case, TRIALS))] for name, case in CASES.items()]
     table(
-        [
-            "errors",
-            "`compare` finds a difference",
-            "`compare` gives no p",
-            "`--ties` rules one out",
-            "plain t test",
-        ],
+        ["errors", "`compare` finds a difference", "`compare` gives no p", "`--ties` rules one out", "plain t test"],
         rows,
     )

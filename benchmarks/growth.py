@@ -43,9 +43,7 @@ def with_versions(n):
         tracker.add_samples("d", y)
         start = pd.Timestamp("2020-01-01")
         for seed in range(n):
-            tracker.record(
-                "d", simulated.predicted(y, seed), model="m", at=start + pd.Timedelta(minutes=seed)
-            )
+            tracker.record("d", simulated.predicted(y, seed), model="m", at=start + pd.Timedelta(minutes=seed))
         jobs = {
             "`best`": lambda _: tracker.best("d"),
             "`best --as-of`": lambda _: tracker.best("d", as_of=start + pd.Timedelta(minutes=n - 2)),
@@ -53,9 +51,7 @@ def with_versions(n):
             "`timeline --metric mae`": lambda _: tracker.timeline("d", metric="mae"),
             "`leaderboard`": lambda _: tracker.leaderboard("d"),
             "`history`": lambda _: tracker.history("d").to_pandas(),
-            "one more `record`": lambda turn: tracker.record(
-                "d", simulated.predicted(y, n + turn), model="m"
-            ),
+            "one more `record`": lambda turn: tracker.record("d", simulated.predicted(y, n + turn), model="m"),
         }
         return {name: side_by_side(job, repeats=7)[0] for name, job in jobs.items()}
 
@@ -89,9 +85,7 @@ def report():
     with Tracker() as tracker:
         tracker.add_samples("d", keys | {"observed": y})
         for seed in range(3):
-            pd.DataFrame(keys | {"predicted": simulated.predicted(y, seed)}).to_csv(
-                f"run-{seed}.csv", index=False
-            )
+            pd.DataFrame(keys | {"predicted": simulated.predicted(y, seed)}).to_csv(f"run-{seed}.csv", index=False)
         (recording,) = side_by_side(
             lambda turn: process(GOF, "record", "d", f"run-{turn}.csv", "--model", "whole"), repeats=2
         )
@@ -107,12 +101,9 @@ def report():
     (reporting,) = side_by_side(lambda _: process(GOF, "report", "d"), repeats=2)
     size = Path("report.html").stat().st_size / 1e6
     print(
-        f"\n`gof report` of 1,000,000 pairs and 1,000 versions (3 whole, 997 of 1,000 pairs): {size:.1f} MB,",
-        end=" ",
+        f"\n`gof report` of 1,000,000 pairs and 1,000 versions (3 whole, 997 of 1,000 pairs): {size:.1f} MB,", end=" "
     )
-    print(
-        f"{shown(reporting)}, {reporting / recording:.1f} times the {shown(recording)} of `gof record` for one whole run."
-    )
+    print(f"{shown(reporting)}, {reporting / recording:.1f} times the {shown(recording)} of one whole `gof record`.")
 
 
 def rows():
@@ -123,7 +114,5 @@ def rows():
 
 def run():
     table(["job", "sizes", "small", "large", "growth"], rows())
-    print(
-        f"\nPeak memory of a process that records 10M predictions: {peak_memory(sys.executable, '-c', LARGE_RUN)}."
-    )
+    print(f"\nPeak memory of a process that records 10M predictions: {peak_memory(sys.executable, '-c', LARGE_RUN)}.")
     report()

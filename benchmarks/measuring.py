@@ -23,9 +23,7 @@ def side_by_side(*jobs, repeats=5):
 
 
 def process(*command, allowed=(0,)):
-    done = subprocess.run(
-        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-    )
+    done = subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     if done.returncode not in allowed:
         raise RuntimeError(f"{command} failed: {done.stderr[-2000:]}")
 
@@ -43,14 +41,7 @@ def shown(seconds):
 def ratio_row(job, peer, ours, theirs, goal=None):
     ratio = theirs / ours
     verdict = "" if goal is None else f"{goal:g}x, {'met' if ratio >= goal else 'not met'}"
-    return [
-        job,
-        peer,
-        shown(theirs),
-        shown(ours),
-        f"{ratio:.1f}x" if ratio >= 1 else f"{ratio:.2f}x",
-        verdict,
-    ]
+    return [job, peer, shown(theirs), shown(ours), f"{ratio:.1f}x" if ratio >= 1 else f"{ratio:.2f}x", verdict]
 
 
 RATIO_HEADER = ["job", "peer", "peer's time", "gof", "ratio", "goal"]

@@ -60,20 +60,13 @@ def recording(tracker, n, repeats, goal, where=""):
     mlflow.set_experiment(f"arrays-{n}")
     ours, theirs = [], []
     times = side_by_side(
-        lambda turn: ours.append(
-            tracker.record(f"arrays-{n}", runs[turn], model="m", params={"alpha": 1}).rmse
-        ),
-        lambda turn: theirs.append(
-            mlflow_record.log_run(pd.DataFrame({"observed": y, "predicted": runs[turn]}))
-        ),
+        lambda turn: ours.append(tracker.record(f"arrays-{n}", runs[turn], model="m", params={"alpha": 1}).rmse),
+        lambda turn: theirs.append(mlflow_record.log_run(pd.DataFrame({"observed": y, "predicted": runs[turn]}))),
         repeats=repeats,
     )
     assert np.allclose(ours, theirs)
     yield ratio_row(
-        f"`record` in Python, {n:,} predictions{where}",
-        "`mlflow.models.evaluate` and a Parquet artifact",
-        *times,
-        goal,
+        f"`record` in Python, {n:,} predictions{where}", "`mlflow.models.evaluate` and a Parquet artifact", *times, goal
     )
 
 
@@ -111,10 +104,7 @@ def asking(tracker):
     for seed in range(2_000):
         run = tracker.record("many", simulated.predicted(y, seed), model="m", params={"seed": seed})
         run_id = client.create_run(experiment).info.run_id
-        kept = {
-            name: getattr(run, name)
-            for name in ("n", "mean_error", "mare_pct", "mse", "rmse", "r2", "nse", "mae")
-        }
+        kept = {name: getattr(run, name) for name in ("n", "mean_error", "mare_pct", "mse", "rmse", "r2", "nse", "mae")}
         log_metrics(client, run_id, kept, [Param("seed", str(seed))])
 
     def their_best(_):
@@ -122,16 +112,12 @@ def asking(tracker):
 
     assert math.isclose(their_best(0).data.metrics["rmse"], tracker.best("many").rmse)
     times = side_by_side(lambda _: tracker.best("many"), their_best, repeats=21)
-    yield ratio_row(
-        "`best` of 2,000 versions, in Python", "`search_runs` ordered by RMSE, one result", *times, 50
-    )
+    yield ratio_row("`best` of 2,000 versions, in Python", "`search_runs` ordered by RMSE, one result", *times, 50)
     times = side_by_side(
         lambda _: tracker.history("many").to_pandas(), lambda _: mlflow.search_runs([experiment]), repeats=7
     )
     yield ratio_row("`history` of 2,000 versions as a DataFrame", "`mlflow.search_runs`", *times, 30)
-    times = side_by_side(
-        lambda _: process(GOF, "best", "many"), lambda _: process(sys.executable, "-c", BEST_SCRIPT)
-    )
+    times = side_by_side(lambda _: process(GOF, "best", "many"), lambda _: process(sys.executable, "-c", BEST_SCRIPT))
     yield ratio_row("`gof best`, whole process", "a script with `search_runs`", *times, 5)
 
 
@@ -150,14 +136,11 @@ def rescoring(tracker, where="", goal=10):
         known = samples[: early + 100 * (turn + 1)]
         for run in client.search_runs([experiment]):
             pairs = known.merge(
-                pd.read_parquet(Path(run.info.artifact_uri.removeprefix("file://"), "predictions.parquet")),
-                on="id",
+                pd.read_parquet(Path(run.info.artifact_uri.removeprefix("file://"), "predictions.parquet")), on="id"
             )
             log_metrics(client, run.info.run_id, usual_metrics(pairs["observed"], pairs["predicted"]))
 
-    times = side_by_side(
-        lambda turn: tracker.add_samples("late", samples[early + 100 * turn :][:100]), peer, repeats=3
-    )
+    times = side_by_side(lambda turn: tracker.add_samples("late", samples[early + 100 * turn :][:100]), peer, repeats=3)
     theirs = client.search_runs([experiment], order_by=["metrics.rmse ASC"], max_results=1)[0]
     assert math.isclose(theirs.data.metrics["rmse"], tracker.best("late").rmse)
     job = f"100 late samples re-score 200 versions of 10,000 predictions{where}"

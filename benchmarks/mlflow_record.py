@@ -10,10 +10,7 @@ def log_run(pairs):
     with mlflow.start_run():
         mlflow.log_param("alpha", 1)
         result = mlflow.models.evaluate(
-            data=pairs[["observed", "predicted"]],
-            targets="observed",
-            predictions="predicted",
-            model_type="regressor",
+            data=pairs[["observed", "predicted"]], targets="observed", predictions="predicted", model_type="regressor"
         )
         pairs.to_parquet("pairs.parquet")
         mlflow.log_artifact("pairs.parquet")

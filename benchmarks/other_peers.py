@@ -27,9 +27,9 @@ from gof_tracker.reading.delivery import read
 
 def reading():
     y = simulated.observed(1_000_000)
-    pd.DataFrame(
-        {"id": simulated.text_ids(len(y)), "observed": y, "predicted": simulated.predicted(y, 0)}
-    ).to_csv("clean.csv", index=False)
+    pd.DataFrame({"id": simulated.text_ids(len(y)), "observed": y, "predicted": simulated.predicted(y, 0)}).to_csv(
+        "clean.csv", index=False
+    )
 
     def bare(_):
         columns = pa.csv.read_csv("clean.csv")
@@ -39,11 +39,7 @@ def reading():
         return bare(turn), hashlib.sha256(Path("clean.csv").read_bytes())
 
     ours, *theirs = side_by_side(
-        lambda _: read("clean.csv", {}, "run").ids,
-        bare,
-        with_hash,
-        lambda _: pd.read_csv("clean.csv"),
-        repeats=15,
+        lambda _: read("clean.csv", {}, "run").ids, bare, with_hash, lambda _: pd.read_csv("clean.csv"), repeats=15
     )
     job = "read, check and hash a clean CSV of 1M rows"
     yield ratio_row(job, "`pyarrow.csv.read_csv` to arrays, and SHA-256", ours, theirs[1], round(1 / 1.2, 2))
@@ -55,9 +51,7 @@ def matching():
     times = pd.date_range("2000-01-01", periods=700_000, freq="15min", unit="us")
     sensor = pd.Series(simulated.observed(len(times)), times, name="sensor")
     rows = np.sort(np.random.default_rng(0).choice(len(times) - 1, 2_000, replace=False))
-    lab = pd.Series(
-        simulated.predicted(sensor.to_numpy()[rows], 0), times[rows] + pd.Timedelta("7min"), name="lab"
-    )
+    lab = pd.Series(simulated.predicted(sensor.to_numpy()[rows], 0), times[rows] + pd.Timedelta("7min"), name="lab")
 
     def ours(_):
         at, zeros = lab.index.as_unit("us").asi8, np.zeros(len(lab), np.int64)
@@ -65,11 +59,7 @@ def matching():
         predictions = Predictions(np.zeros(len(times), np.int64), times.asi8, sensor.to_numpy())
         pairs = pair(samples, predictions, Settings("linear", 15 * MINUTE))
         return dict(
-            zip(
-                STATISTICS,
-                all_statistics(moments_of(samples.observed[pairs.row], pairs.predicted)),
-                strict=True,
-            )
+            zip(STATISTICS, all_statistics(moments_of(samples.observed[pairs.row], pairs.predicted)), strict=True)
         )
 
     def theirs(_):
@@ -82,15 +72,10 @@ def matching():
     assert math.isclose(ours(0)["rmse"], theirs(0)["rmse"].iloc[0], rel_tol=1e-4)
     with Tracker() as tracker:
         tracker.add_samples("d", lab, match="linear", tolerance="15min")
-        paired, stored, peer = side_by_side(
-            ours, lambda turn: tracker.record("d", sensor, model=f"m{turn}"), theirs
-        )
+        paired, stored, peer = side_by_side(ours, lambda turn: tracker.record("d", sensor, model=f"m{turn}"), theirs)
     yield ratio_row("pair and score 2,000 samples against 700,000 predictions", "ModelSkill", paired, peer, 1)
     yield ratio_row(
-        "the same as a whole `record`, which also stores them",
-        "ModelSkill, which stores nothing",
-        stored,
-        peer,
+        "the same as a whole `record`, which also stores them", "ModelSkill, which stores nothing", stored, peer
     )
 
 
@@ -107,9 +92,7 @@ def confidence_set():
             lambda _, block=block: MCS(losses.T, 0.05, 1_000, block, bootstrap="circular", seed=0).compute(),
             repeats=1,
         )
-        yield ratio_row(
-            f"confidence set of 20 versions, 100,000 samples {label}, 1,000 resamples", "`arch`", *times, 5
-        )
+        yield ratio_row(f"confidence set of 20 versions, 100,000 samples {label}, 1,000 resamples", "`arch`", *times, 5)
 
 
 def run():

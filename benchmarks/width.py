@@ -67,10 +67,12 @@ def measured(tracker, db, n, versions, text_ids, gaps):
             samples[n - 100 + 50 * seed :][:50].to_csv(f"late-{seed}.csv", index=False)
         else:
             tracker.record("d", run, model="m")
-    return {
-        name: f"{shown(once(call))} / {shown(once(lambda line=line: process(GOF, *shlex.split(line), '--db', db, allowed=(0, 1))))}"
-        for name, (call, line) in jobs(tracker, not text_ids).items()
-    }
+
+    def both(call, line):
+        command = [GOF, *shlex.split(line), "--db", db]
+        return f"{shown(once(call))} / {shown(once(lambda: process(*command, allowed=(0, 1))))}"
+
+    return {name: both(*job) for name, job in jobs(tracker, not text_ids).items()}
 
 
 def run():
@@ -79,11 +81,7 @@ def run():
             server = None if kind == "SQLite" else stack.enter_context(postgres_server.running(durable=True))
             columns = []
             for position, shape in enumerate(SHAPES.values()):
-                db = (
-                    stack.enter_context(postgres_server.new_database(server.url))
-                    if server
-                    else f"{position}.db"
-                )
+                db = stack.enter_context(postgres_server.new_database(server.url)) if server else f"{position}.db"
                 columns.append(measured(stack.enter_context(Tracker(db)), db, *shape))
         table([kind, *SHAPES], [[name, *(column[name] for column in columns)] for name in columns[0]])
         print()

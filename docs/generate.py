@@ -43,35 +43,22 @@ def command_reference():
             for each in command.params
             if each.param_type_name == "argument"
         ]
-        own = {
-            each.name: each for each in command.params if each.param_type_name == "option" and not each.hidden
-        }
+        own = {each.name: each for each in command.params if each.param_type_name == "option" and not each.hidden}
         annotations = entry.callback().__annotations__
         taken = [
-            title
-            for title, group in SHARED.items()
-            if all(annotations.get(key) is kind for key, kind in group.items())
+            title for title, group in SHARED.items() if all(annotations.get(key) is kind for key, kind in group.items())
         ]
         for title in taken:
             groups[title] = [own.pop(key) for key in SHARED[title]]
         links = ", ".join(f"[{title.lower()}](#{title.lower()}-options)" for title in taken)
         parts = [f"### gof {' '.join([name, *arguments])}", command.help, f"    {entry.example}"]
-        sections += [
-            *parts,
-            *[option_table(own.values())] * bool(own),
-            *[f"Shared options: {links}."] * bool(links),
-        ]
-    sections += ["## Shared options"] + [
-        f"### {title} options\n\n{option_table(groups[title])}" for title in SHARED
-    ]
+        sections += [*parts, *[option_table(own.values())] * bool(own), *[f"Shared options: {links}."] * bool(links)]
+    sections += ["## Shared options"] + [f"### {title} options\n\n{option_table(groups[title])}" for title in SHARED]
     return "\n\n".join(sections)
 
 
 def statistics_table():
-    rows = [
-        [f"`{each.name}`", each.title, each.definition, each.best, each.acceptable]
-        for each in STATISTICS.values()
-    ]
+    rows = [[f"`{each.name}`", each.title, each.definition, each.best, each.acceptable] for each in STATISTICS.values()]
     return table(["name", "statistic", "definition", "best", "acceptable"], rows)
 
 

@@ -1,17 +1,7 @@
 """Track regression models in SQL, and name the one with the lowest RMSE."""
 
 from gof_tracker.errors import GofError
-from gof_tracker.records import (
-    Best,
-    Comparison,
-    Criterion,
-    Pair,
-    Recorded,
-    Score,
-    Snapshot,
-    Standing,
-    VersionDetail,
-)
+from gof_tracker.records import Best, Comparison, Criterion, Pair, Recorded, Score, Snapshot, Standing, VersionDetail
 from gof_tracker.rows import Rows
 from gof_tracker.tracker import Tracker, score
 

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-from gof_tracker.errors import GofError, unknown
+from gof_tracker.errors import GofError, nearest
 
 When = str | date | datetime
 
@@ -53,7 +53,9 @@ def zone_name(text: str) -> str:
         return str(timezone(offset))
     names = {name.casefold(): name for name in sorted(available_timezones() - {"localtime"})}
     if text.strip().casefold() not in names:
-        raise GofError(f"{unknown('time zone', text, names.values())} An offset such as -06:00 works too.")
+        by_place = {name.rpartition("/")[2]: name for name in names.values() if "/" in name}
+        example = by_place.get(nearest(text.rpartition("/")[2], by_place) or "", "America/Chicago")
+        raise GofError(f"--tz {text!r} is not a time zone. Give a name such as {example}, or an offset such as -06:00.")
     return names[text.strip().casefold()]
 
 
@@ -78,9 +80,7 @@ def period(when: When, option: str) -> tuple[datetime, datetime]:
             return first, datetime(year + month // 12, month % 12 + 1, 1) - _TICK
         return (datetime.fromisoformat(text),) * 2
     except ValueError:
-        raise GofError(
-            f"{option} {when!r} is not a time. Write it like 2024-03-31 or 2024-03-31T14:00:00Z."
-        ) from None
+        raise GofError(f"{option} {when!r} is not a time. Write it like 2024-03-31 or 2024-03-31T14:00:00Z.") from None
 
 
 def as_of(when: When | None) -> int:

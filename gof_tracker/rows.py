@@ -64,11 +64,7 @@ class Rows(Sequence[T]):
     pooled = False  # whether the statistics are over several sites
 
     def __init__(
-        self,
-        record: type[T],
-        columns: Mapping[str, Any],
-        names: Sequence[str] | None = None,
-        unit: str | None = None,
+        self, record: type[T], columns: Mapping[str, Any], names: Sequence[str] | None = None, unit: str | None = None
     ) -> None:
         self.record = record
         self.columns = columns

@@ -124,17 +124,10 @@ class Tracker:
         """Store a run for each `predicted` column, or for every other numeric one, in one transaction."""
         if options.get("predicted") is None:
             options["wide"] = True
-        return Rows.of(
-            r.Recorded, self._record(dataset, data, None, version, params, note, replace, at, options)
-        )
+        return Rows.of(r.Recorded, self._record(dataset, data, None, version, params, note, replace, at, options))
 
     def configure(
-        self,
-        dataset: str,
-        *,
-        at: When | None = None,
-        as_of: When | None = None,
-        **settings: Unpack[Configuring],
+        self, dataset: str, *, at: When | None = None, as_of: When | None = None, **settings: Unpack[Configuring]
     ) -> r.Configuration:
         """Show a dataset's settings, or change some and re-score."""
         check_keywords(settings, Configuring)
@@ -151,9 +144,7 @@ class Tracker:
     def best(self, dataset: str, *, by: None = None, **options: Unpack[Ranking]) -> r.Best: ...
     @overload
     def best(self, dataset: str, *, by: str, **options: Unpack[Ranking]) -> Rows[r.Best]: ...
-    def best(
-        self, dataset: str, *, by: str | None = None, **options: Unpack[Ranking]
-    ) -> r.Best | Rows[r.Best]:
+    def best(self, dataset: str, *, by: str | None = None, **options: Unpack[Ranking]) -> r.Best | Rows[r.Best]:
         """The version with the lowest RMSE or, with `by`, that of each group."""
         with self._ask(dataset, options, by, Ranking) as question:
             return _one_or_each(question, r.Best, ranking.best(question))
@@ -172,9 +163,7 @@ class Tracker:
         with self._ask(dataset, options, by, Ranking) as question:
             return ranking.leaderboard(question, top, ties, several(columns))
 
-    def history(
-        self, dataset: str, *, model: Names | None = None, as_of: When | None = None
-    ) -> Rows[r.HistoryEntry]:
+    def history(self, dataset: str, *, model: Names | None = None, as_of: When | None = None) -> Rows[r.HistoryEntry]:
         """Every snapshot, oldest first."""
         with self._ask(dataset, {"model": model, "as_of": as_of}, None, Ranking) as question:
             return history.history(question)
@@ -185,13 +174,9 @@ class Tracker:
             return history.timeline(question)
 
     @overload
-    def show(
-        self, dataset: str, version: str, *, by: None = None, **options: Unpack[Selecting]
-    ) -> r.VersionDetail: ...
+    def show(self, dataset: str, version: str, *, by: None = None, **options: Unpack[Selecting]) -> r.VersionDetail: ...
     @overload
-    def show(
-        self, dataset: str, version: str, *, by: str, **options: Unpack[Selecting]
-    ) -> Rows[r.VersionDetail]: ...
+    def show(self, dataset: str, version: str, *, by: str, **options: Unpack[Selecting]) -> Rows[r.VersionDetail]: ...
     def show(
         self, dataset: str, version: str, *, by: str | None = None, **options: Unpack[Selecting]
     ) -> r.VersionDetail | Rows[r.VersionDetail]:
@@ -206,9 +191,7 @@ class Tracker:
         self, dataset: str, a: str, b: str, *, by: None = None, **options: Unpack[Selecting]
     ) -> r.Comparison: ...
     @overload
-    def compare(
-        self, dataset: str, a: str, b: str, *, by: str, **options: Unpack[Selecting]
-    ) -> Rows[r.Comparison]: ...
+    def compare(self, dataset: str, a: str, b: str, *, by: str, **options: Unpack[Selecting]) -> Rows[r.Comparison]: ...
     def compare(
         self, dataset: str, a: str, b: str, *, by: str | None = None, **options: Unpack[Selecting]
     ) -> r.Comparison | Rows[r.Comparison]:
@@ -216,9 +199,7 @@ class Tracker:
         from gof_tracker.query.compare import compare
 
         with self._ask(dataset, options, by) as question:
-            return _one_or_each(
-                question, r.Comparison, compare(question, resolve(question, a), resolve(question, b))
-            )
+            return _one_or_each(question, r.Comparison, compare(question, resolve(question, a), resolve(question, b)))
 
     def check(
         self,
@@ -240,9 +221,7 @@ class Tracker:
             rival = None if against is None else resolve(question, against, exact_for="--against")
             return check(question, resolve(question, version), several(require), rival, max_worse)
 
-    def pairs(
-        self, dataset: str, version: str, *, by: str | None = None, **options: Unpack[Selecting]
-    ) -> Rows[r.Pair]:
+    def pairs(self, dataset: str, version: str, *, by: str | None = None, **options: Unpack[Selecting]) -> Rows[r.Pair]:
         """A version's pairs, with their errors."""
         from gof_tracker.query.pairs import pairs
 
@@ -319,9 +298,7 @@ class Tracker:
         with self._writing(dataset, at) as writer:
             return set_archived(writer, version, archive=False)
 
-    def delete(
-        self, dataset: str, version: str | None = None, *, all: bool = False, yes: bool = False
-    ) -> r.Outcome:
+    def delete(self, dataset: str, version: str | None = None, *, all: bool = False, yes: bool = False) -> r.Outcome:
         """Remove a version, or with `all` the dataset, as if it had never been."""
         from gof_tracker.maintain.lifecycle import delete
 

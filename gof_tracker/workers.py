@@ -22,9 +22,7 @@ _BATCHES_PER_THREAD = 4
 class Workers:
     """Does the work in this process, one version at a time."""
 
-    def map(
-        self, session: Session, task: Task[J, T, R], job: J, items: Sequence[T], label: str
-    ) -> Iterator[R]:
+    def map(self, session: Session, task: Task[J, T, R], job: J, items: Sequence[T], label: str) -> Iterator[R]:
         return task(session, job, progress(items, label, len(items)))
 
     def close(self) -> None:
@@ -38,25 +36,17 @@ class DaskWorkers(Workers):
         try:
             from distributed import Client
         except ImportError:
-            raise GofError(
-                '--scheduler needs Dask. In the project\'s folder, run: pip install ".[dask]"'
-            ) from None
+            raise GofError('--scheduler needs Dask. In the project\'s folder, run: pip install ".[dask]"') from None
         if database.backend.engine.name == "sqlite":
-            raise GofError(
-                "--scheduler needs a database that every worker can reach. Copy this one to PostgreSQL."
-            )
+            raise GofError("--scheduler needs a database that every worker can reach. Copy this one to PostgreSQL.")
         self._database = database
         self._own_client = isinstance(scheduler, str)
         try:
-            self._client = (
-                Client(scheduler, timeout=10, set_as_default=False) if self._own_client else scheduler
-            )
+            self._client = Client(scheduler, timeout=10, set_as_default=False) if self._own_client else scheduler
         except (OSError, ValueError) as error:
             raise GofError(f"Cannot reach the Dask scheduler: {error}. Check --scheduler.") from None
 
-    def map(
-        self, session: Session, task: Task[J, T, R], job: J, items: Sequence[T], label: str
-    ) -> Iterator[R]:
+    def map(self, session: Session, task: Task[J, T, R], job: J, items: Sequence[T], label: str) -> Iterator[R]:
         from distributed import KilledWorker
 
         threads = sum(self._client.nthreads().values())
@@ -68,9 +58,7 @@ class DaskWorkers(Workers):
         shared = self._client.submit(_Opaque.unwrap, _Opaque((self._database, task, job)), pure=False)
         futures = self._client.map(_run_batch, batches, shared=shared, pure=False)
         try:
-            yield from chain.from_iterable(
-                future.result() for future in progress(futures, label, len(futures))
-            )
+            yield from chain.from_iterable(future.result() for future in progress(futures, label, len(futures)))
         except KilledWorker:
             raise GofError("Dask workers kept dying, and nothing was written. See their logs.") from None
         finally:

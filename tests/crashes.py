@@ -68,9 +68,7 @@ def rounds(db, stops, seed=0):
         with Tracker(db) as tracker:
             repeated = write(tracker, last + 1)
             outcomes[{"new": "absent", "unchanged": "whole"}[repeated.outcome]] += 1
-            found = tracker.sql(
-                f"SELECT version, n_predictions FROM runs WHERE CAST(version AS INTEGER) >= {step}"
-            )
+            found = tracker.sql(f"SELECT version, n_predictions FROM runs WHERE CAST(version AS INTEGER) >= {step}")
             assert sorted((int(version), n) for version, n in found.tuples()) == [
                 (n, ROWS + n) for n in range(step, last + 2)
             ]

@@ -35,9 +35,7 @@ def everything(tracker):
     """Every stored row, to show that nothing was written."""
     from gof_tracker.storage.schema import metadata
 
-    return {
-        name: sorted(map(repr, tracker.sql(f"SELECT * FROM {name}").tuples())) for name in metadata.tables
-    }
+    return {name: sorted(map(repr, tracker.sql(f"SELECT * FROM {name}").tuples())) for name in metadata.tables}
 
 
 def column(rows, name):

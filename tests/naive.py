@@ -34,8 +34,7 @@ def ranking(errors, min_coverage):
 
     def covering(part):
         return sorted(
-            (version for version in field if part <= errors[version].keys()),
-            key=lambda v: rmse(errors[v], part),
+            (version for version in field if part <= errors[version].keys()), key=lambda v: rmse(errors[v], part)
         )
 
     order = sorted(field, key=lambda version: -len(errors[version]))
@@ -48,6 +47,5 @@ def ranking(errors, min_coverage):
             basis = part
     scores = {version: rmse(errors[version], basis) for version in covering(basis)}
     return [
-        (version, 1 + sum(other < own for other in scores.values()), len(basis), own)
-        for version, own in scores.items()
+        (version, 1 + sum(other < own for other in scores.values()), len(basis), own) for version, own in scores.items()
     ]

@@ -68,9 +68,7 @@ class History(RuleBasedStateMachine):
     @initialize(chance=RANDOMS)
     def first_samples(self, chance):
         self.samples = {key: (chance.randint(1, 9), False) for key in chance.sample(KEYS, 9)}
-        self.tracker.add_samples(
-            self.name, frame({key: value for key, (value, _) in self.samples.items()}, "observed")
-        )
+        self.tracker.add_samples(self.name, frame({key: value for key, (value, _) in self.samples.items()}, "observed"))
 
     @rule(chance=RANDOMS)
     def change_samples(self, chance):
@@ -88,9 +86,7 @@ class History(RuleBasedStateMachine):
         spread = chance.choice([0, 1, 1, 2, 4])
         keys = chance.sample(KEYS, chance.choice([3, 9, 10, 11, 11, 12]))
         values = {key: self.samples.get(key, [5])[0] + chance.randint(-spread, spread) for key in keys}
-        run = self.tracker.record(
-            self.name, frame(values, "predicted"), model=f"m{next(self.models)}", at=self.now
-        )
+        run = self.tracker.record(self.name, frame(values, "predicted"), model=f"m{next(self.models)}", at=self.now)
         self.predictions[run.label] = values
 
     @rule(chance=RANDOMS)
@@ -127,9 +123,7 @@ class History(RuleBasedStateMachine):
     @rule(chance=RANDOMS)
     def archive_or_restore(self, chance):
         version = chance.choice(list(self.predictions))
-        (self.tracker.restore if version in self.archived else self.tracker.archive)(
-            self.name, version, at=self.now
-        )
+        (self.tracker.restore if version in self.archived else self.tracker.archive)(self.name, version, at=self.now)
         self.archived ^= {version}
 
     @precondition(lambda self: len(self.predictions) > 2)
@@ -139,8 +133,7 @@ class History(RuleBasedStateMachine):
         self.tracker.delete(self.name, version, yes=True)
         del self.predictions[version]
         self.past = [
-            (at, {v: e for v, e in errors.items() if v != version}, least, None)
-            for at, errors, least, _ in self.past
+            (at, {v: e for v, e in errors.items() if v != version}, least, None) for at, errors, least, _ in self.past
         ]
 
     @invariant()
@@ -150,15 +143,11 @@ class History(RuleBasedStateMachine):
         rows = [dict(zip(board.names, row, strict=True)) for row in board.tuples()]
         assert ranked(rows) == naive.ranking(errors, least)
         assert {row.label for row in board} == errors.keys()
-        view = self.tracker.sql(
-            f"SELECT * FROM leaderboard WHERE dataset = '{self.name}' ORDER BY rank, recorded_at"
-        )
+        view = self.tracker.sql(f"SELECT * FROM leaderboard WHERE dataset = '{self.name}' ORDER BY rank, recorded_at")
         assert list(view) == [row for row in rows if row["rank"]]
         found = {version: {} for version in self.predictions}
         for row in self.tracker.sql(f"SELECT * FROM pairs WHERE dataset = '{self.name}'"):
-            found[f"{row['model']}@1"][row["site"], (row["time"] - START).total_seconds()] = pytest.approx(
-                row["error"]
-            )
+            found[f"{row['model']}@1"][row["site"], (row["time"] - START).total_seconds()] = pytest.approx(row["error"])
         assert errors == {version: found[version] for version in errors}
         self.past.append((self.now, errors, least, board))
 
@@ -186,9 +175,7 @@ class History(RuleBasedStateMachine):
                 changes.append((at, leader, rmse))
                 winner = leader
         leads = self.tracker.timeline(self.name, **selection)
-        assert [
-            (lead.since, lead.model and f"{lead.model}@1", pytest.approx(lead.rmse)) for lead in leads
-        ] == changes
+        assert [(lead.since, lead.model and f"{lead.model}@1", pytest.approx(lead.rmse)) for lead in leads] == changes
 
 
 def test_any_history(tracker):

@@ -21,12 +21,8 @@ HOSTILE = "=1+1|[/bold]\x1b[31m<i>"
 @pytest.fixture
 def recorded(gof, file):
     rows = "".join(f"s{n % 2},2024-01-{n:02},{n},{n + 1 / 3},{n * 1.5}\n" for n in range(1, 21))
-    assert (
-        gof(
-            f"record d {file('site,date,observed,ridge,gradient-boosted-trees' + chr(10) + rows)} --wide --param alpha=1"
-        ).status
-        == 0
-    )
+    file("site,date,observed,ridge,gradient-boosted-trees\n" + rows)
+    assert gof("record d a.csv --wide --param alpha=1").status == 0
     assert gof("configure d --unit mg/L").status == 0
     return gof
 
@@ -39,18 +35,8 @@ QUESTIONS = [
         "leaderboard d --ties --by site --metric mae",
         "leaderboard d --full",
     ],
-    *[
-        "leaderboard d --columns rmse,alpha",
-        "history d",
-        "timeline d",
-        "show d ridge",
-        "show d ridge --by site",
-    ],
-    *[
-        "compare d ridge gradient-boosted-trees",
-        "compare d ridge @best --by month",
-        "check d ridge --require 'n>1'",
-    ],
+    *["leaderboard d --columns rmse,alpha", "history d", "timeline d", "show d ridge", "show d ridge --by site"],
+    *["compare d ridge gradient-boosted-trees", "compare d ridge @best --by month", "check d ridge --require 'n>1'"],
     *[
         "pairs d @best",
         "datasets",
@@ -82,9 +68,7 @@ def test_every_result_in_every_format(recorded, question):
 
 
 def test_best_answers_in_a_sentence_and_data_keeps_every_digit(recorded):
-    assert recorded("best d").out.startswith(
-        "ridge@1 has the lowest RMSE in d: 0.3333 mg/L on 20 of 20 samples.\n"
-    )
+    assert recorded("best d").out.startswith("ridge@1 has the lowest RMSE in d: 0.3333 mg/L on 20 of 20 samples.\n")
     assert "pooled over several sites" in recorded("best d").out
     first = recorded("pairs d ridge --format json").json[0]
     assert (first["predicted"], first["time"]) == (1 + 1 / 3, "2024-01-01T00:00:00")
@@ -94,18 +78,22 @@ def test_best_answers_in_a_sentence_and_data_keeps_every_digit(recorded):
 
 def test_history_marks_new_bests_and_draws_a_trend(gof, file):
     for error in (3, 1, 2):
-        gof(f"record d {file(f'id,observed,predicted{chr(10)}a,0,{error}')} --model m")
+        file(f"id,observed,predicted\na,0,{error}")
+        gof("record d a.csv --model m")
     lines = gof("history d").out.splitlines()
     assert ["new best" in line for line in lines[2:5]] == [True, True, False]
     assert "█▁▅" in lines[-1]
 
 
 def test_a_run_for_a_mistyped_dataset_gets_a_suggestion(gof, file):
-    gof(f"add-samples houses {file('observed' + chr(10) + '1')}")
-    assert "Did you mean 'houses'" in gof(f"record huoses {file('predicted' + chr(10) + '1')} --model m").err
+    file("observed\n1")
+    gof("add-samples houses a.csv")
+    file("predicted\n1")
+    assert "Did you mean 'houses'" in gof("record huoses a.csv --model m").err
 
 
 def test_exit_statuses(recorded):
+    assert recorded("--version").out.startswith("gof-tracker 0.")
     assert recorded("check d ridge --require 'rmse<0.1'").status == 1
     for line, word in [
         ("best dd", "'d'"),
@@ -123,26 +111,22 @@ def test_exit_statuses(recorded):
     "output", ["-o out.docx", "-o nowhere/out.csv", "--format xml", "-o a.csv", "--format csv -o out.json"]
 )
 def test_a_bad_destination_stops_a_write(gof, file, output):
-    assert gof(f"record d {file('observed,predicted' + chr(10) + '1,2')} --model m {output}").status == 2
+    file("observed,predicted\n1,2")
+    assert gof(f"record d a.csv --model m {output}").status == 2
     assert os.listdir() == ["a.csv"]
 
 
 def test_users_text_stays_text(gof, file, db):
     name = shlex.quote(HOSTILE)
     path = file(f'id,observed,predicted\n"-x\r=2",1,-2\n{HOSTILE},1,2\n')
-    said = gof(
-        f'record "it\'s; --" {path} --model {name} --param {shlex.quote("k=" + HOSTILE)} --note {name}'
-    )
+    said = gof(f'record "it\'s; --" {path} --model {name} --param {shlex.quote("k=" + HOSTILE)} --note {name}')
     dataset = '"it\'s; --"'
     for ran in (said, gof(f"show {dataset} @best"), gof(f"pairs {dataset} @best"), gof(f"best {name}")):
         assert "=1+1|[/bold]\\x1b[31m<i>" in ran.out + ran.err
         assert "\x1b" not in ran.out + ran.err
     assert gof(f"best {dataset} --format json").json["model"] == HOSTILE
     rows = list(csv.DictReader(io.StringIO(gof(f"pairs {dataset} @best --format csv").out, newline="")))
-    assert [(row["sample_id"], row["predicted"]) for row in rows] == [
-        ("'-x\r=2", "-2.0"),
-        (f"'{HOSTILE}", "2.0"),
-    ]
+    assert [(row["sample_id"], row["predicted"]) for row in rows] == [("'-x\r=2", "-2.0"), (f"'{HOSTILE}", "2.0")]
     assert "=1+1\\|\\[/bold\\]" in gof(f"leaderboard {dataset} --format markdown").out
     gof(f"leaderboard {dataset} -o out.xlsx")
     cell = openpyxl.load_workbook("out.xlsx").active["B2"]
@@ -170,11 +154,10 @@ def test_no_password_reaches_the_output(gof, line):
 
 
 def test_a_working_password_is_not_shown_either(gof, file, postgres):
-    gof(f"record d {file('observed,predicted' + chr(10) + '1,2')} --model m")
+    file("observed,predicted\n1,2")
+    gof("record d a.csv --model m")
     url = (
-        postgres
-        if ":" in postgres.split("@")[0].removeprefix("postgresql:")
-        else postgres.replace("@", ":s3cret@", 1)
+        postgres if ":" in postgres.split("@")[0].removeprefix("postgresql:") else postgres.replace("@", ":s3cret@", 1)
     )
     ran = gof(f"copy {url}")
     assert (ran.status, ":***@" in ran.out) == (0, True)
@@ -190,10 +173,7 @@ def test_help_has_an_example(gof, name):
 )
 def test_everyday_questions_import_nothing_heavy(recorded, line):
     done = subprocess.run(
-        [sys.executable, "-X", "importtime", *GOF[1:], *line.split()],
-        capture_output=True,
-        text=True,
-        check=True,
+        [sys.executable, "-X", "importtime", *GOF[1:], *line.split()], capture_output=True, text=True, check=True
     )
     imported = {row.split("|")[-1].strip().split(".")[0] for row in done.stderr.splitlines()}
     assert "typer" in imported
@@ -218,9 +198,7 @@ def test_progress_shows_on_a_terminal_only():
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr == b""
     screen, terminal = pty.openpty()
-    subprocess.run(
-        [sys.executable, "-c", script], stderr=terminal, check=True, env=os.environ | {"TERM": "xterm"}
-    )
+    subprocess.run([sys.executable, "-c", script], stderr=terminal, check=True, env=os.environ | {"TERM": "xterm"})
     assert b"Waiting [/b]" in os.read(screen, 65536)
 
 

@@ -17,11 +17,7 @@ TIMES = pd.date_range("2024-01-01", periods=90, freq="D")
 
 @pytest.fixture(scope="module")
 def client():
-    options = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
-    }
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as connected:
         yield connected
 
@@ -45,10 +41,7 @@ def work(tracker):
     random = np.random.default_rng(0)
     observed = random.normal(size=len(TIMES))
     tracker.add_samples("d", observed[:60], times=TIMES[:60])
-    models = {
-        f"m{n}": np.where(random.random(90) < 0.03, np.nan, observed + random.normal(size=90))
-        for n in range(12)
-    }
+    models = {f"m{n}": np.where(random.random(90) < 0.03, np.nan, observed + random.normal(size=90)) for n in range(12)}
     tracker.record_many("d", {"time": TIMES} | models, at="2025-01-01")
     rescored = [
         tracker.add_samples("d", observed[60:], times=TIMES[60:], at="2025-02-01").n_rescored,
@@ -56,12 +49,7 @@ def work(tracker):
         tracker.configure("d", tolerance="1d", tz="Europe/Berlin", at="2025-04-01").n_rescored,
         tracker.configure("d", match="linear", at="2025-05-01").n_rescored,
     ]
-    return (
-        rescored,
-        list(tracker.history("d")),
-        list(tracker.leaderboard("d", by="month")),
-        list(tracker.verify()),
-    )
+    return (rescored, list(tracker.history("d")), list(tracker.leaderboard("d", by="month")), list(tracker.verify()))
 
 
 @pytest.mark.parametrize("a_worker_dies", [False, True])

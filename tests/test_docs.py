@@ -54,9 +54,7 @@ def test_sql_recipes(tracker):
     recipes = blocks(ROOT / "docs" / "sql.md", "sql")
     assert month in (ROOT / "docs" / "sql.md").read_text("utf-8")
     answers = [
-        list(
-            tracker.sql(recipe.replace("strftime('%Y-%m', time)", month) if on_postgres else recipe).tuples()
-        )
+        list(tracker.sql(recipe.replace("strftime('%Y-%m', time)", month) if on_postgres else recipe).tuples())
         for recipe in recipes
     ]
     improved = pytest.approx(0.125**0.5)
@@ -81,8 +79,7 @@ def test_links_lead_somewhere():
             assert path.exists(), f"{page.name}: {target}"
             if anchor:
                 assert anchor in [
-                    title.lower().replace(" ", "-")
-                    for title in re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
+                    title.lower().replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
                 ]
 
 

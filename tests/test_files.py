@@ -45,6 +45,7 @@ SPELLINGS = {
     "units row with dashes": CLEAN.replace("007", ",-,[kg]\n007"),
     "group row": "key,values,values\n" + CLEAN,
     "total row": CLEAN + "Total,1201.5,1205.5\n",
+    "footnotes": CLEAN + "\nSource: the laboratory\n* provisional\n",
     "quoted thousands": CLEAN.replace("1200.5,1201.5", '"1,200.5", "1,201.5"'),
     "decimal comma": "id;observed;predicted\n007;1.200,5;1\xa0201,5\nNA;\u22122;1\n7;3;3,0\n",
     "missing values": CLEAN + "x,#N/A,\ny,NaN,na\n,1,1\n",
@@ -121,10 +122,7 @@ def test_another_encoding_must_be_named(local, file):
         ("", ["a.csv", "empty"]),
         ("id,observed,predicted\n", ["no rows"]),
         ("1,2\n3,4\n", ["no header"]),
-        (
-            "Title\n\nid,observed,predicted\na,1,2\n\nb,about 3,4\n",
-            ["a.csv, row 6, column 'observed'", "about 3"],
-        ),
+        ("Title\n\nid,observed,predicted\na,1,2\n\nb,about 3,4\n", ["a.csv, row 6, column 'observed'", "about 3"]),
         ("id,observed,predicted\na,oops,2\nb,1,2\n", ["row 2", "oops"]),
         ("observed,predicted\n1,2\n3,inf\n", ["row 3", "predicted"]),
         ("observed,predicted\n1,1e999\n", ["infinite"]),
@@ -142,10 +140,7 @@ def test_another_encoding_must_be_named(local, file):
         ("time,observed,predicted\n0,1,2\n1,1,2\n", ["--id 'time'"]),
         ("time,observed,predicted\n2024-01-01T00:00Z,1,2\n2024-01-01T01:00,1,2\n", ["row 3", "--tz"]),
         ("id,date,observed,predicted\na,2024-01-01,1,2\na,2024-01-02,1,2\n", ["--site"]),
-        (
-            "date,lead,observed,predicted\n2024-01-01,1,5,6\n2024-01-01,2,5,7\n",
-            ["--where lead=1", "--duplicates"],
-        ),
+        ("date,lead,observed,predicted\n2024-01-01,1,5,6\n2024-01-01,2,5,7\n", ["--where lead=1", "--duplicates"]),
         ("observed,predicted,unit\n1,2,mg/L\n1,2,ug/L\n", ["--where", "ug/L"]),
         ('observed,predicted,note\n1,2,"open\n3,4,\n', ["quotes"]),
         ('observed,predicted,tags\n1.234,2.345,"1,2"\n', ["--decimal"]),
@@ -226,6 +221,13 @@ def test_portal_downloads(local, file):
     assert local.configure("d").unit == "mg/L"
     with refused("ug/L", "mg/L", "--where"):
         local.add_samples("d", file(PORTAL.replace("mg/L", "ug/L")), where="CharacteristicName=Nitrate")
+
+
+def test_signs_in_a_column_of_any_name_are_not_overlooked(local, file):
+    assert local.add_samples("a", file("date,tss,lt\n2020-01-01,1,<\n2020-01-02,5,\nNote: made up\n")).n_censored == 1
+    assert local.add_samples("b", file("date,turb,turb_cd\n2020-01-01,900,A:>\n2020-01-02,5,A\n")).n_censored == 1
+    with refused("--remark"):
+        local.add_samples("c", file("date,tss,tp,lt\n2020-01-01,1,2,<\n"), observed="tss")
 
 
 def test_each_value_has_its_own_remark_column(local, file):

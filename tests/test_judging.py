@@ -66,8 +66,7 @@ def test_the_interval_leaves_out_zero_exactly_when_p_is_small(errors, timed, sit
 
 
 @pytest.mark.parametrize(
-    "case",
-    ["AR(1) 0.95, n = 200", "shared across 10 sites, 100 times", "site effects, no times, 12 sites of 20"],
+    "case", ["AR(1) 0.95, n = 200", "shared across 10 sites, 100 times", "site effects, no times, 12 sites of 20"]
 )
 def test_equal_versions_are_seldom_called_different(case):
     by_compare, _, by_ties, by_plain_t = accuracy.shares(*accuracy.CASES[case], trials=400)
@@ -81,25 +80,15 @@ def test_a_worse_version_is_usually_found():
 def test_degenerate_comparisons(tracker):
     observed = np.arange(8.0)
     tracker.record_many(
-        "d",
-        {"observed": observed, "a": observed + 1, "same": observed + 1, "worse": observed + 2},
-        params={"k": 1},
+        "d", {"observed": observed, "a": observed + 1, "same": observed + 1, "worse": observed + 2}, params={"k": 1}
     )
     tracker.record("d", [5.0], ids=[0], model="one", params={"k": 2})
     tracker.record("d", [5.0], ids=[1], model="other")
-    assert (
-        tracker.compare("d", "a", "same").p_value,
-        list(tracker.compare("d", "a", "same").moved_most),
-    ) == (1, [])
+    assert (tracker.compare("d", "a", "same").p_value, list(tracker.compare("d", "a", "same").moved_most)) == (1, [])
     constant = tracker.compare("d", "worse", "a")
     assert (constant.verdict, constant.ci_low, constant.statistic) == ("b_better", pytest.approx(1), None)
     one = tracker.compare("d", "a", "one")
-    assert (one.n, one.p_value, one.verdict, one.params) == (
-        1,
-        None,
-        "no_clear_difference",
-        {"k": ["1", "2"]},
-    )
+    assert (one.n, one.p_value, one.verdict, one.params) == (1, None, "no_clear_difference", {"k": ["1", "2"]})
     assert (one.moved_most[0].sample_id, one.moved_most[0].predicted_b) == ("0", 5)
     with refused("share no samples"):
         tracker.compare("d", "one", "other")
@@ -110,9 +99,9 @@ def test_degenerate_comparisons(tracker):
 def test_the_confidence_set_agrees_with_arch(timed, n, block):
     random = np.random.default_rng(5)
     errors = accuracy.autoregressive(random, n, 0.5 * timed, series=6)
-    losses = errors**2 / np.mean(errors**2, axis=1, keepdims=True) + np.array(
-        [[0, 1, 2, 3, 4.5, 9]]
-    ).T / np.sqrt(n) * (1 + timed / 3)
+    losses = errors**2 / np.mean(errors**2, axis=1, keepdims=True) + np.array([[0, 1, 2, 3, 4.5, 9]]).T / np.sqrt(n) * (
+        1 + timed / 3
+    )
     design = design_of(np.zeros(n, int), np.arange(n)) if timed else untimed(n)
     ours = membership_p_values(losses.__getitem__, 6, design, resamples=4_000)
     theirs = MCS(losses.T, size=0.05, reps=2_000, block_size=block, method="R", bootstrap="circular", seed=0)
@@ -126,9 +115,7 @@ def test_ties_are_repeatable_and_need_a_loss(local):
     random = np.random.default_rng(6)
     spreads = {"a": 1, "b": 1.02, "far": 2, "absurd": 1e140}
     local.record_many(
-        "d",
-        {"observed": np.zeros(200)}
-        | {name: random.normal(0, spread, 200) for name, spread in spreads.items()},
+        "d", {"observed": np.zeros(200)} | {name: random.normal(0, spread, 200) for name, spread in spreads.items()}
     )
     assert column(local.leaderboard("d", ties=True), "tied") == [True, True, False, False]
     assert local.leaderboard("d", ties=True, metric="mae") == local.leaderboard("d", ties=True, metric="mae")

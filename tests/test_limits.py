@@ -26,9 +26,7 @@ def gzip_bomb():
 
 
 def too_many_rows():
-    Path("a").write_bytes(
-        gzip.compress(HEADER) + gzip.compress(b"1,2\n" * 10**6) * (limits.ROWS // 10**6 + 1)
-    )
+    Path("a").write_bytes(gzip.compress(HEADER) + gzip.compress(b"1,2\n" * 10**6) * (limits.ROWS // 10**6 + 1))
 
 
 def parquet_bomb():
@@ -56,9 +54,7 @@ def cap():
     resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 
 
-@pytest.mark.parametrize(
-    "make", [huge_file, gzip_bomb, too_many_rows, parquet_bomb, vast_sheet, too_many_columns]
-)
+@pytest.mark.parametrize("make", [huge_file, gzip_bomb, too_many_rows, parquet_bomb, vast_sheet, too_many_columns])
 def test_oversized_input(make):
     make()
     done = subprocess.run([*GOF, "score", "a"], preexec_fn=cap, capture_output=True, text=True)
@@ -87,13 +83,7 @@ def test_text_at_the_limits_fits_both_databases(tracker):
 
     name = wide(limits.NAME_LENGTH)
     tracker.record(
-        name,
-        [1],
-        observed=[1],
-        ids=[wide(limits.LABEL_LENGTH)],
-        model=name,
-        version=name,
-        params={name: name},
+        name, [1], observed=[1], ids=[wide(limits.LABEL_LENGTH)], model=name, version=name, params={name: name}
     )
     assert tracker.pairs(name, "@best")[0].sample_id == wide(limits.LABEL_LENGTH)
 

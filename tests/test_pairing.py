@@ -26,18 +26,12 @@ def test_matching_equals_brute_force(sample_keys, predicted, match, steps):
     tolerance = steps * 6 * 3600 if match in ("nearest", "linear") else 0
     site, time = np.array(sample_keys, np.int64).reshape(-1, 2).T
     zeros = np.zeros(len(site), np.int64)
-    samples = Samples(
-        site, time * SECOND, np.arange(len(site)), zeros * 1.0, zeros, site, time * SECOND, zeros
-    )
+    samples = Samples(site, time * SECOND, np.arange(len(site)), zeros * 1.0, zeros, site, time * SECOND, zeros)
     series, slot, value = (
         np.array([(*key, value) for key, value in sorted(predicted.items())], np.int64).reshape(-1, 3).T
     )
-    pairs = pair(
-        samples, Predictions(series, slot * SECOND, value * 1.0), Settings(match, tolerance * SECOND)
-    )
-    expected = {
-        row: naive.prediction_for(key, predicted, match, tolerance) for row, key in enumerate(sample_keys)
-    }
+    pairs = pair(samples, Predictions(series, slot * SECOND, value * 1.0), Settings(match, tolerance * SECOND))
+    expected = {row: naive.prediction_for(key, predicted, match, tolerance) for row, key in enumerate(sample_keys)}
     assert dict(zip(pairs.row, pairs.predicted, strict=True)) == pytest.approx(
         {r: v for r, v in expected.items() if v is not None}
     )
@@ -60,12 +54,7 @@ def test_record_and_show_account_for_every_sample(tracker):
         model="m",
     )
     account = tracker.show("d", "m").samples
-    assert (account.paired, account.outside_tolerance, account.no_prediction, account.censored) == (
-        1,
-        1,
-        1,
-        1,
-    )
+    assert (account.paired, account.outside_tolerance, account.no_prediction, account.censored) == (1, 1, 1, 1)
     assert account.advice == "--tolerance 30min would pair 1 more"
     assert account.sentence() in run.notes[0]
     assert run.notes[1].startswith("1 row of 3")
@@ -86,9 +75,7 @@ def test_declaring_a_zone_moves_stored_clock_readings_once(tracker):
     assert tracker.configure("d", tz="america/new_york").n_rescored == 0
     assert tracker.record("d", zoned, model="z").n == 2
     instants = [datetime(2024, 1, 15, 17, tzinfo=UTC), datetime(2024, 7, 15, 16, tzinfo=UTC)]
-    assert [
-        row["time"] for row in tracker.sql("SELECT time FROM pairs WHERE model = 'm' ORDER BY time")
-    ] == instants
+    assert [row["time"] for row in tracker.sql("SELECT time FROM pairs WHERE model = 'm' ORDER BY time")] == instants
     assert column(tracker.pairs("d", "m"), "time") == instants
     assert tracker.pairs("d", "m", as_of="2024-08-02")[0].time == datetime(2024, 1, 15, 12)
     with refused("America/New_York"):

@@ -17,15 +17,10 @@ HOSTILE = "</script><i>x"
 @pytest.fixture
 def river(local):
     random = np.random.default_rng(0)
-    keys = {
-        "site": ["up", "down"] * 60,
-        "time": pd.date_range("2023-01-01", periods=120, freq="100h", tz="UTC"),
-    }
+    keys = {"site": ["up", "down"] * 60, "time": pd.date_range("2023-01-01", periods=120, freq="100h", tz="UTC")}
     observed = random.lognormal(2, 1, 120)
     local.add_samples(
-        "d",
-        keys | {"observed": [f"{value:.1f}" if value > 2 else "<2" for value in observed]},
-        unit='mg/L "\\',
+        "d", keys | {"observed": [f"{value:.1f}" if value > 2 else "<2" for value in observed]}, unit='mg/L "\\'
     )
     for month, (model, spread) in enumerate({"rough": 0.6, "b": 0.3, HOSTILE: 0.1}.items(), 1):
         local.record(
@@ -43,12 +38,7 @@ def test_the_report_in_a_browser(river):
         pytest.skip("install Chromium")
     river.report("d", "report.html", log=True)
     address, problems, requests = Path("report.html").absolute().as_uri(), [], []
-    quiet = [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-quic",
-    ]
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page()
         page.on("console", lambda message: problems.append(message.text))
@@ -109,20 +99,14 @@ def test_a_large_report_stays_small_and_keeps_the_outlier(local):
     observed = np.random.default_rng(1).normal(size=100_000)
     predicted = np.append(observed[:-1] + np.random.default_rng(2).normal(size=99_999), 77.0)
     local.record(
-        "d",
-        predicted,
-        observed=observed,
-        times=pd.date_range("2020", periods=100_000, freq="15min"),
-        model="m",
+        "d", predicted, observed=observed, times=pd.date_range("2020", periods=100_000, freq="15min"), model="m"
     )
     page = local.report("d")
     assert len(page) < 3_500_000
     for chart in map(json.loads, re.findall(r'<script type="application/json">(.*?)</script>', page)):
         if chart["title"]["text"] == "Predicted against observed":
             assert "stand for 100,000 pairs" in " ".join(chart["title"]["subtitle"])
-            assert any(
-                point.get("predicted") == 77 for points in chart["datasets"].values() for point in points
-            )
+            assert any(point.get("predicted") == 77 for points in chart["datasets"].values() for point in points)
             break
     else:
         pytest.fail("no scatter plot")

@@ -14,15 +14,9 @@ def river(tracker):
     tracker.add_samples(
         "d", keys | {"observed": [0, 10, 20, 30], "flow": ["base", "storm", "storm", "base"]}, keep="flow"
     )
+    tracker.record("d", keys | {"predicted": [1, 15, 21, 33]}, model="p", params={"alpha": 10}, at="2024-02-01")
     tracker.record(
-        "d", keys | {"predicted": [1, 15, 21, 33]}, model="p", params={"alpha": 10}, at="2024-02-01"
-    )
-    tracker.record(
-        "d",
-        keys | {"predicted": [2, 12, 22, 32]},
-        model="q",
-        params={"alpha": 9, "n": 1},
-        at="2024-03-01T12:00+02:00",
+        "d", keys | {"predicted": [2, 12, 22, 32]}, model="q", params={"alpha": 9, "n": 1}, at="2024-03-01T12:00+02:00"
     )
     return tracker
 
@@ -144,10 +138,7 @@ def test_aliases_and_their_history(river):
     river.promote("d", "p", at="2024-04-01")
     river.promote("d", "@best", alias="staging", at="2024-04-02")
     holders = river.promote("d", "@staging", at="2024-05-01")
-    assert [(each.model, each.until) for each in holders] == [
-        ("p", datetime(2024, 5, 1, tzinfo=UTC)),
-        ("q", None),
-    ]
+    assert [(each.model, each.until) for each in holders] == [("p", datetime(2024, 5, 1, tzinfo=UTC)), ("q", None)]
     assert river.promote("d", "q") == holders
     assert river.show("d", "@production", as_of="2024-04-30").model == "p"
     for forbidden in (lambda: river.archive("d", "q@1"), lambda: river.delete("d", "q@1", yes=True)):
@@ -165,9 +156,7 @@ def test_aliases_and_their_history(river):
 
 
 def test_the_views_have_the_columns_of_the_commands(river, db):
-    assert list(river.sql("SELECT * FROM history ORDER BY recorded_at").tuples()) == list(
-        river.history("d").tuples()
-    )
+    assert list(river.sql("SELECT * FROM history ORDER BY recorded_at").tuples()) == list(river.history("d").tuples())
     assert river.sql("SELECT * FROM history").names == river.history("d").names
     assert river.sql("SELECT * FROM pairs").names == river.pairs("d", "p").names
     assert directly(db, "SELECT model, rmse FROM leaderboard ORDER BY rmse") == [("q", 2), ("p", 3)]

@@ -65,9 +65,7 @@ def test_a_refused_first_write_leaves_no_database(local, file, text):
 def test_replace_changes_what_holds_and_keeps_the_past(tracker):
     tracker.add_samples("d", by_id("observed", a=0, b=0, c=0))
     tracker.record("d", by_id("predicted", a=1, b=2, c=3), model="m", params={"k": 1}, at="2024-01-01")
-    run = tracker.record(
-        "d", by_id("predicted", c=None, a=4), model="m", version=1, params={"k": 2}, replace=True
-    )
+    run = tracker.record("d", by_id("predicted", c=None, a=4), model="m", version=1, params={"k": 2}, replace=True)
     assert (run.outcome, run.n, run.mae) == ("replaced", 2, 3)
     assert list(tracker.sql("SELECT name, value, number FROM version_params").tuples()) == [("k", "2", 2)]
     then = tracker.show("d", "m", as_of="2024-01-01")
@@ -99,9 +97,7 @@ def test_an_observed_column_tolerates_float32_and_revives_no_withdrawn_sample(tr
 
 def test_replicates_change_as_a_whole(tracker):
     def add(*values, **options):
-        return tracker.add_samples(
-            "d", {"id": ["a"] * len(values), "observed": values}, duplicates="keep", **options
-        )
+        return tracker.add_samples("d", {"id": ["a"] * len(values), "observed": values}, duplicates="keep", **options)
 
     add(5, 5, 8)
     tracker.record("d", by_id("predicted", a=6), model="m")
@@ -116,9 +112,7 @@ def test_replicates_change_as_a_whole(tracker):
 
 
 def test_censored_samples(tracker):
-    tracker.record(
-        "d", {"id": list("abc"), "observed": ["<4", ">10", "1"], "predicted": [0, 0, 0]}, model="m"
-    )
+    tracker.record("d", {"id": list("abc"), "observed": ["<4", ">10", "1"], "predicted": [0, 0, 0]}, model="m")
     for how, observed in (("half", [1, 2]), ("limit", [1, 4, 10]), ("exclude", [1])):
         tracker.configure("d", censored=how)
         assert sorted(column(tracker.pairs("d", "m"), "observed")) == observed
@@ -175,10 +169,6 @@ def test_a_run_keeps_its_provenance(tracker, file):
     (run,) = tracker.sql("SELECT * FROM runs")
     assert run["git_commit"] == subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
     assert run["file_hash"] == hashlib.sha256(Path(path).read_bytes()).hexdigest()
-    assert (run["git_dirty"], run["file_name"], run["note"]) == (
-        True,
-        path,
-        "see postgresql://me:***@host/db",
-    )
+    assert (run["git_dirty"], run["file_name"], run["note"]) == (True, path, "see postgresql://me:***@host/db")
     assert tracker.show("d", "m").equation == "2*turb"
     assert tracker.record("d", path, model="m", equation="turb + 3").version == "2"

@@ -57,10 +57,7 @@ def test_an_owner_of_bulk_rows_cannot_be_removed(tracker, db):
     tracker.add_samples("d", [1])
     directly(db, "INSERT INTO gof_dataset VALUES (99, 'other')")
     directly(db, "INSERT INTO gof_label VALUES (99, 0, 0, 'x')")
-    for statement in (
-        "DELETE FROM gof_dataset WHERE id = 99",
-        "UPDATE gof_dataset SET id = 98 WHERE id = 99",
-    ):
+    for statement in ("DELETE FROM gof_dataset WHERE id = 99", "UPDATE gof_dataset SET id = 98 WHERE id = 99"):
         with pytest.raises((sqlite3.IntegrityError, psycopg.IntegrityError)):
             directly(db, statement)
 
@@ -84,8 +81,7 @@ def test_a_file_that_is_no_database_is_left_alone(gof, file):
 
 
 @pytest.mark.parametrize(
-    "line",
-    ["best d", "sql 'SELECT 1'", "verify", "upgrade", "archive d m@1", "configure d --unit m", "copy b.db"],
+    "line", ["best d", "sql 'SELECT 1'", "verify", "upgrade", "archive d m@1", "configure d --unit m", "copy b.db"]
 )
 def test_only_new_data_creates_a_database(gof, line):
     assert (gof(line).status, os.listdir()) == (2, [])
@@ -102,15 +98,8 @@ def test_each_frozen_database_opens_and_takes_writes(frozen, db):
             ("power", 1, 3, 1),
             ("linear", 2, 3, 3),
         ]
-        assert (
-            tracker.best("river", as_of="2024-02-15").model
-            == tracker.show("river", "@production").model
-            == "linear"
-        )
-        assert list(tracker.pairs("houses", "ridge@1").tuples(["sample_id", "error"])) == [
-            ("a", 1),
-            ("7", -1),
-        ]
+        assert tracker.best("river", as_of="2024-02-15").model == tracker.show("river", "@production").model == "linear"
+        assert list(tracker.pairs("houses", "ridge@1").tuples(["sample_id", "error"])) == [("a", 1), ("7", -1)]
         assert tracker.record("houses", by_id("predicted", a=1, b=2), model="ridge").version == "2"
         assert tracker.add_samples("houses", by_id("observed", b=2)).n_rescored == 1
         assert not tracker.verify()
@@ -127,7 +116,8 @@ revision, down_revision = "9000", "{previous}"
 def upgrade():
     for view in {views}:
         op.execute("DROP VIEW " + view)
-    with op.batch_alter_table("gof_version", recreate="always" if op.get_bind().dialect.name == "sqlite" else "auto") as batch:
+    recreate = "always" if op.get_bind().dialect.name == "sqlite" else "auto"
+    with op.batch_alter_table("gof_version", recreate=recreate) as batch:
         batch.add_column(sa.Column("colour", sa.Text()))
     {then}
 """
@@ -174,9 +164,7 @@ def test_a_copy_there_and_back_is_whole(local, postgres):
         assert everything(back) == everything(local)
         for view in migrate.VIEWS:
             here, there = (
-                sorted(
-                    each.sql(f"SELECT * FROM {view}").tuples(), key=lambda row: repr(row[:3]) + str(row[3])
-                )
+                sorted(each.sql(f"SELECT * FROM {view}").tuples(), key=lambda row: repr(row[:3]) + str(row[3]))
                 for each in (local, server)
             )
             assert here == there != []
@@ -235,13 +223,7 @@ def test_verify_names_what_was_tampered_with(tracker, db, gof, tampering, subjec
 @pytest.mark.parametrize(
     "query",
     [
-        *[
-            "DELETE FROM gof_lead",
-            "DROP VIEW pairs",
-            "COMMIT; DROP VIEW pairs",
-            "SELECT 1; DELETE FROM gof_lead",
-            "",
-        ],
+        *["DELETE FROM gof_lead", "DROP VIEW pairs", "COMMIT; DROP VIEW pairs", "SELECT 1; DELETE FROM gof_lead", ""],
         *[
             "ATTACH 'other.db' AS other",
             "VACUUM INTO 'copy.db'",
@@ -276,12 +258,8 @@ def test_sql_streams_and_stops_on_ctrl_c(tracker):
     with tracker.stream_sql(endless) as (_, rows):
         assert next(rows) == (1,)
     command = [*GOF, "sql", f"{endless} WHERE i <= 10001", "--format", "json"]
-    hears_ctrl_c = functools.partial(
-        signal.signal, signal.SIGINT, signal.SIG_DFL
-    )  # a background job ignores it
-    process = subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=hears_ctrl_c
-    )
+    hears_ctrl_c = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=hears_ctrl_c)
     try:
         process.stdout.read(100_000)  # the first rows are out, and the search for more never ends
         time.sleep(0.3)
@@ -323,13 +301,10 @@ def test_a_read_only_file_can_answer_everything(local, tmp_path):
     Path("gof.db").chmod(0o444)
     tmp_path.chmod(0o555)
     # Root ignores permissions, unless it gives up the capability to.
-    plain_user = (
-        ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] if os.geteuid() == 0 else []
-    )
-    script = f"from gof_tracker.cli.run import run; print([run(line.split()) for line in {[*QUESTIONS, 'archive river power@1']}])"
-    done = subprocess.run(
-        [*plain_user, sys.executable, "-c", script], capture_output=True, text=True, check=True
-    )
+    plain_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] if os.geteuid() == 0 else []
+    lines = [*QUESTIONS, "archive river power@1"]
+    script = f"from gof_tracker.cli.run import run; print([run(line.split()) for line in {lines}])"
+    done = subprocess.run([*plain_user, sys.executable, "-c", script], capture_output=True, text=True, check=True)
     tmp_path.chmod(0o755)
     assert done.stdout.splitlines()[-1] == str([0] * len(QUESTIONS) + [2])
     assert "permission" in done.stderr

@@ -28,9 +28,7 @@ def table_of(cells):
     st.integers(1, 3),
 )
 def test_a_number_is_read_right_or_refused(numbers, marks, places):
-    cells = [
-        f"{number:,.{places}f}".translate(dict(zip(map(ord, ",."), marks, strict=True))) for number in numbers
-    ]
+    cells = [f"{number:,.{places}f}".translate(dict(zip(map(ord, ",."), marks, strict=True))) for number in numbers]
     expected = [float(f"{number:.{places}f}") for number in numbers]
     assert Numbers(table_of(cells), {"decimal": marks[1], "missing": "none"}).plain("x").tolist() == expected
     try:
@@ -45,42 +43,20 @@ def test_no_digit_is_lost(number):
     assert Numbers(table_of([repr(number)]), {"missing": "none"}).plain("x")[0] == number
 
 
-DATES = [
-    "%Y-%m-%d",
-    "%Y/%m/%d",
-    "%d.%m.%Y",
-    "%d/%m/%Y",
-    "%m/%d/%Y",
-    "%d-%b-%y",
-    "%B %d, %Y",
-    "%a, %d %b %Y",
-    "%Y%m%d",
-]
+DATES = ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y", "%Y%m%d"]
 CLOCKS = [" %H:%M:%S", "T%H:%M:%S", " %I:%M:%S %p", " %H:%M:%S.000", " %H:%M:%S%z", " %H:%M:%S UTC"]
-MOMENTS = st.datetimes(datetime(1970, 1, 1), datetime(2060, 1, 1)).map(
-    lambda moment: moment.replace(microsecond=0)
-)
+MOMENTS = st.datetimes(datetime(1970, 1, 1), datetime(2060, 1, 1)).map(lambda moment: moment.replace(microsecond=0))
 
 
-@given(
-    st.lists(MOMENTS, min_size=1, max_size=4),
-    st.sampled_from(DATES),
-    st.sampled_from(CLOCKS),
-    st.integers(-24, 24),
-)
+@given(st.lists(MOMENTS, min_size=1, max_size=4), st.sampled_from(DATES), st.sampled_from(CLOCKS), st.integers(-24, 24))
 def test_a_time_is_read_right_or_refused(moments, date, clock, half_hours):
     if "%z" in clock:
         moments = [moment.replace(tzinfo=timezone(timedelta(minutes=30 * half_hours))) for moment in moments]
-    table, expected = (
-        table_of([moment.strftime(date + clock) for moment in moments]),
-        list(map(micros, moments)),
-    )
+    table, expected = (table_of([moment.strftime(date + clock) for moment in moments]), list(map(micros, moments)))
     told = read_times(table, ["x"], None, date.startswith("%d"))
     assert told.micros.tolist() == expected
     assert told.zoned.all() == clock.endswith(("%z", "UTC"))
-    either_way = all(moment.day <= 12 for moment in moments) and any(
-        moment.day != moment.month for moment in moments
-    )
+    either_way = all(moment.day <= 12 for moment in moments) and any(moment.day != moment.month for moment in moments)
     if either_way and date in ("%d/%m/%Y", "%m/%d/%Y"):
         with refused("--day-first"):
             read_times(table, ["x"], None, None)
@@ -117,8 +93,7 @@ def test_an_equation_is_python_arithmetic(text):
     (found,) = Equation(text).evaluate({"a": np.array([1.5]), "b": np.array([-3.0])}, 1)
     try:
         expected = eval(
-            text,
-            {"a": 1.5, "b": -3.0, "ln": math.log, "log10": math.log10, "exp": math.exp, "sqrt": math.sqrt},
+            text, {"a": 1.5, "b": -3.0, "ln": math.log, "log10": math.log10, "exp": math.exp, "sqrt": math.sqrt}
         )
     except (ValueError, ZeroDivisionError, OverflowError):
         assert not np.isinf(found)
@@ -145,8 +120,11 @@ def test_an_equation_is_python_arithmetic(text):
         "",
         "True",
         "1j",
-    ]
-    + ["(" * 900 + "1" + ")" * 900, "9" * 400, "-" * 1900 + "1", "1+" * 1500 + "1"],
+        "(" * 900 + "1" + ")" * 900,
+        "9" * 400,
+        "-" * 1900 + "1",
+        "1+" * 1500 + "1",
+    ],
     ids=lambda text: text[:20],
 )
 def test_anything_else_is_refused(text):

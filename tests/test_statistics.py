@@ -101,11 +101,7 @@ CORRELATIONS = {"r", "r2", "kge_2009", "kge_2012"}
 def test_an_undefined_statistic_is_none_with_a_reason(observed, predicted, undefined, reason):
     moments = moments_of(np.array(observed, float), np.array(predicted, float))
     values = dict(zip(STATISTICS, all_statistics(moments), strict=True))
-    assert (
-        {name for name, value in values.items() if value is None}
-        == undefined
-        == set(reasons_undefined(moments))
-    )
+    assert {name for name, value in values.items() if value is None} == undefined == set(reasons_undefined(moments))
     assert any(reason in why for why in reasons_undefined(moments).values())
 
 
@@ -115,33 +111,21 @@ def test_tiny_errors_are_not_called_zero():
 
 def test_equal_pairs_pass_the_sign_test():
     found = score(observed=[1, 2], predicted=[1, 2])
-    assert (found.sign_p, found.sign_z, found.n_zero, found.rmse, found.kge_2012) == (
-        1,
-        0,
-        2,
-        0,
-        pytest.approx(1),
-    )
+    assert (found.sign_p, found.sign_z, found.n_zero, found.rmse, found.kge_2012) == (1, 0, 2, 0, pytest.approx(1))
 
 
 @given(
     st.lists(
-        st.tuples(
-            st.floats(allow_nan=False, allow_infinity=False), st.floats(allow_nan=False, allow_infinity=False)
-        ),
+        st.tuples(st.floats(allow_nan=False, allow_infinity=False), st.floats(allow_nan=False, allow_infinity=False)),
         max_size=6,
     )
 )
 def test_no_statistic_is_nan_or_infinite(pairs):
     observed, predicted = np.array(pairs, float).reshape(-1, 2).T
-    assert all(
-        value is None or math.isfinite(value) for value in all_statistics(moments_of(observed, predicted))
-    )
+    assert all(value is None or math.isfinite(value) for value in all_statistics(moments_of(observed, predicted)))
 
 
-@given(
-    st.lists(st.tuples(st.integers(0, 50), st.integers(0, 50)), min_size=3, max_size=30), st.integers(0, 30)
-)
+@given(st.lists(st.tuples(st.integers(0, 50), st.integers(0, 50)), min_size=3, max_size=30), st.integers(0, 30))
 def test_merged_moments_are_exact_near_a_billion(steps, cut):
     observed, predicted = (1e9 + 1e-3 * np.array([*steps, (60, 0)], float)).T
     moments = merged(moments_of(observed[:cut], predicted[:cut]), moments_of(observed[cut:], predicted[cut:]))

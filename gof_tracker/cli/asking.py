@@ -34,15 +34,9 @@ def leaderboard(
     out: Destination,
     dataset: o.Dataset,
     top: Annotated[int | None, Option(metavar="N", help="Only the first N.")] = None,
-    columns: Annotated[
-        list[str] | None, Option(metavar="A,B", help="The statistics and params to show.")
-    ] = None,
-    ties: Annotated[
-        bool, Option("--ties", help="Say which versions are in the 95% model confidence set.")
-    ] = False,
-    full: Annotated[
-        bool, Option("--full", help="The goodness-of-fit table, with the acceptable ranges.")
-    ] = False,
+    columns: Annotated[list[str] | None, Option(metavar="A,B", help="The statistics and params to show.")] = None,
+    ties: Annotated[bool, Option("--ties", help="Say which versions are in the 95% model confidence set.")] = False,
+    full: Annotated[bool, Option("--full", help="The goodness-of-fit table, with the acceptable ranges.")] = False,
     **options: Any,
 ) -> None:
     """All versions, ranked on the same samples."""
@@ -55,9 +49,7 @@ def leaderboard(
     else:
         out.rows(
             standings,
-            rankings.leaderboard_page(
-                standings, options.get("metric", "rmse").strip().lower(), bool(columns)
-            ),
+            rankings.leaderboard_page(standings, options.get("metric", "rmse").strip().lower(), bool(columns)),
         )
 
 
@@ -153,9 +145,7 @@ def sql(
 def report(
     tracker: Tracker,
     dataset: o.Dataset,
-    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The .html file.")] = Path(
-        "report.html"
-    ),
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The .html file.")] = Path("report.html"),
     log: Log = False,
     **options: Any,
 ) -> None:

@@ -15,14 +15,14 @@ _STORY = """
 add-samples river lab-2023.csv --tolerance 30min --unit mg/L
 record river sensor.csv --model flow --equation "0.05*flow" --at 2024-01-10
 record river sensor.csv --model linear --equation "1.9*turbidity - 4" --at 2024-03-01
-record river sensor.csv --model power --equation "0.62*turbidity**1.3" --version 1 --at 2024-06-01
+record river sensor.csv --model power --equation "0.8*turbidity**1.25" --version 1 --at 2024-06-01
 add-samples river lab-2024.csv --at 2025-01-15
-record river sensor.csv --model power --equation "0.8*turbidity**1.25" --at 2025-02-01
+record river sensor.csv --model power --equation "0.95*turbidity**1.18" --at 2025-02-01
 best river
 leaderboard river --ties
 timeline river
 best river --by year
-compare river @best linear
+compare river power linear
 sql "SELECT model, version, rmse FROM leaderboard ORDER BY rmse"
 report river -o report.html --log
 """
@@ -40,9 +40,7 @@ def demo(
     files = river_files()
     try:
         folder.mkdir(exist_ok=True)
-        earlier = (folder / "sensor.csv").exists() and (folder / "sensor.csv").read_text() == files[
-            "sensor.csv"
-        ]
+        earlier = (folder / "sensor.csv").exists() and (folder / "sensor.csv").read_text() == files["sensor.csv"]
         if any(folder.iterdir()) and not earlier:
             raise GofError(f"{folder} holds other files. Name a new or empty folder.")
         for name, text in files.items():

@@ -33,17 +33,13 @@ def promote(
 
 
 @command(PANEL, "gof archive houses ridge@1", o.AT)
-def archive(
-    tracker: Tracker, out: Destination, dataset: o.Dataset, version: o.ExactVersion, **options: Any
-) -> None:
+def archive(tracker: Tracker, out: Destination, dataset: o.Dataset, version: o.ExactVersion, **options: Any) -> None:
     """Take a version out of the rankings. It is still re-scored."""
     _tell(out, tracker.archive(dataset, version, **options))
 
 
 @command(PANEL, "gof restore houses ridge@1", o.AT)
-def restore(
-    tracker: Tracker, out: Destination, dataset: o.Dataset, version: o.ExactVersion, **options: Any
-) -> None:
+def restore(tracker: Tracker, out: Destination, dataset: o.Dataset, version: o.ExactVersion, **options: Any) -> None:
     """Put an archived version back into the rankings."""
     _tell(out, tracker.restore(dataset, version, **options))
 
@@ -65,9 +61,7 @@ def delete(
 def verify(
     tracker: Tracker,
     out: Destination,
-    rebuild: Annotated[
-        bool, Option("--rebuild", help="First make caches and rankings again from the rows.")
-    ] = False,
+    rebuild: Annotated[bool, Option("--rebuild", help="First make caches and rankings again from the rows.")] = False,
 ) -> None:
     """Recompute every snapshot and ranking: exit status 1 if one differs."""
     faults = tracker.verify(rebuild=rebuild)

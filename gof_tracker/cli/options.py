@@ -12,8 +12,7 @@ Group = dict[str, Any]  # parameter names, and their annotations
 
 def option(kind: Any, flags: str, metavar: str | None, help: str, panel: str | None = None) -> Any:
     return Annotated[
-        kind | None,
-        typer.Option(*flags.split(), metavar=metavar, help=help, rich_help_panel=panel, show_default=False),
+        kind | None, typer.Option(*flags.split(), metavar=metavar, help=help, rich_help_panel=panel, show_default=False)
     ]
 
 
@@ -29,15 +28,12 @@ File = Annotated[
     str, typer.Argument(metavar="FILE", help="CSV, TSV, RDB, Excel, Parquet or JSON; - for standard input.")
 ]
 Version = Annotated[
-    str,
-    typer.Argument(
-        metavar="VERSION", help="ridge@3, ridge (its newest), @best, or an alias such as @production."
-    ),
+    str, typer.Argument(metavar="VERSION", help="ridge@3, ridge (its newest), @best, or an alias such as @production.")
 ]
 ExactVersion = Annotated[str, typer.Argument(metavar="VERSION", help="Spelled out as model@version.")]
 
 # fmt: off
-DATABASE = _group(None, (str, "--db", "PATH_OR_URL", "A SQLite file or a postgresql:// URL. Else GOF_DB, else ./gof.db."))
+DATABASE = _group(None, (str, "--db", "PATH_OR_URL", "A file or a postgresql:// URL. Else GOF_DB, else ./gof.db."))
 OUTPUT = _group(
     "Output",
     (str, "--format", "FORMAT", "table (default), json, csv or markdown."),

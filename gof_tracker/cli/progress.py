@@ -40,9 +40,7 @@ class ProgressBar:
         columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
         with self._lock:
             if self._timer is threading.current_thread():
-                self._display = Progress(
-                    *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-                )
+                self._display = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
                 self._display.add_task("", total=None)
                 self._draw()
                 self._display.start()
@@ -51,11 +49,7 @@ class ProgressBar:
         if self._display:
             label, (done, total) = next(reversed(self._tasks.items()))
             task = self._display.tasks[0]
-            task.description, task.completed, task.total = (
-                printable(label),
-                done,
-                total if total > 1 else None,
-            )
+            task.description, task.completed, task.total = (printable(label), done, total if total > 1 else None)
 
     def _close(self) -> None:
         if self._timer:

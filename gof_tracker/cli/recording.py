@@ -29,13 +29,7 @@ def score(
 
 
 @command(
-    PANEL,
-    "gof add-samples ssc lab.csv --tolerance 30min --unit mg/L",
-    o.READING,
-    o.KEEP,
-    o.SETTINGS,
-    o.AT,
-    o.SCHEDULER,
+    PANEL, "gof add-samples ssc lab.csv --tolerance 30min --unit mg/L", o.READING, o.KEEP, o.SETTINGS, o.AT, o.SCHEDULER
 )
 def add_samples(
     tracker: Tracker,
@@ -68,16 +62,12 @@ def record(
     dataset: o.Dataset,
     file: o.File,
     model: Annotated[
-        str | None,
-        Option("--model", metavar="NAME", help="The model. Without it, each predicted column is one."),
+        str | None, Option("--model", metavar="NAME", help="The model. Without it, each predicted column is one.")
     ] = None,
     version: Annotated[
-        str | None,
-        Option("--version", metavar="TEXT", help="Else the newest if the run fits it, or the next number."),
+        str | None, Option("--version", metavar="TEXT", help="Else the newest if the run fits it, or the next number.")
     ] = None,
-    param: Annotated[
-        list[str] | None, Option(metavar="NAME=VALUE", help="A parameter of the version.")
-    ] = None,
+    param: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="A parameter of the version.")] = None,
     note: Annotated[str | None, Option(metavar="TEXT", help="A note on the run.")] = None,
     replace: Annotated[
         bool, Option("--replace", help="Let this run change the predictions or params of --version.")

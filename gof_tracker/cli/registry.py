@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
@@ -33,17 +33,13 @@ class Command:
             given = {name: value for name, value in typed.items() if value is not None and value != []}
             with ExitStack() as stack:
                 if "out" in own:
-                    given["out"] = Destination(
-                        given.pop("format", None), given.pop("output", None), given.get("file")
-                    )
+                    given["out"] = Destination(given.pop("format", None), given.pop("output", None), given.get("file"))
                 if "tracker" in own:
                     tracker = Tracker(given.pop("db", None), scheduler=given.pop("scheduler", None))
                     given["tracker"] = stack.enter_context(tracker)
                 self.function(**given)
 
-        parameters = [
-            each for name, each in own.items() if name not in _SUPPLIED and each.kind != each.VAR_KEYWORD
-        ]
+        parameters = [each for name, each in own.items() if name not in _SUPPLIED and each.kind != each.VAR_KEYWORD]
         parameters += [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
             for name, annotation in shared.items()
@@ -66,6 +62,17 @@ def command(panel: str, example: str, *groups: Group) -> Callable[[Function], Fu
     return register
 
 
+def _print_release(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"gof-tracker {version('gof-tracker')}")
+        raise typer.Exit
+
+
+_RELEASE = typer.Option("--version", help="Show the release and exit.", callback=_print_release, is_eager=True)
+
+
 def in_order() -> list[str]:
     return sorted(COMMANDS, key=lambda name: _PANELS.index(COMMANDS[name].panel))
 
@@ -77,12 +84,12 @@ def application(only: str | None = None) -> typer.Typer:
     )
 
     @app.callback(epilog="New here? Run `gof demo`. `gof COMMAND --help` has an example.")
-    def gof() -> None:
+    def gof(version: Annotated[bool, _RELEASE] = False) -> None:
         """Which model has the lowest RMSE, now and over time, and can you trust that?"""
 
     for name in [only] if only in COMMANDS else in_order():
         entry = COMMANDS[name]
-        app.command(
-            name, help=entry.function.__doc__, epilog=f"Example: {entry.example}", rich_help_panel=entry.panel
-        )(entry.callback())
+        app.command(name, help=entry.function.__doc__, epilog=f"Example: {entry.example}", rich_help_panel=entry.panel)(
+            entry.callback()
+        )
     return app

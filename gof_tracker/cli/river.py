@@ -23,10 +23,7 @@ def river_files() -> dict[str, str]:
     for year in (2023, 2024):
         rows = np.sort(random.choice(np.flatnonzero(hours.year == year), _SAMPLES_A_YEAR, replace=False))
         taken = hours[rows] + pd.to_timedelta(random.integers(0, 25, len(rows)), "min")
-        results = [
-            f"{value:.1f}" if value >= _DETECTION_LIMIT else f"<{_DETECTION_LIMIT}"
-            for value in sediment[rows]
-        ]
+        results = [f"{value:.1f}" if value >= _DETECTION_LIMIT else f"<{_DETECTION_LIMIT}" for value in sediment[rows]]
         files[f"lab-{year}.csv"] = pd.DataFrame({"time": taken, "sediment": results}).to_csv(
             index=False, lineterminator="\n"
         )

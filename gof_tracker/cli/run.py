@@ -12,7 +12,7 @@ import typer
 
 from gof_tracker.cli import asking, demo, keeping, recording  # noqa: F401  # each registers its commands
 from gof_tracker.cli.progress import ProgressBar
-from gof_tracker.cli.registry import application
+from gof_tracker.cli.registry import COMMANDS, application
 from gof_tracker.errors import GofError
 from gof_tracker.notices import log, on_progress
 from gof_tracker.output.page import wrapped
@@ -41,7 +41,8 @@ def run(arguments: Sequence[str]) -> int:
         say(f"Error: {error}")
     except typer.TyperException as error:
         message = error.format_message() if hasattr(error, "format_message") else str(error)
-        say(f"Error: {without_passwords(message)} See `gof {'COMMAND ' * bool(arguments)}--help`.")
+        command = f"{arguments[0]} " if arguments and arguments[0] in COMMANDS else ""
+        say(f"Error: {without_passwords(message).rstrip('.')} (see `gof {command}--help`).")
     except MemoryError:
         say("Error: there is not enough memory. Deliver the input in parts, or select fewer samples.")
     finally:

@@ -37,8 +37,6 @@ def near_misses(
     typical = int(gaps[0 if len(pairs) else (len(gaps) - 1) // 2])
     wide_enough = [length for length in _USUAL_TOLERANCES if length >= max(typical, reach(settings))]
     tolerance = wide_enough[0] if wide_enough else horizon(settings)
-    option = (
-        f"{'--match nearest ' if settings.match == 'linear' else ''}--tolerance {duration_text(tolerance)}"
-    )
+    option = f"{'--match nearest ' if settings.match == 'linear' else ''}--tolerance {duration_text(tolerance)}"
     gained = len(pair(left, predictions, replace(settings, match="nearest", tolerance=tolerance)))
     return len(gaps), f"{option} would pair {gained:,} more"

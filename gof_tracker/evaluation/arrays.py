@@ -35,9 +35,7 @@ class Columns:
 
     @classmethod
     def types(cls) -> list[type[np.generic]]:
-        return [
-            np.float64 if field.type is Floats else np.int64 for field in cls.__dataclass_fields__.values()
-        ]
+        return [np.float64 if field.type is Floats else np.int64 for field in cls.__dataclass_fields__.values()]
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

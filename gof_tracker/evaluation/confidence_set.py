@@ -40,9 +40,7 @@ def membership_p_values(
     widening = np.sqrt((n_blocks - 1) / random.chisquare(n_blocks - 1, resamples))
     swings = pulls @ (counts - 1.0).T
     deviations = squareform(pdist(pulls))
-    return _eliminate(
-        means, np.maximum(deviations, 1e-12 * max(float(lead.mean()), 1e-100)), swings * widening
-    )
+    return _eliminate(means, np.maximum(deviations, 1e-12 * max(float(lead.mean()), 1e-100)), swings * widening)
 
 
 def _block_count(difference_of: Callable[[int], Floats], k: int, design: Design) -> int:
@@ -61,9 +59,7 @@ def _eliminate(means: Floats, deviations: Floats, swings: Floats) -> Floats:
     for step in reversed(range(len(order) - 1)):
         gaps = np.abs(swings[step + 1 :] - swings[step]) / deviations[step, step + 1 :, None]
         widest = np.maximum(widest, gaps.max(axis=0))
-        p_values[step] = np.mean(
-            widest >= statistics[step] - 0.01
-        )  # versions equal but for rounding stay together
+        p_values[step] = np.mean(widest >= statistics[step] - 0.01)  # versions equal but for rounding stay together
     by_version = np.empty(len(means))
     by_version[order] = np.maximum.accumulate(p_values)
     return by_version

@@ -71,9 +71,7 @@ def merged(a: Moments, b: Moments) -> Moments:
         observed_squares=a.observed_squares + b.observed_squares + weight * observed_step * observed_step,
         predicted_origin=a.predicted_origin,
         predicted_offset=a.predicted_offset + predicted_step * b.n / n,
-        predicted_squares=a.predicted_squares
-        + b.predicted_squares
-        + weight * predicted_step * predicted_step,
+        predicted_squares=a.predicted_squares + b.predicted_squares + weight * predicted_step * predicted_step,
         products=a.products + b.products + weight * observed_step * predicted_step,
         errors=a.errors + b.errors,
         squared_errors=a.squared_errors + b.squared_errors,

@@ -42,9 +42,7 @@ def pair(samples: Samples, predictions: Predictions, settings: Settings) -> Pair
     if not len(samples) or not len(predictions):
         return Pairs.joined([])
     margin = reach(settings)
-    within = (samples.slot >= predictions.slot.min() - margin) & (
-        samples.slot <= predictions.slot.max() + margin
-    )
+    within = (samples.slot >= predictions.slot.min() - margin) & (samples.slot <= predictions.slot.max() + margin)
     within &= ~np.isnan(scored_values(samples, settings))
     keys = Keys(samples.series, samples.slot)[within]
     pairs = _MATCHERS[settings.match or "exact"](keys, predictions, settings)
@@ -85,8 +83,7 @@ def _linear(keys: Keys, predictions: Predictions, settings: Settings) -> Pairs:
 
 def _daily(keys: Keys, predictions: Predictions, settings: Settings) -> Pairs:
     wanted, offered = comparable(
-        Keys(keys.series, days(keys.slot, settings.tz)),
-        Keys(predictions.series, days(predictions.slot, settings.tz)),
+        Keys(keys.series, days(keys.slot, settings.tz)), Keys(predictions.series, days(predictions.slot, settings.tz))
     )
     order = np.argsort(offered, kind="stable")  # a clock change at midnight can step back a day
     starts = np.flatnonzero(run_starts(offered[order]))

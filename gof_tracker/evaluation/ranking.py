@@ -62,11 +62,7 @@ class Place(NamedTuple):
     key: float | None
 
     def statistics(self) -> Sequence[Any]:
-        return (
-            self.entrant.statistics()
-            if self.moments is self.entrant.moments
-            else all_statistics(self.moments)
-        )
+        return self.entrant.statistics() if self.moments is self.entrant.moments else all_statistics(self.moments)
 
 
 @dataclass(frozen=True)
@@ -78,9 +74,7 @@ class Rule:
     _masks: dict[tuple[int, ...], Mask] = field(default_factory=dict)
 
     def basis(self, entrants: Sequence[Entrant]) -> Basis:
-        own_keys = {
-            entrant.id: key for entrant in entrants if (key := self._key(entrant.moments)) is not None
-        }
+        own_keys = {entrant.id: key for entrant in entrants if (key := self._key(entrant.moments)) is not None}
         order = sorted((e for e in entrants if e.id in own_keys), key=lambda e: (-e.moments.n, e.id))
         if not order:
             return Basis()
@@ -119,9 +113,7 @@ class Rule:
         mine, theirs = shared(pairs, self.source.pairs(winner))
         observed = self.source.observed[mine.row]
         own, rival = (self.metric.of(moments_of(observed, side.predicted)) for side in (mine, theirs))
-        beats = (
-            own is not None and rival is not None and self.metric.sort_key(own) < self.metric.sort_key(rival)
-        )
+        beats = own is not None and rival is not None and self.metric.sort_key(own) < self.metric.sort_key(rival)
         return Overlap(len(mine), int(np.count_nonzero(self.mask(basis)[pairs.row])), own, rival, beats)
 
     def mask(self, basis: Basis) -> Mask:
@@ -134,9 +126,7 @@ class Rule:
         if own_key is not None:
             if entrant.digest == basis.digest:
                 return Place(entrant, entrant.moments, own_key)
-            moments = (
-                self._moments_on(entrant, self.mask(basis), basis.n) if entrant.moments.n > basis.n else None
-            )
+            moments = self._moments_on(entrant, self.mask(basis), basis.n) if entrant.moments.n > basis.n else None
             if moments and (key := self._key(moments)) is not None:
                 return Place(entrant, moments, key)
         return Place(entrant, entrant.moments, None)

@@ -75,19 +75,12 @@ def paired_test(error_a: Floats, error_b: Floats, design: Design) -> Test:
         return Test(0.0, 1.0, 0.0, 0.0)
     if error <= 1e-14 * abs(mean):
         return Test(
-            None,
-            0.0,
-            mean * to_rmse,
-            mean * to_rmse,
-            "the difference is constant, so the statistic is infinite",
+            None, 0.0, mean * to_rmse, mean * to_rmse, "the difference is constant, so the statistic is infinite"
         )
     statistic = mean / error
     reach = float(stdtrit(freedom, 1 - LEVEL / 2)) * error
     return Test(
-        statistic,
-        2 * float(stdtr(freedom, -abs(statistic))),
-        (mean - reach) * to_rmse,
-        (mean + reach) * to_rmse,
+        statistic, 2 * float(stdtr(freedom, -abs(statistic))), (mean - reach) * to_rmse, (mean + reach) * to_rmse
     )
 
 
@@ -105,9 +98,7 @@ def degrees_of_freedom(centred: Floats, design: Design) -> int:
         return design.n_units - 1
     if design.n_units < _LEAST_TIMES:
         return 0
-    return int(
-        min(round(0.4 * design.n_units ** (2 / 3)), _TERMS_PER_STRETCH * _independent_stretches(centred))
-    )
+    return int(min(round(0.4 * design.n_units ** (2 / 3)), _TERMS_PER_STRETCH * _independent_stretches(centred)))
 
 
 def _independent_stretches(series: Floats) -> float:

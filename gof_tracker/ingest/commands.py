@@ -1,33 +1,29 @@
 """`add-samples`, `record` and `configure`, from top to bottom: read, locate, store, score."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
 
 from gof_tracker import clock, limits
-from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Floats, Predictions, current_predictions
-from gof_tracker.evaluation.difference import look_up
 from gof_tracker.ingest import settings as configuration
-from gof_tracker.ingest.keys import Located, locate
+from gof_tracker.ingest.keys import locate
+from gof_tracker.ingest.located import Located
+from gof_tracker.ingest.naming import model_names, param_texts, stored_text, version_name
 from gof_tracker.ingest.provenance import provenance
 from gof_tracker.ingest.receipt import receipt
-from gof_tracker.ingest.repeats import id_is_a_site, one_per_key
+from gof_tracker.ingest.repeats import one_per_key
 from gof_tracker.ingest.runs import Run, store_run
-from gof_tracker.ingest.samples import require_same_unit, store_samples
+from gof_tracker.ingest.samples import require_same_times, require_same_unit, store_samples
 from gof_tracker.ingest.score import rehearse, usable_rows
-from gof_tracker.ingest.writer import Writer, writing
-from gof_tracker.ingest.zones import placed
+from gof_tracker.ingest.writer import writing
 from gof_tracker.notices import log, progress
-from gof_tracker.options import Assignments, Configuring, Predicting, Sampling, assignments
+from gof_tracker.options import Assignments, Configuring, Predicting, Sampling
 from gof_tracker.reading.delivery import Delivery, read
 from gof_tracker.records import Recorded, SamplesAdded
-from gof_tracker.storage import series
 from gof_tracker.storage.database import Database
 from gof_tracker.storage.state import Revision, State
-from gof_tracker.words import without_passwords
 from gof_tracker.workers import Workers
 
 
@@ -84,10 +80,10 @@ def record(
     dataset = limits.checked_name(dataset, "dataset")
     tz = None if (zone := options.get("tz")) is None else clock.zone_name(zone)
     delivery = read(data, options, "run")
-    details = {"note": None if note is None else _stored_text(note, "note"), **provenance(delivery.table)}
+    details = {"note": None if note is None else stored_text(note, "note"), **provenance(delivery.table)}
     runs = {
-        column: Run(name, _version_name(version), _params(params), delivery.equation, details, replace_stored)
-        for column, name in _model_names(delivery, model, options).items()
+        column: Run(name, version_name(version), param_texts(params), delivery.equation, details, replace_stored)
+        for column, name in model_names(delivery, model, options).items()
     }
     if not database.backend.exists():
         rehearse(delivery, tz)
@@ -97,7 +93,7 @@ def record(
         if delivery.observed is not None:
             store_samples(writer, delivery, located, tz, replace_stored=False)
         else:
-            _require_same_times(writer, delivery, located, tz)
+            require_same_times(writer, delivery, located, tz)
         if not writer.state.event:
             writer.state = replace(writer.state, revision=located.revision)
         results = []
@@ -114,18 +110,14 @@ def configure(
     database: Database, workers: Workers, dataset: str, at: clock.When | None, given: Configuring
 ) -> tuple[State, int]:
     with writing(database, workers, dataset, at) as writer:
-        rescored = configuration.configure(
-            writer, configuration.changed_settings(writer.state.revision, given)
-        )
+        rescored = configuration.configure(writer, configuration.changed_settings(writer.state.revision, given))
     return writer.state, rescored
 
 
 def _predictions(delivery: Delivery, located: Located, column: str, values: Floats, run: Run) -> Predictions:
     keys, withdraws = located.keys, run.replace and run.version is not None
     usable = (
-        located.has_key & ~np.isnan(values)
-        if withdraws
-        else usable_rows(delivery, column, located.has_key, values)
+        located.has_key & ~np.isnan(values) if withdraws else usable_rows(delivery, column, located.has_key, values)
     )
     rows, means = one_per_key(delivery, keys, usable, values)
     predictions = Predictions(keys.series[rows], keys.slot[rows], means)
@@ -133,67 +125,5 @@ def _predictions(delivery: Delivery, located: Located, column: str, values: Floa
         return predictions
     # Infinity marks the empty rows while they are merged in key order behind the filled ones.
     empty = keys[located.has_key & ~usable]
-    both = current_predictions(
-        [Predictions(empty.series, empty.slot, np.full(len(empty), np.inf)), predictions]
-    )
+    both = current_predictions([Predictions(empty.series, empty.slot, np.full(len(empty), np.inf)), predictions])
     return replace(both, value=np.where(np.isinf(both.value), np.nan, both.value))
-
-
-def _require_same_times(writer: Writer, delivery: Delivery, located: Located, tz: str | None) -> None:
-    """An id whose sample lies at another time is a place, and its prediction is not for that sample."""
-    revision, roles = writer.state.revision, delivery.roles
-    if (
-        revision.times
-        and not revision.keyed_by_time
-        and roles.id
-        and not roles.id_was_named
-        and delivery.times
-    ):
-        times, _ = placed(delivery.times, revision, writer.state.name, tz)
-        stored = series.samples_at(writer.session, writer.state, series.window_of(located.keys))
-        found, at = look_up(located.keys, stored)
-        both = np.stack([times[found], stored.time[at]])
-        if (
-            moved := (both[0] != both[1]) & (both != clock.NO_TIME).all(axis=0) & located.has_key[found]
-        ).any():
-            raise id_is_a_site(delivery, int(np.flatnonzero(found)[moved][0]))
-
-
-def _model_names(delivery: Delivery, model: str | None, options: Predicting) -> dict[str, str]:
-    if model is not None and len(delivery.predicted) > 1:
-        raise GofError("With several predicted columns, each column's name is its model. Leave out --model.")
-    if model is None and not options.get("wide") and options.get("predicted") is None:
-        raise GofError(
-            "Name the model with --model, or take each column as a model with --predicted or --wide."
-        )
-    names = {
-        column: limits.checked_name(column if model is None else model, "model")
-        for column in delivery.predicted
-    }
-    if any(name.startswith("@") for name in names.values()):
-        raise GofError("A model's name cannot start with @, which marks an alias. Rename it.")
-    return names
-
-
-def _version_name(version: object) -> str | None:
-    name = None if version is None else limits.checked_name(version, "version")
-    if name and "@" in name:
-        raise GofError(f"The version {name!r} holds an @. Give the model with --model and the version alone.")
-    return name
-
-
-def _params(given: Assignments | None) -> dict[str, str]:
-    params: dict[str, str] = {}
-    listed = assignments(given, "--param")
-    limits.at_most(len(listed), limits.PARAMS, "The number of params", "Keep those that tell versions apart.")
-    for name, value in listed:
-        text = _stored_text(
-            str(dict(value) if isinstance(value, Mapping) else value), f"value of {name[:40]!r}"
-        )
-        if params.setdefault(limits.checked_name(name, "param's name"), text) != text:
-            raise GofError(f"--param {name} is given twice, with different values. Give it once.")
-    return params
-
-
-def _stored_text(text: str, what: str) -> str:
-    return without_passwords(limits.checked_text(text, what))

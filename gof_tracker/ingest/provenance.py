@@ -28,19 +28,13 @@ def provenance(table: Table) -> dict[str, Any]:
 def _git_state(folder: Path, _period: int) -> tuple[str | None, bool | None]:
     if not any((parent / ".git").exists() for parent in (folder, *folder.parents)):
         return None, None
-    command = (
-        "git --no-optional-locks -c core.fsmonitor=false status --porcelain=v2 --branch --untracked-files=no"
-    )
+    command = "git --no-optional-locks -c core.fsmonitor=false status --porcelain=v2 --branch --untracked-files=no"
     try:
-        lines = subprocess.run(
-            command.split(), capture_output=True, check=True, timeout=10
-        ).stdout.splitlines()
+        lines = subprocess.run(command.split(), capture_output=True, check=True, timeout=10).stdout.splitlines()
     except (OSError, subprocess.SubprocessError):
         return None, None
     commit = lines[0].split()[-1].decode()
-    return (
-        (None, None) if commit == "(initial)" else (commit, any(not line.startswith(b"#") for line in lines))
-    )
+    return (None, None) if commit == "(initial)" else (commit, any(not line.startswith(b"#") for line in lines))
 
 
 def _user() -> str | None:

@@ -7,7 +7,7 @@ from gof_tracker.evaluation.account import horizon, near_misses
 from gof_tracker.evaluation.arrays import Predictions
 from gof_tracker.evaluation.difference import look_up
 from gof_tracker.evaluation.pairing import pair
-from gof_tracker.ingest.keys import Located
+from gof_tracker.ingest.located import Located
 from gof_tracker.ingest.runs import Stored
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.reading.delivery import Delivery
@@ -25,31 +25,20 @@ _OUTCOMES = {
 
 
 def receipt(
-    writer: Writer,
-    delivery: Delivery,
-    located: Located,
-    column: str,
-    predictions: Predictions,
-    stored: Stored,
+    writer: Writer, delivery: Delivery, located: Located, column: str, predictions: Predictions, stored: Stored
 ) -> Recorded:
     state, version = writer.state, stored.version
     revision, paired = state.revision, stored.entrant.moments.n
     near, advice = (
-        _advice(writer, delivery, located, predictions, version.id)
-        if paired < revision.n_scorable
-        else (0, None)
+        _advice(writer, delivery, located, predictions, version.id) if paired < revision.n_scorable else (0, None)
     )
     account = Account(
         paired, revision.n_scorable - paired - near, near, revision.n_samples - revision.n_scorable, advice
     )
-    headline = _OUTCOMES[stored.outcome].format(version.label) + (
-        f", as {stored.reason}" if stored.reason else ""
-    )
+    headline = _OUTCOMES[stored.outcome].format(version.label) + (f", as {stored.reason}" if stored.reason else "")
     notes = [f"{headline}. {account.sentence()}"]
     if skipped := int(np.count_nonzero(~located.has_key | np.isnan(delivery.predicted[column]))):
-        notes.append(
-            f"{counted(skipped, 'row')} of {len(delivery):,} had no key or no prediction for {version.model}."
-        )
+        notes.append(f"{counted(skipped, 'row')} of {len(delivery):,} had no key or no prediction for {version.model}.")
     notes += [located.note] if located.note else []
     return Recorded(  # type: ignore[misc]
         state.name,
@@ -79,19 +68,12 @@ def _advice(
         if not roles.id or not stray.any():
             return 0, None
         example = delivery.table.columns[roles.id[0]][first(stray)]
-        return (
-            0,
-            f"no sample yet has {counted(int(stray.sum()), 'id')} of this run, such as '{example}'; check --id",
-        )
+        return (0, f"no sample yet has {counted(int(stray.sum()), 'id')} of this run, such as '{example}'; check --id")
     held = series.predictions_at(session, state, version, series.window_of(samples, distance))
     whole_days = state.revision.whole_days or bool(delivery.times and delivery.times.whole_days)
     pairs = pair(samples, held, state.settings)
     near, advice = near_misses(samples, held, pairs, state.settings, whole_days)
-    if (
-        roles.site
-        and len(samples)
-        and (stray := located.has_key & ~np.isin(located.keys.series, samples.series)).any()
-    ):
+    if roles.site and len(samples) and (stray := located.has_key & ~np.isin(located.keys.series, samples.series)).any():
         example = delivery.table.columns[roles.site[0]][first(stray)]
         advice = "; ".join(filter(None, [advice, f"no sample of these times is at the site '{example}'"]))
     if not advice and not len(pairs):

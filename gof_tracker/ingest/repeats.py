@@ -39,11 +39,7 @@ def one_per_key(
     if delivery.duplicates != "mean" or other_sign.any():
         clash = first(other_sign if delivery.duplicates == "mean" else differs)
         raise _repeated(
-            delivery,
-            rows[leader[differs]],
-            rows[differs],
-            (rows[leader[clash]], rows[clash]),
-            censored is not None,
+            delivery, rows[leader[differs]], rows[differs], (rows[leader[clash]], rows[clash]), censored is not None
         )
     edges = np.flatnonzero(starts)
     return rows[starts], values[starts] + np.add.reduceat(values - values[leader], edges) / np.diff(
@@ -68,9 +64,7 @@ def id_is_a_site(delivery: Delivery, row: int) -> GofError:
     )
 
 
-def _repeated(
-    delivery: Delivery, these: Ints, those: Ints, example: tuple[int, int], are_samples: bool
-) -> GofError:
+def _repeated(delivery: Delivery, these: Ints, those: Ints, example: tuple[int, int], are_samples: bool) -> GofError:
     table, roles = delivery.table, delivery.roles
     options = []
     for name in table.columns:
@@ -78,18 +72,13 @@ def _repeated(
             values, which = distinct(table.columns[name])
             if (which[these] != which[those]).all():
                 options.append((len(values), name, f"--where {name}={values[which[example[0]]]}"))
-    remedy = (
-        f"Column {min(options)[1]!r} tells them apart: choose with {min(options)[2]}. Or use"
-        if options
-        else "Use"
-    )
+    remedy = f"Column {min(options)[1]!r} tells them apart: choose with {min(options)[2]}. Or use" if options else "Use"
+    for_samples = " (not for a mix of censored and plain values), or --duplicates keep for replicates"
     rows = " and ".join(str(table.row_number(row)) for row in example)
-    key = ", ".join(
-        f"{name} {table.columns[name][example[0]]}" for name in roles.id or roles.site + roles.time
-    )
+    key = ", ".join(f"{name} {table.columns[name][example[0]]}" for name in roles.id or roles.site + roles.time)
     return GofError(
         f"{table.name}, rows {rows}: the same key ({key or 'position'}) has different values ({len(these):,} in all)."
-        f" {remedy} --duplicates mean{' (not for a mix of censored and plain values), or --duplicates keep for replicates' if are_samples else ''}."
+        f" {remedy} --duplicates mean{for_samples if are_samples else ''}."
     )
 
 
@@ -101,11 +90,7 @@ def own_keys(delivery: Delivery, tz: str | None) -> tuple[Keys, Mask]:
 
     series = np.zeros(len(delivery), np.int64)
     if delivery.ids is not None:
-        slot = (
-            codes(delivery.ids)
-            if pa.types.is_string(delivery.ids.type)
-            else delivery.ids.fill_null(0).to_numpy()
-        )
+        slot = codes(delivery.ids) if pa.types.is_string(delivery.ids.type) else delivery.ids.fill_null(0).to_numpy()
         return Keys(series, slot), mask_of(delivery.ids.is_valid())
     if delivery.times is None:
         return Keys(series, np.arange(len(delivery))), np.ones(len(delivery), bool)

@@ -95,9 +95,7 @@ def rescore_versions(session: Session, change: Change, entrants: Iterable[Entran
         earlier = series.predictions_at(session, before, entrant.id, window)
         rewritten = after.revision.first_event > before.event
         pairs = scored(
-            change.new,
-            series.predictions_at(session, after, entrant.id) if rewritten else earlier,
-            after.revision,
+            change.new, series.predictions_at(session, after, entrant.id) if rewritten else earlier, after.revision
         )
         if change.old is None:
             snapshot = extended(entrant, pairs) if len(pairs) else None
@@ -134,7 +132,6 @@ def with_counts(revision: Revision, samples: Samples, added_only: bool) -> Revis
         revision,
         n_samples=base.n_samples + len(samples),
         n_censored=base.n_censored + int(np.count_nonzero(samples.censored)),
-        n_scorable=base.n_scorable
-        + int(np.count_nonzero(~np.isnan(scored_values(samples, revision.settings)))),
+        n_scorable=base.n_scorable + int(np.count_nonzero(~np.isnan(scored_values(samples, revision.settings)))),
         sole_site=SEVERAL_SITES if len(sites) > 1 else next(iter(sites), 0),
     )

@@ -43,9 +43,7 @@ def store_run(writer: Writer, run: Run, delivered: Predictions) -> Stored:
         return _start_version(writer, run, delivered, None)
     params, equation = versions.definitions(session, state, [version.id])[version.id]
     other_params = not all(_same(value, params.get(name)) for name, value in run.params.items())
-    other_equation = run.equation is not None and run.equation.replace(" ", "") != (equation or "").replace(
-        " ", ""
-    )
+    other_equation = run.equation is not None and run.equation.replace(" ", "") != (equation or "").replace(" ", "")
     objection = "has other params" if other_params else "has another equation" if other_equation else None
     if objection and run.version is None:
         return _start_version(writer, run, delivered, f"{version.label} {objection}")
@@ -70,9 +68,7 @@ def store_run(writer: Writer, run: Run, delivered: Predictions) -> Stored:
         return Stored(version, entrant, "unchanged")
     keeps_equation = not other_equation and (run.equation is not None or not differs.any())
     run = replace(
-        run,
-        params=run.params if other_params else params,
-        equation=equation if keeps_equation else run.equation,
+        run, params=run.params if other_params else params, equation=equation if keeps_equation else run.equation
     )
     _append(writer, run, version, news)
     return Stored(version, _rescored(writer, entrant, held, news), "replaced" if objection else "extended")
@@ -88,13 +84,7 @@ def _same(given: str, stored: str | None) -> bool:
 def _append(writer: Writer, run: Run, version: Version, news: Predictions) -> None:
     state = writer.append("run", version=version.id)
     versions.add_run(
-        writer.session,
-        state,
-        version.id,
-        run.params,
-        n_predictions=len(news),
-        equation=run.equation,
-        **run.details,
+        writer.session, state, version.id, run.params, n_predictions=len(news), equation=run.equation, **run.details
     )
     series.PREDICTIONS.add(writer.session, version.id, state.event, news)
 
@@ -103,9 +93,7 @@ def _start_version(writer: Writer, run: Run, delivered: Predictions, reason: str
     session, revision = writer.session, writer.state.revision
     predictions = current_predictions([delivered])
     if not len(predictions):
-        raise GofError(
-            f"There are no predictions for {run.model!r}. To withdraw stored ones, name their --version."
-        )
+        raise GofError(f"There are no predictions for {run.model!r}. To withdraw stored ones, name their --version.")
     samples = series.samples_at(session, writer.state, series.window_of(predictions, margin(revision)))
     pairs = scored(samples, predictions, revision)
     version = versions.add_version(session, writer.state, run.model, run.version, writer.at)
@@ -128,9 +116,7 @@ def _rescored(writer: Writer, entrant: Entrant, held: Predictions, news: Predict
     afresh = pairs is None
     if pairs is None:
         pairs = scored(
-            series.samples_at(session, state),
-            series.predictions_at(session, state, entrant.id),
-            state.revision,
+            series.samples_at(session, state), series.predictions_at(session, state, entrant.id), state.revision
         )
     elif not len(pairs):
         return entrant

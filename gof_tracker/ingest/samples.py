@@ -10,10 +10,11 @@ from gof_tracker.clock import NO_TIME
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Ints, Mask, Samples, current_samples
 from gof_tracker.evaluation.difference import counterparts, look_up
-from gof_tracker.ingest.keys import Located, site_codes
+from gof_tracker.ingest.located import Located
 from gof_tracker.ingest.repeats import id_is_a_site, one_per_key
 from gof_tracker.ingest.rescore import Change, margin, rescore, with_counts
 from gof_tracker.ingest.settings import require_times_to_match
+from gof_tracker.ingest.sites import site_codes
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.ingest.zones import placed
 from gof_tracker.notices import log
@@ -48,18 +49,26 @@ def require_same_unit(delivery: Delivery, revision: Revision) -> None:
         )
 
 
-def store_samples(
-    writer: Writer, delivery: Delivery, located: Located, tz: str | None, replace_stored: bool
-) -> Counts:
+def require_same_times(writer: Writer, delivery: Delivery, located: Located, tz: str | None) -> None:
+    """An id whose sample lies at another time is a place, and its prediction is not for that sample."""
+    revision, roles = writer.state.revision, delivery.roles
+    if revision.times and not revision.keyed_by_time and roles.id and not roles.id_was_named and delivery.times:
+        times, _ = placed(delivery.times, revision, writer.state.name, tz)
+        stored = series.samples_at(writer.session, writer.state, series.window_of(located.keys))
+        found, at = look_up(located.keys, stored)
+        both = np.stack([times[found], stored.time[at]])
+        if (moved := (both[0] != both[1]) & (both != NO_TIME).all(axis=0) & located.has_key[found]).any():
+            raise id_is_a_site(delivery, int(np.flatnonzero(found)[moved][0]))
+
+
+def store_samples(writer: Writer, delivery: Delivery, located: Located, tz: str | None, replace_stored: bool) -> Counts:
     """In a run's delivery, the observed values may add samples but never change one."""
     assert delivery.observed is not None
     session, state, with_run = writer.session, writer.state, bool(delivery.predicted)
     incoming, revision = _incoming(writer, delivery, located, tz)
     empty = located.keys[located.has_key & np.isnan(delivery.observed) & replace_stored]
     window = series.window_of(located.keys[located.has_key])
-    deliveries = list(
-        series.SAMPLES.cached(session, state.dataset_id, series.events_of(state), window).values()
-    )
+    deliveries = list(series.SAMPLES.cached(session, state.dataset_id, series.events_of(state), window).values())
     stored = current_samples(deliveries)
 
     has_twin, at = counterparts(incoming, stored)
@@ -72,20 +81,14 @@ def store_samples(
     fresh = incoming[~has_twin]
     extra = look_up(fresh, stored)[0]  # more replicates of a stored key
     clashing = np.concatenate(
-        [
-            incoming.number[has_twin][conflicts],
-            fresh.number[extra],
-            incoming.number[look_up(incoming, gone)[0]],
-        ]
+        [incoming.number[has_twin][conflicts], fresh.number[extra], incoming.number[look_up(incoming, gone)[0]]]
     )
     if len(clashing) and not replace_stored:
         raise _conflict(delivery, np.unique(clashing), with_run)
     if with_run:
         fresh = _not_withdrawn(fresh, deliveries)
 
-    changed = updated[
-        np.logical_or.reduce([a != b for a, b in zip(updated.arrays(), twins.arrays(), strict=True)])
-    ]
+    changed = updated[np.logical_or.reduce([a != b for a, b in zip(updated.arrays(), twins.arrays(), strict=True)])]
     fresh = replace(fresh, number=np.arange(len(fresh)) + revision.next_sample)
     usable = int(np.count_nonzero(located.has_key & ~np.isnan(delivery.observed)))
     skipped = len(delivery) - usable - int(look_up(empty, gone)[0].sum())
@@ -100,9 +103,7 @@ def store_samples(
             revision, next_sample=revision.next_sample + len(fresh), whole_days=whole_days, settings=settings
         )
         only_adds = len(rows) == len(fresh) and (revision.settings == state.settings or not state.event)
-        counts.n_rescored = _revise(
-            writer, revision, rows if only_adds else rows[np.argsort(rows.number)], only_adds
-        )
+        counts.n_rescored = _revise(writer, revision, rows if only_adds else rows[np.argsort(rows.number)], only_adds)
     return counts
 
 
@@ -118,9 +119,7 @@ def _revise(writer: Writer, revision: Revision, rows: Samples, only_adds: bool) 
     return rescore(writer, Change(before, after, old, new), "samples", touched)
 
 
-def _incoming(
-    writer: Writer, delivery: Delivery, located: Located, tz: str | None
-) -> tuple[Samples, Revision]:
+def _incoming(writer: Writer, delivery: Delivery, located: Located, tz: str | None) -> tuple[Samples, Revision]:
     """The usable rows as samples, in the file's order. For now, `number` is the row."""
     assert delivery.observed is not None and delivery.censored is not None
     keys, revision = located.keys, located.revision
@@ -151,17 +150,12 @@ def _merged(writer: Writer, delivery: Delivery, new: Samples, old: Samples) -> t
     if moved.any() and delivery.predicted and delivery.roles.id and not delivery.roles.id_was_named:
         raise id_is_a_site(delivery, int(new.number[first(moved)]))
     if delivery.predicted:
-        agree = np.isclose(new.observed, old.observed, rtol=_FLOAT32_COPY, atol=0) & (
-            new.censored == old.censored
-        )
+        agree = np.isclose(new.observed, old.observed, rtol=_FLOAT32_COPY, atol=0) & (new.censored == old.censored)
         return old, ~agree
     attributes, conflicts = _merged_attributes(writer, new.attributes, old.attributes)
     conflicts |= moved | (new.observed != old.observed) | (new.censored != old.censored)
     conflicts |= (new.site != old.site) & (new.site != 0) & (old.site != 0)
-    site, time = (
-        np.where(new.site == 0, old.site, new.site),
-        np.where(new.time == NO_TIME, old.time, new.time),
-    )
+    site, time = (np.where(new.site == 0, old.site, new.site), np.where(new.time == NO_TIME, old.time, new.time))
     return replace(new, number=old.number, site=site, time=time, attributes=attributes), conflicts
 
 
@@ -176,9 +170,7 @@ def _merged_attributes(writer: Writer, new: Ints, old: Ints) -> tuple[Ints, Mask
         unions = [objects[a] | objects[b] for a, b in cases]
         texts = pa.array([attribute_text(union) for union in unions])
         merged[both] = ATTRIBUTES.encode(writer.session, writer.state.dataset_id, texts)[which.reshape(-1)]
-        overwrites = [
-            not objects[a].items() <= union.items() for (a, _), union in zip(cases, unions, strict=True)
-        ]
+        overwrites = [not objects[a].items() <= union.items() for (a, _), union in zip(cases, unions, strict=True)]
         conflicts[both] = np.array(overwrites)[which.reshape(-1)]
     return merged, conflicts
 
@@ -187,9 +179,7 @@ def _not_withdrawn(fresh: Samples, deliveries: list[Samples]) -> Samples:
     """An old file's observed column must not bring back what the laboratory took back."""
     withdrawn = look_up(fresh, Samples.joined([part[np.isnan(part.observed)] for part in deliveries]))[0]
     if withdrawn.any():
-        log.info(
-            f"Left out {counted(int(withdrawn.sum()), 'withdrawn sample')}; add-samples can bring one back."
-        )
+        log.info(f"Left out {counted(int(withdrawn.sum()), 'withdrawn sample')}; add-samples can bring one back.")
     return fresh[~withdrawn]
 
 
@@ -199,7 +189,9 @@ def _conflict(delivery: Delivery, rows: Ints, with_run: bool) -> GofError:
         if with_run
         else "Use --replace to make the new values hold; the old ones stay in the history."
     )
-    if not with_run and delivery.roles.id and delivery.roles.time and not delivery.roles.id_was_named:
-        remedy += f" If {delivery.roles.id[0]!r} names a place, start a new dataset with --site {delivery.roles.id[0]!r}."
-    problem = f"does not agree with the stored sample ({counted(len(rows), 'sample')} in all {'differs' if len(rows) == 1 else 'differ'}). {remedy}"
-    return delivery.table.fault(rows[0], delivery.roles.observed[0], problem)
+    roles = delivery.roles
+    if not with_run and roles.id and roles.time and not roles.id_was_named:
+        remedy += f" If {roles.id[0]!r} names a place, start a new dataset with --site {roles.id[0]!r}."
+    how_many = "1 sample differs" if len(rows) == 1 else f"{len(rows):,} samples differ"
+    problem = f"does not agree with the stored sample ({how_many}). {remedy}"
+    return delivery.table.fault(rows[0], roles.observed[0], problem)

@@ -7,8 +7,9 @@ from gof_tracker.evaluation.arrays import Floats, Mask
 from gof_tracker.evaluation.moments import moments_of
 from gof_tracker.evaluation.pairing import censoring_applied
 from gof_tracker.evaluation.statistics import all_statistics
-from gof_tracker.ingest.keys import require_no_other_columns, require_one_spelling
+from gof_tracker.ingest.positions import require_no_other_columns
 from gof_tracker.ingest.repeats import one_per_key, own_keys
+from gof_tracker.ingest.sites import require_one_spelling
 from gof_tracker.notices import log
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.records import Score
@@ -51,7 +52,5 @@ def rehearse(delivery: Delivery, tz: str | None) -> None:
 def usable_rows(delivery: Delivery, column: str, has_key: Mask, values: Floats) -> Mask:
     usable: Mask = has_key & ~np.isnan(values)
     if not usable.any():
-        raise GofError(
-            f"No row of {delivery.name} has both its key and a value for {column!r}. Check the columns."
-        )
+        raise GofError(f"No row of {delivery.name} has both its key and a value for {column!r}. Check the columns.")
     return usable

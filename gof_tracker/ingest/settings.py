@@ -25,13 +25,9 @@ def changed_settings(revision: Revision, given: Configuring) -> Settings:
         )
     if (tolerance := given.get("tolerance")) is not None:
         if match in ("exact", "daily"):
-            raise GofError(
-                f"--match {match} has no tolerance. Use --match nearest or linear with --tolerance."
-            )
+            raise GofError(f"--match {match} has no tolerance. Use --match nearest or linear with --tolerance.")
         keeps = settings.match == "linear"
-        settings = replace(
-            settings, match="linear" if keeps else "nearest", tolerance=clock.duration(tolerance)
-        )
+        settings = replace(settings, match="linear" if keeps else "nearest", tolerance=clock.duration(tolerance))
     if settings.match in ("nearest", "linear") and settings.tolerance is None:
         raise GofError(f"--match {settings.match} needs a limit, such as --tolerance 30min.")
     if (censored := given.get("censored")) is not None:
@@ -68,9 +64,7 @@ def configure(writer: Writer, settings: Settings) -> int:
     old = new = series.samples_at(session, before)
     if declares_zone(before.revision, settings):
         revision = replace(
-            revision,
-            times="local",
-            first_event=before.event + 1 if revision.keyed_by_time else revision.first_event,
+            revision, times="local", first_event=before.event + 1 if revision.keyed_by_time else revision.first_event
         )
         time = _in_zone(old.time, settings, revision.whole_days)
         new = replace(old, time=time, slot=time if revision.keyed_by_time else old.slot)

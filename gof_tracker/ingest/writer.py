@@ -30,11 +30,7 @@ class Writer:
     at: int
 
     def append(
-        self,
-        kind: str,
-        revision: Revision | None = None,
-        version: int | None = None,
-        alias: str | None = None,
+        self, kind: str, revision: Revision | None = None, version: int | None = None, alias: str | None = None
     ) -> State:
         """Add an event to the log. With `revision`, it starts the next revision."""
         before = self.state
@@ -67,9 +63,7 @@ def writing(
     with database.write(dataset, create) as session:
         state = find_state(session, dataset) or (start_dataset if create else current_state)(session, dataset)
         # Taken under the lock, and never behind another machine's clock, so the log is in time order.
-        writer = Writer(
-            session, workers, state, max(clock.now(), state.holds_from + 1) if moment is None else moment
-        )
+        writer = Writer(session, workers, state, max(clock.now(), state.holds_from + 1) if moment is None else moment)
         yield writer
         if writer.state.event == state.event:
             session.discard()

@@ -23,14 +23,10 @@ def placed(times: Times, revision: Revision, dataset: str, tz: str | None) -> tu
         kind = "clock"
     name = times.table.name
     if kind == "clock" and revision.times in ("instant", "local"):
-        raise GofError(
-            f"The times in {name} have no zone, and those of {dataset!r} have. Name their zone with --tz."
-        )
+        raise GofError(f"The times in {name} have no zone, and those of {dataset!r} have. Name their zone with --tz.")
     if kind in ("instant", "local") and revision.times == "clock":
         raise GofError(
             f"The times in {name} have a zone, and those of {dataset!r} are clock readings without one."
             f" Declare the zone of the stored times with `gof configure {dataset} --tz ZONE`."
         )
-    return micros, replace(
-        revision, times=revision.times if kind is None or revision.times == "local" else kind
-    )
+    return micros, replace(revision, times=revision.times if kind is None or revision.times == "local" else kind)

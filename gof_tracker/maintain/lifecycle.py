@@ -21,19 +21,13 @@ def promote(writer: Writer, reference: str, alias: str) -> Rows[Promotion]:
     """Returns every holder of the alias, oldest first."""
     session, alias = writer.session, limits.checked_name(alias.strip().removeprefix("@"), "alias")
     if alias == "best" or "," in alias or "@" in alias:
-        raise GofError(
-            f"{alias!r} cannot be an alias: @best is always the winner, and a comma or @ would be misread."
-        )
+        raise GofError(f"{alias!r} cannot be an alias: @best is always the winner, and a comma or @ would be misread.")
     version = resolve(ask(session, writer.workers, writer.state.name, {}), reference)
     if version.id in versions.archived(session, writer.state):
         raise GofError(f"{version.label} is archived. Put it back first with `gof restore`.")
     if versions.aliases(session, writer.state).get(alias) != version.id:
         writer.append("promote", version=version.id, alias=alias)
-    held = [
-        (holder, instant(at))
-        for name, holder, at in versions.promotions(session, writer.state)
-        if name == alias
-    ]
+    held = [(holder, instant(at)) for name, holder, at in versions.promotions(session, writer.state) if name == alias]
     names = versions.versions_at(session, writer.state, [holder for holder, _ in held])
     ends = [*(since for _, since in held[1:]), None]
     rows = [
@@ -55,9 +49,7 @@ def set_archived(writer: Writer, reference: str, archive: bool) -> Outcome:
 
 def delete(database: Database, dataset: str, reference: str | None, whole: bool, yes: bool) -> Outcome:
     if (reference is None) != whole:
-        raise GofError(
-            "Name either one version to delete, as model@version, or the whole dataset with --all."
-        )
+        raise GofError("Name either one version to delete, as model@version, or the whole dataset with --all.")
     with database.write(dataset) as session:
         state = current_state(session, dataset)
         version = None if reference is None else named(session, state, reference, exact_for="delete")

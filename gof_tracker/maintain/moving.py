@@ -15,9 +15,7 @@ def copy(database: Database, location: Location) -> Outcome:
     if not str(location).strip():
         raise GofError("The target is empty. Give a new file's path or a postgresql:// URL.")
     with closing(Database(location)) as target, database.read() as source:
-        refusal = GofError(
-            f"{target.name} already holds gof data. Copy into a new file or an empty database."
-        )
+        refusal = GofError(f"{target.name} already holds gof data. Copy into a new file or an empty database.")
         if target.backend.location == database.backend.location:
             raise refusal
         with target.write(None, create=True) as session:
@@ -36,6 +34,5 @@ def upgrade(database: Database) -> Outcome:
         backup = database.backend.back_up(f"schema-{found}.{clock.instant(clock.now()):%Y%m%dT%H%M%S}.bak")
         migrate.to_newest(session)
     return Outcome(
-        database.name,
-        f"went from schema {found} to {migrate.NEWEST}" + (f"; the backup is {backup}" if backup else ""),
+        database.name, f"went from schema {found} to {migrate.NEWEST}" + (f"; the backup is {backup}" if backup else "")
     )

@@ -51,19 +51,14 @@ def rebuild(session: Session, state: State) -> None:
     samples = series.samples_at(session, state)
     for version in versions_at(session, state):
         series.PREDICTIONS.rebuild_blocks(session, version)
-        pairs = _matches(
-            scored(samples, series.predictions_at(session, state, version), state.revision), state
-        )
+        pairs = _matches(scored(samples, series.predictions_at(session, state, version), state.revision), state)
         series.store_matches(session, version, pairs.number, pairs.predicted, replace=True)
     rebuild_standings(session, state)
 
 
 def _faults(state: State, version: Version | None, findings: Iterable[Finding]) -> list[Fault]:
     label = version.label if version else None
-    return [
-        Fault(state.name, label, subject, str(stored), str(recomputed))
-        for subject, stored, recomputed in findings
-    ]
+    return [Fault(state.name, label, subject, str(stored), str(recomputed)) for subject, stored, recomputed in findings]
 
 
 def _until(deliveries: Mapping[int, K], moment: State) -> list[K]:
@@ -82,17 +77,13 @@ def _dataset_findings(session: Session, job: _Job) -> Iterator[Finding]:
         if not labels.texts(session, state.dataset_id).equals(labels.from_rows(session, state.dataset_id)):
             yield f"cache of the {name}", "other labels", "those of the rows"
     for moment in {moment.revision.number: moment for moment in job.moments.values()}.values():
-        recounted = with_counts(
-            moment.revision, current_samples(_until(job.samples, moment)), added_only=False
-        )
+        recounted = with_counts(moment.revision, current_samples(_until(job.samples, moment)), added_only=False)
         for name, value in vars(recounted).items():
             if value != getattr(moment.revision, name):
                 yield f"{name} of revision {moment.revision.number}", getattr(moment.revision, name), value
 
 
-def _cache_findings(
-    name: str, store: Any, session: Session, owner: int, rows: Mapping[int, Keys]
-) -> Iterator[Finding]:
+def _cache_findings(name: str, store: Any, session: Session, owner: int, rows: Mapping[int, Keys]) -> Iterator[Finding]:
     try:
         cached = store.cached(session, owner, series.EVERYTHING, series.EVERYTHING)
     except GofError:
@@ -100,11 +91,7 @@ def _cache_findings(
     for event in sorted(cached.keys() | rows.keys()):
         if event not in cached or event not in rows or not cached[event].equals(rows[event]):
             sizes = [len(side.get(event, ())) for side in (cached, rows)]
-            yield (
-                f"cache of the {name} of event {event}",
-                f"{sizes[0]} values",
-                f"{sizes[1]} values, not the same",
-            )
+            yield (f"cache of the {name} of event {event}", f"{sizes[0]} values", f"{sizes[1]} values, not the same")
 
 
 def _verify_versions(session: Session, job: _Job, versions: Iterable[Version]) -> Iterator[list[Fault]]:
@@ -124,9 +111,7 @@ def _version_findings(session: Session, job: _Job, version: int, latest: Samples
     checks = {job.state.event: snapshots[-1][1]} | dict(snapshots)
     for event, snapshot in sorted(checks.items()):
         moment = job.moments[event]
-        samples = (
-            latest if moment.revision == job.state.revision else current_samples(_until(job.samples, moment))
-        )
+        samples = latest if moment.revision == job.state.revision else current_samples(_until(job.samples, moment))
         pairs = scored(samples, current_predictions(_until(rows, moment)), moment.revision)
         entrant = extended(unpaired(version), pairs)
         where = f"of the snapshot for revision {moment.revision.number}"
@@ -158,8 +143,7 @@ def _differences(where: str, stored: Sequence[Any], fresh: Sequence[Any]) -> lis
 def _ranking_faults(session: Session, state: State) -> list[Fault]:
     basis, _, lines = default_board(session, state)
     stored = {
-        line.version.id: line
-        for line in board.ranked_lines(session, state) + board.unranked_lines(session, state)
+        line.version.id: line for line in board.ranked_lines(session, state) + board.unranked_lines(session, state)
     }
     faults = []
     for line in lines:
@@ -169,19 +153,9 @@ def _ranking_faults(session: Session, state: State) -> list[Fault]:
             findings.append(("place on the leaderboard", kept and kept[1:5], line[1:5]))
         faults += _faults(state, line.version, findings)
     for line in stored.values():
-        faults += _faults(
-            state, line.version, [("place on the leaderboard", line[1:5], "none: it is archived")]
-        )
+        faults += _faults(state, line.version, [("place on the leaderboard", line[1:5], "none: it is archived")])
     wholes: list[Finding] = [
-        (
-            "basis",
-            board.stored_basis(session, state)[:2],
-            (basis.shapers, basis.n_dropped),
-        ),
-        (
-            "timeline",
-            board.stored_changes(session, state),
-            replay(session, state, Selection(), Contest(), None)[None],
-        ),
+        ("basis", board.stored_basis(session, state)[:2], (basis.shapers, basis.n_dropped)),
+        ("timeline", board.stored_changes(session, state), replay(session, state, Selection(), Contest(), None)[None]),
     ]
     return faults + _faults(state, None, [finding for finding in wholes if finding[1] != finding[2]])

@@ -26,13 +26,7 @@ def _plain(value: Any) -> Any:
         return value.to_dict()
     if isinstance(value, bytes):
         return value.hex()
-    return (
-        iso(value)
-        if isinstance(value, datetime)
-        else value.isoformat()
-        if isinstance(value, date)
-        else str(value)
-    )
+    return iso(value) if isinstance(value, datetime) else value.isoformat() if isinstance(value, date) else str(value)
 
 
 _json = json.JSONEncoder(default=_plain, allow_nan=False).encode
@@ -109,15 +103,11 @@ def write_excel(names: Sequence[str], rows: Tuples, path: Path) -> None:
 
     with path.open("wb") as stream, xlsxwriter.Workbook(stream, {"constant_memory": True}) as book:
         sheet = book.add_worksheet()
-        sheet.add_write_handler(
-            str, lambda page, *cell: page.write_string(*cell)
-        )  # never a formula or a link
+        sheet.add_write_handler(str, lambda page, *cell: page.write_string(*cell))  # never a formula or a link
         sheet.set_column(0, len(names) - 1, 14)
         sheet.freeze_panes(1, 0)
         sheet.write_row(0, 0, names, book.add_format({"bold": True}))
         for number, row in enumerate(rows, 1):
             if number > _SHEET_ROWS:
-                raise GofError(
-                    f"A worksheet holds {_SHEET_ROWS:,} rows, and there are more. Write .csv or .parquet."
-                )
+                raise GofError(f"A worksheet holds {_SHEET_ROWS:,} rows, and there are more. Write .csv or .parquet.")
             sheet.write_row(number, 0, map(_flat, row))

@@ -72,11 +72,7 @@ class Destination:
                 if self.format in ("json", "csv"):
                     (data.write_json if self.format == "json" else data.write_csv)(names, rows, stream)
                 else:
-                    lines = (
-                        markdown_lines(page)
-                        if self.format == "markdown"
-                        else terminal_lines(page, self.width)
-                    )
+                    lines = markdown_lines(page) if self.format == "markdown" else terminal_lines(page, self.width)
                     stream.writelines(f"{line}\n" for line in lines)
 
     @contextmanager

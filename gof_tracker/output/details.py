@@ -7,16 +7,7 @@ from gof_tracker.evaluation.requirements import ACCEPTABLE
 from gof_tracker.evaluation.statistics import STATISTICS
 from gof_tracker.output.page import Grid, Page
 from gof_tracker.output.rankings import POOLED, fit_table, heading, minute
-from gof_tracker.records import (
-    Checks,
-    Comparison,
-    Configuration,
-    Fault,
-    Outcome,
-    SamplesAdded,
-    Score,
-    VersionDetail,
-)
+from gof_tracker.records import Checks, Comparison, Configuration, Fault, Outcome, SamplesAdded, Score, VersionDetail
 from gof_tracker.rows import Rows, cell_text
 from gof_tracker.words import counted, rounded, with_unit
 
@@ -59,9 +50,7 @@ def show_page(details: Sequence[VersionDetail]) -> Page:
     if len(version.runs) > _LATEST_RUNS:
         yield f"These are the latest of {len(version.runs):,} runs; the `runs` view has all."
     if version.promotions:
-        rows = [
-            (each.alias, minute(each.since), each.until and minute(each.until)) for each in version.promotions
-        ]
+        rows = [(each.alias, minute(each.since), each.until and minute(each.until)) for each in version.promotions]
         yield Grid(["alias", "since (UTC)", "until"], rows)
 
 
@@ -95,17 +84,13 @@ def compare_page(found: Comparison) -> Page:
 def _filled(rows: Rows[Any]) -> list[str]:
     """The columns that have a value in their first rows."""
     some = rows[:1000]
-    return [
-        name for name in rows.names if not some or any(cell is not None for (cell,) in some.tuples([name]))
-    ]
+    return [name for name in rows.names if not some or any(cell is not None for (cell,) in some.tuples([name]))]
 
 
 def comparisons_page(found: Rows[Comparison]) -> Page:
     a, b = found[0].a, found[0].b
     better = {"a_better": a, "b_better": b, "no_clear_difference": "not clear"}
-    rows = [
-        (each.group, each.n, each.rmse_a, each.rmse_b, each.p_value, better[each.verdict]) for each in found
-    ]
+    rows = [(each.group, each.n, each.rmse_a, each.rmse_b, each.p_value, better[each.verdict]) for each in found]
     yield f"RMSE{f' in {found.unit}' if found.unit else ''} on the samples that both cover:"
     yield Grid(["group", "n", a, b, "p", "better"], rows)
     yield from (
@@ -130,9 +115,7 @@ def pairs_page(pairs: Rows[Any]) -> Page:
 
 def added_page(added: SamplesAdded) -> Page:
     counts = {"added": added.n_added, "changed": added.n_changed, "withdrew": added.n_withdrawn}
-    done = (
-        ", ".join(f"{verb} {counted(n, 'sample')}" for verb, n in counts.items() if n) or "no sample changed"
-    )
+    done = ", ".join(f"{verb} {counted(n, 'sample')}" for verb, n in counts.items() if n) or "no sample changed"
     sentences = [
         f"{done.capitalize()}.",
         f"{added.n_unchanged:,} already stored." * bool(added.n_unchanged),

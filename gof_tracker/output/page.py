@@ -72,8 +72,7 @@ def _table_lines(grid: Grid, width: int) -> Iterator[str]:
         for line in zip_longest(*folded, fillvalue=""):
             pads = [" " * (size - _width(cell)) for cell, size in zip(line, widths, strict=True)]
             yield _GAP.join(
-                pad + cell if right else cell + pad
-                for cell, pad, right in zip(line, pads, numeric, strict=True)
+                pad + cell if right else cell + pad for cell, pad, right in zip(line, pads, numeric, strict=True)
             ).rstrip()
 
 

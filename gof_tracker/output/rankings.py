@@ -30,12 +30,9 @@ def best_sentence(best: Best) -> str:
     name = "RMSE" if metric.name == "rmse" else metric.name
     claim = f"the {name} nearest to zero" if metric.best == "nearest to zero" else f"the {metric.best} {name}"
     value = with_unit(getattr(best, metric.name), metric.unit_in(best.unit))
-    basis = (
-        f" The basis dropped {counted(best.n_dropped, 'sample')} that it does not cover."
-        if best.n_dropped
-        else ""
-    )
-    return f"{best.label} has {claim} in {best.dataset}: {value} on {best.n:,} of {counted(best.n_samples, 'sample')}.{basis}"
+    basis = f" The basis dropped {counted(best.n_dropped, 'sample')} that it does not cover." if best.n_dropped else ""
+    samples = f"{best.n:,} of {counted(best.n_samples, 'sample')}"
+    return f"{best.label} has {claim} in {best.dataset}: {value} on {samples}.{basis}"
 
 
 def best_page(best: Best) -> Page:
@@ -46,19 +43,14 @@ def best_page(best: Best) -> Page:
 
 def winners_page(winners: Rows[Best]) -> Page:
     metric = winners[0].metric
-    rows = [
-        (best.group, best.label, getattr(best, metric), best.n, best.n_samples, best.n_dropped)
-        for best in winners
-    ]
+    rows = [(best.group, best.label, getattr(best, metric), best.n, best.n_samples, best.n_dropped) for best in winners]
     yield Grid(["group", "best version", heading(metric, winners.unit), "n", "samples", "dropped"], rows)
     yield from _first_few([f"{best.group}: {best.note}." for best in winners if best.note])
     yield from [POOLED] if any(best.pooled for best in winners) else []
 
 
 def _first_few(notes: list[str]) -> list[str]:
-    return notes[:_NOTES] + [f"--format csv gives the other {len(notes) - _NOTES:,} notes."] * (
-        len(notes) > _NOTES
-    )
+    return notes[:_NOTES] + [f"--format csv gives the other {len(notes) - _NOTES:,} notes."] * (len(notes) > _NOTES)
 
 
 def leaderboard_page(standings: Rows[Standing], metric: str, chosen: bool) -> Page:
@@ -66,19 +58,7 @@ def leaderboard_page(standings: Rows[Standing], metric: str, chosen: bool) -> Pa
     if not standings:
         yield "There are no versions to rank."
         return
-    usual = [
-        "group",
-        "rank",
-        "model",
-        "version",
-        "n",
-        metric,
-        "rmse",
-        "mean_error",
-        "nse",
-        "coverage",
-        "tied",
-    ]
+    usual = ["group", "rank", "model", "version", "n", metric, "rmse", "mean_error", "nse", "coverage", "tied"]
     names = standings.names if chosen else [name for name in dict.fromkeys(usual) if name in standings.names]
     if not chosen and len(names) > 9:
         names.remove("mean_error" if metric != "mean_error" else "nse")
@@ -94,11 +74,7 @@ def leaderboard_page(standings: Rows[Standing], metric: str, chosen: bool) -> Pa
 def _footnotes(standings: Rows[Standing]) -> Iterator[str]:
     notes = standings.tuples(["group", "model", "version", "note"])
     yield from _first_few(
-        [
-            f"{f'{group}: ' if group else ''}{model}@{version} {note}."
-            for group, model, version, note in notes
-            if note
-        ]
+        [f"{f'{group}: ' if group else ''}{model}@{version} {note}." for group, model, version, note in notes if note]
     )
     if "tied" in standings.names:
         yield "tied: in the 95% model confidence set, so the data cannot rule out that it is the best."
@@ -124,9 +100,7 @@ def full_table(standings: Sequence[Standing], unit: str | None) -> Grid:
 def full_page(standings: Rows[Standing], width: int) -> Page:
     """As many versions side by side as fit, and then the next."""
     lines = list(standings)
-    widest = max(
-        (len(line.label) + len(f" in {line.group}" if line.group else "") for line in lines), default=0
-    )
+    widest = max((len(line.label) + len(f" in {line.group}" if line.group else "") for line in lines), default=0)
     across = max(1, (width - 34) // (max(widest, 9) + 2))
     for start in range(0, len(lines), across):
         yield full_table(lines[start : start + across], standings.unit)
@@ -144,10 +118,7 @@ def history_page(history: Rows[HistoryEntry]) -> Page:
         yield "There are no snapshots yet."
         return
     entries = list(history.tuples(["recorded_at", "model", "version", "revision", "n", "rmse", "new_best"]))
-    rows = (
-        (minute(at), f"{model}@{version}", *rest, "* new best" * led)
-        for at, model, version, *rest, led in entries
-    )
+    rows = ((minute(at), f"{model}@{version}", *rest, "* new best" * led) for at, model, version, *rest, led in entries)
     yield Grid(["recorded (UTC)", "version", "revision", "n", heading("rmse", history.unit), ""], rows)
     trends: dict[str, list[float]] = {}
     for _, model, *_, rmse, _ in entries:
@@ -184,6 +155,4 @@ def timeline_page(leads: Rows[Lead]) -> Page:
         )
         for lead in leads
     ]
-    yield Grid(
-        [*["group"] * grouped, "since (UTC)", "best version", heading("rmse", leads.unit), "cause"], rows
-    )
+    yield Grid([*["group"] * grouped, "since (UTC)", "best version", heading("rmse", leads.unit), "cause"], rows)

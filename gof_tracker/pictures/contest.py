@@ -60,29 +60,20 @@ def history(question: Question) -> Chart | None:
     models = list(dict.fromkeys(chain(leaders["model"][::-1], frame["model"][::-1])))
     names = models if len(models) <= len(style.COLOURS) else [*models[: len(style.COLOURS) - 1], style.OTHERS]
     rows, _, notes = thinned(
-        frame["time"].to_numpy(),
-        frame["value"].to_numpy(),
-        np.ones(len(frame), bool),
-        False,
-        False,
-        "snapshot",
+        frame["time"].to_numpy(), frame["value"].to_numpy(), np.ones(len(frame), bool), False, False, "snapshot"
     )
-    points = frame.iloc[rows].assign(
-        model=lambda some: some["model"].where(some["model"].isin(names), style.OTHERS)
-    )
+    points = frame.iloc[rows].assign(model=lambda some: some["model"].where(some["model"].isin(names), style.OTHERS))
     x, y = (
         style.time_axis("time", f"Recorded (UTC{f', {days.pop()}' if len(days) == 1 else ''})"),
         alt.Y("value:Q", title=axis_title, scale=style.scale(False)),
     )
     line = alt.Chart(
-        leaders.iloc[
-            np.unique(np.linspace(0, len(leaders) - 1, min(len(leaders), 2000)).round().astype(int))
-        ][["time", "value"]]
+        leaders.iloc[np.unique(np.linspace(0, len(leaders) - 1, min(len(leaders), 2000)).round().astype(int))][
+            ["time", "value"]
+        ]
     )
     dots = alt.Chart(points).mark_point(filled=True, size=70 if len(points) < 200 else 24, opacity=0.9)
-    chart = line.mark_line(interpolate="step-after", color=style.INK, strokeWidth=1.2).encode(
-        x=x, y=y
-    ) + dots.encode(
+    chart = line.mark_line(interpolate="step-after", color=style.INK, strokeWidth=1.2).encode(x=x, y=y) + dots.encode(
         x=x,
         y=y,
         tooltip=style.tooltips(points, "version", "recorded", "value", "pairs"),
@@ -95,11 +86,7 @@ def history(question: Question) -> Chart | None:
             "align": alt.ExprRef(f"{early} ? 'left' : 'right'"),
             "dx": alt.ExprRef(f"{early} ? 4 : -4"),
         }
-        chart += (
-            alt.Chart(latest)
-            .mark_text(dy=-9, fontSize=10, limit=120, **side)
-            .encode(x=x, y=y, text="version:N")
-        )
+        chart += alt.Chart(latest).mark_text(dy=-9, fontSize=10, limit=120, **side).encode(x=x, y=y, text="version:N")
     about = "Each point is a version on all its own pairs. The line follows the best so far; new samples can raise it."
     return style.titled(chart, f"{name} by version over time", about, *notes, wide=True)
 
@@ -115,9 +102,7 @@ def _leaders(question: Question, snapshots: pd.DataFrame) -> pd.DataFrame:
     )
     moments = pd.DataFrame({"time": np.union1d(snapshots["time"], changes["time"])})
     leading = pd.merge_asof(moments, changes, on="time")
-    return pd.merge_asof(
-        leading, snapshots.sort_values("time", kind="stable"), on="time", by="version"
-    ).dropna()
+    return pd.merge_asof(leading, snapshots.sort_values("time", kind="stable"), on="time", by="version").dropna()
 
 
 def usual_groupings(question: Question) -> list[str]:
@@ -137,11 +122,7 @@ def groups(question: Question, board: Board, by: str) -> Chart:
     names, which = scope.grouping(scope.samples[basis], by)
     sizes = np.bincount(which)
     present = np.flatnonzero(sizes)
-    shown = (
-        present
-        if by in PERIODS
-        else np.sort(present[np.argsort(-sizes[present], kind="stable")[:_MOST_GROUPS]])
-    )
+    shown = present if by in PERIODS else np.sort(present[np.argsort(-sizes[present], kind="stable")[:_MOST_GROUPS]])
     members = np.split(np.argsort(which, kind="stable"), np.cumsum(sizes))
     observed, rows = scope.observed[basis], []
     for line in board.ranked[:_MOST_VERSIONS]:

@@ -22,9 +22,7 @@ def thinned(
     """The rows to draw, how many each stands for, and what the chart must say about it."""
     positive = (x > 0 if log_x else True) & (y > 0 if log_y else True) & drawable
     rows = np.flatnonzero(positive)
-    kept, counts = thin_points(
-        *(np.log(axis[rows]) if log else axis[rows] for axis, log in ((x, log_x), (y, log_y)))
-    )
+    kept, counts = thin_points(*(np.log(axis[rows]) if log else axis[rows] for axis, log in ((x, log_x), (y, log_y))))
     notes = []
     if len(kept) < len(rows):
         notes.append(
@@ -38,13 +36,9 @@ def thinned(
 def _dots(points: pd.DataFrame, **channels: Any) -> Chart:
     merged = bool((points["pairs"] > 1).any())
     if merged:  # darker where more pairs lie
-        channels["opacity"] = alt.Opacity(
-            "pairs:Q", scale=alt.Scale(type="log", range=[0.35, 1]), legend=None
-        )
+        channels["opacity"] = alt.Opacity("pairs:Q", scale=alt.Scale(type="log", range=[0.35, 1]), legend=None)
     tooltip = style.tooltips(points, "sample", "observed", "predicted", "error", *["pairs"] * merged)
-    marks = alt.Chart(points).mark_circle(
-        color=style.BLUE, size=16 if len(points) > 500 else 42, opacity=0.65
-    )
+    marks = alt.Chart(points).mark_circle(color=style.BLUE, size=16 if len(points) > 500 else 42, opacity=0.65)
     return marks.encode(tooltip=tooltip, **channels)
 
 
@@ -53,9 +47,7 @@ def _everywhere(subject: Subject) -> Mask:
 
 
 def scatter(subject: Subject) -> Chart:
-    rows, counts, notes = thinned(
-        subject.observed, subject.predicted, _everywhere(subject), subject.log, subject.log
-    )
+    rows, counts, notes = thinned(subject.observed, subject.predicted, _everywhere(subject), subject.log, subject.log)
     points = subject.points(rows, counts)
     values = points[["observed", "predicted"]].to_numpy()
     ends = [float(values.min()), float(values.max())] if len(rows) else [1.0, 10.0]
@@ -71,14 +63,8 @@ def scatter(subject: Subject) -> Chart:
 
 def _errors_against(subject: Subject, points: pd.DataFrame, x: alt.X, title: str, notes: list[str]) -> Chart:
     y = alt.Y("error:Q", title=subject.titled("Predicted − observed"), scale=style.scale(False))
-    zero = (
-        alt.Chart(pd.DataFrame({"error": [0.0]}))
-        .mark_rule(color=style.INK, strokeDash=[5, 3])
-        .encode(y="error:Q")
-    )
-    return style.titled(
-        _dots(points, x=x, y=y) + zero, title, f"{subject.label}. Above 0, it is too high.", *notes
-    )
+    zero = alt.Chart(pd.DataFrame({"error": [0.0]})).mark_rule(color=style.INK, strokeDash=[5, 3]).encode(y="error:Q")
+    return style.titled(_dots(points, x=x, y=y) + zero, title, f"{subject.label}. Above 0, it is too high.", *notes)
 
 
 def residuals_by_prediction(subject: Subject) -> Chart:
@@ -92,9 +78,7 @@ def residuals_by_time(subject: Subject) -> Chart:
     time = subject.samples.time
     rows, counts, notes = thinned(time.astype(np.float64), subject.error, time != NO_TIME, False, False)
     points = subject.points(rows, counts).assign(time=subject.on_axis(time[rows]))
-    return _errors_against(
-        subject, points, style.time_axis("time", subject.time_title), "Residuals over time", notes
-    )
+    return _errors_against(subject, points, style.time_axis("time", subject.time_title), "Residuals over time", notes)
 
 
 def histogram(subject: Subject) -> Chart:
@@ -130,8 +114,6 @@ def quantiles(subject: Subject) -> Chart:
     )
     low, high = np.quantile(error, [0.25, 0.75])
     ends = [float(normal[0]), float(normal[-1])]
-    line = style.reference_line(
-        ends, [(low + high) / 2 + (high - low) / (2 * ndtri(0.75)) * end for end in ends]
-    )
+    line = style.reference_line(ends, [(low + high) / 2 + (high - low) / (2 * ndtri(0.75)) * end for end in ends])
     about = f"{subject.label}. Normal residuals would follow the line."
     return style.titled(dots + line, "Normal quantile plot of the residuals", about, *notes)

@@ -19,16 +19,12 @@ from gof_tracker.query.references import resolve
 _PLOTS = ("history", "scatter", "series", "residuals", "qq", "groups")
 
 
-def plot(
-    question: Question, kind: str, version: str, log: bool, output: str | os.PathLike[str] | None
-) -> Picture:
+def plot(question: Question, kind: str, version: str, log: bool, output: str | os.PathLike[str] | None) -> Picture:
     kind = one_of(kind, _PLOTS, "kind of plot")
     if output is not None:
         kind_of(output, KINDS)
     if question.selection.by and kind != "groups":
-        raise GofError(
-            f"--by goes with the groups plot. For a {kind} plot, select with --since, --until or --site."
-        )
+        raise GofError(f"--by goes with the groups plot. For a {kind} plot, select with --since, --until or --site.")
     if kind == "history":
         charts = [chart] if (chart := contest.history(question)) is not None else []
     elif kind == "groups":
@@ -39,9 +35,7 @@ def plot(
         raise nothing_to_rank(question)
     together = alt.hconcat if kind == "residuals" else alt.vconcat
     picture = Picture(
-        charts[0]
-        if len(charts) == 1
-        else together(*charts).resolve_scale(color="independent", shape="independent")
+        charts[0] if len(charts) == 1 else together(*charts).resolve_scale(color="independent", shape="independent")
     )
     if output is not None:
         picture.save(output)
@@ -67,12 +61,7 @@ def _of_one_version(subject: Subject, kind: str) -> list[Chart]:
             f"The samples of {subject.question.state.name!r} have no times, so there is no series. Try scatter."
         )
     if kind == "residuals":
-        return [
-            *([fit.residuals_by_time(subject)] if subject.has_times else []),
-            fit.residuals_by_prediction(subject),
-        ]
+        return [*([fit.residuals_by_time(subject)] if subject.has_times else []), fit.residuals_by_prediction(subject)]
     return (
-        series(subject)
-        if kind == "series"
-        else [fit.scatter(subject) if kind == "scatter" else fit.quantiles(subject)]
+        series(subject) if kind == "series" else [fit.scatter(subject) if kind == "scatter" else fit.quantiles(subject)]
     )

@@ -91,8 +91,7 @@ def _about_the_winner(question: Question, whole: Question, board: ranking.Board,
         "failures": [name for name, needed in ACCEPTABLE.items() if not needed.met_by(getattr(best, name))],
         "detail": show(whole, subject.version)[0],
         "sections": {
-            title: [_figure(chart) for chart in charts if chart is not None]
-            for title, charts in sections.items()
+            title: [_figure(chart) for chart in charts if chart is not None] for title, charts in sections.items()
         },
         "vega": _vega(),
     }

@@ -42,19 +42,13 @@ def _at_site(subject: Subject, site: int, name: str | None, samples: Samples, no
     kinds, colours, shapes = zip(
         *(mark for mark in _MARKS.values() if mark[0] in set(points["kind"]) | {"sample"}), strict=True
     )
-    colour = alt.Color(
-        "kind:N", title=None, scale=alt.Scale(domain=["predicted", *kinds], range=[style.SKY, *colours])
-    )
-    shape = alt.Shape(
-        "kind:N", title=None, scale=alt.Scale(domain=["predicted", *kinds], range=["stroke", *shapes])
-    )
+    colour = alt.Color("kind:N", title=None, scale=alt.Scale(domain=["predicted", *kinds], range=[style.SKY, *colours]))
+    shape = alt.Shape("kind:N", title=None, scale=alt.Scale(domain=["predicted", *kinds], range=["stroke", *shapes]))
     crowded = len(points) > 500
     dots = alt.Chart(points).mark_point(
         size=10 if crowded else 36, strokeWidth=1 if crowded else 1.4, opacity=0.5 if crowded else 0.9
     )
-    dots = dots.encode(
-        x=x, y=y, color=colour, shape=shape, tooltip=style.tooltips(points, "sample", "value", "kind")
-    )
+    dots = dots.encode(x=x, y=y, color=colour, shape=shape, tooltip=style.tooltips(points, "sample", "value", "kind"))
 
     time, values = subject.predictions(site, samples)
     if subject.log and (values <= 0).any():
@@ -76,9 +70,7 @@ def _sample_points(subject: Subject, samples: Samples) -> tuple[pd.DataFrame, li
     """Censored samples are thinned apart, so that plain ones cannot hide them."""
     frames, notes = [], []
     for signs, noun in ((samples.censored == 0, "sample"), (samples.censored != 0, "censored sample")):
-        rows, _, said = thinned(
-            samples.time.astype(np.float64), samples.observed, signs, False, subject.log, noun
-        )
+        rows, _, said = thinned(samples.time.astype(np.float64), samples.observed, signs, False, subject.log, noun)
         some = samples[rows]
         kinds = [_MARKS[sign][0] for sign in some.censored.tolist()]
         frames.append(

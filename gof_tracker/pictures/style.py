@@ -33,34 +33,23 @@ def time_axis(field: str, title: str) -> alt.X:
         "date": "%-d %b %Y",
         "day": "%-d %b %Y",
     }
-    by_span |= {
-        "hours": "%-d %b %H:%M",
-        "minutes": "%H:%M",
-        "seconds": "%H:%M:%S",
-        "milliseconds": "%H:%M:%S.%L",
-    }
+    by_span |= {"hours": "%-d %b %H:%M", "minutes": "%H:%M", "seconds": "%H:%M:%S", "milliseconds": "%H:%M:%S.%L"}
     axis = alt.Axis(format=by_span, tickCount=alt.ExprRef("ceil(width / 110)"), labelOverlap=True)
     return alt.X(f"{field}:T", title=title, scale=alt.Scale(type="utc", padding=10), axis=axis)
 
 
 def by_name(field: str, names: list[str]) -> dict[str, Any]:
     """Colour and shape together, so that a grey print still tells the names apart."""
-    colours = [
-        GREY if name == OTHERS else colour for name, colour in zip(names, [*COLOURS, GREY], strict=False)
-    ]
+    colours = [GREY if name == OTHERS else colour for name, colour in zip(names, [*COLOURS, GREY], strict=False)]
     return {
         "color": alt.Color(f"{field}:N", title=None, scale=alt.Scale(domain=names, range=colours)),
-        "shape": alt.Shape(
-            f"{field}:N", title=None, scale=alt.Scale(domain=names, range=[*SHAPES, "circle"])
-        ),
+        "shape": alt.Shape(f"{field}:N", title=None, scale=alt.Scale(domain=names, range=[*SHAPES, "circle"])),
     }
 
 
 def tooltips(frame: pd.DataFrame, *names: str) -> list[alt.Tooltip]:
     return [
-        alt.Tooltip(f"{name}:Q", format=",.5~g")
-        if frame[name].dtype.kind in "fi"
-        else alt.Tooltip(f"{name}:N")
+        alt.Tooltip(f"{name}:Q", format=",.5~g") if frame[name].dtype.kind in "fi" else alt.Tooltip(f"{name}:N")
         for name in names
     ]
 
@@ -97,7 +86,5 @@ def finished(chart: Chart) -> Chart:
             tickCount=6,
             labelSeparation=6,
         ),
-        legend=alt.LegendConfig(
-            orient="bottom", labelFontSize=11, columns=3, labelLimit=110, symbolOpacity=1
-        ),
+        legend=alt.LegendConfig(orient="bottom", labelFontSize=11, columns=3, labelLimit=110, symbolOpacity=1),
     )

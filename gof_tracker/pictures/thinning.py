@@ -43,10 +43,7 @@ def thin_line(time: Ints, values: Floats) -> Ints:
         return np.arange(len(time))
     starts = run_starts(_cells(time.astype(np.float64), MOST_POINTS // 2))
     stretch, edges = np.cumsum(starts) - 1, np.flatnonzero(starts)
-    rows = [
-        np.flatnonzero(values == extreme.reduceat(values, edges)[stretch])
-        for extreme in (np.minimum, np.maximum)
-    ]
+    rows = [np.flatnonzero(values == extreme.reduceat(values, edges)[stretch]) for extreme in (np.minimum, np.maximum)]
     return np.unique(np.concatenate([found[run_starts(stretch[found])] for found in rows]))
 
 

@@ -18,11 +18,7 @@ from gof_tracker.storage.versions import Version
 
 
 def check(
-    question: Question,
-    version: Version,
-    require: list[str],
-    against: Version | None,
-    max_worse: str | float | None,
+    question: Question, version: Version, require: list[str], against: Version | None, max_worse: str | float | None
 ) -> Checks:
     if max_worse is not None and against is None:
         raise GofError("--max-worse needs a version to compare with. Name it with --against.")

@@ -21,8 +21,7 @@ _MOVES = 5
 def compare(question: Question, a: Version, b: Version) -> list[Comparison]:
     defined = definitions(question.session, question.state, [a.id, b.id])
     both = [
-        params | ({"equation": equation} if equation else {})
-        for params, equation in (defined[a.id], defined[b.id])
+        params | ({"equation": equation} if equation else {}) for params, equation in (defined[a.id], defined[b.id])
     ]
     values = {name: [side.get(name) for side in both] for name in sorted(both[0] | both[1])}
     differing = {name: sides for name, sides in values.items() if sides[0] != sides[1]}
@@ -40,9 +39,7 @@ def _within(
     pairs_a, pairs_b = shared(group.pairs(a.id), group.pairs(b.id))
     rows = pairs_a.row
     observed, site = group.observed[rows], group.samples.site[rows]
-    score_a, score_b = (
-        Score(*all_statistics(moments_of(observed, side.predicted))) for side in (pairs_a, pairs_b)
-    )
+    score_a, score_b = (Score(*all_statistics(moments_of(observed, side.predicted))) for side in (pairs_a, pairs_b))
     design = design_of(site, group.samples.time[rows])
     with np.errstate(over="ignore", invalid="ignore"):
         error_a, error_b = pairs_a.predicted - observed, pairs_b.predicted - observed

@@ -18,16 +18,11 @@ from gof_tracker.storage.versions import count_versions, versions_at
 def history(question: Question) -> Rows[HistoryEntry]:
     state = question.state
     names = [field.name for field in fields(HistoryEntry)]
-    columns = dict(
-        Rows.from_tuples(dict, names[1:], history_rows(question.session, state, question.field)).columns
-    )
+    columns = dict(Rows.from_tuples(dict, names[1:], history_rows(question.session, state, question.field)).columns)
     columns["recorded_at"] = list(map(instant, columns["recorded_at"]))
     columns["new_best"] = list(map(bool, columns["new_best"]))
     return Rows(
-        HistoryEntry,
-        {"dataset": [state.name] * len(columns["model"]), **columns},
-        names[:-1],
-        state.settings.unit,
+        HistoryEntry, {"dataset": [state.name] * len(columns["model"]), **columns}, names[:-1], state.settings.unit
     )
 
 
@@ -41,9 +36,7 @@ def timeline(question: Question) -> Rows[Lead]:
 
         changes = replay(session, state, question.selection, question.contest, question.field)
     versions = versions_at(
-        session,
-        state,
-        {change.version_id for each in changes.values() for change in each if change.version_id},
+        session, state, {change.version_id for each in changes.values() for change in each if change.version_id}
     )
     leads = []
     for group, each in changes.items():
@@ -68,10 +61,7 @@ def datasets(questions: Iterable[Question]) -> Rows[Dataset]:
     found = []
     for question in questions:
         session, state = question.session, question.state
-        revision, winner = (
-            state.revision,
-            next(iter(boards(question, 1, only_challengers=True)[0].ranked), None),
-        )
+        revision, winner = (state.revision, next(iter(boards(question, 1, only_challengers=True)[0].ranked), None))
         lead = (winner.version.label, Score(*winner.statistics).rmse) if winner else (None, None)
         counts = (revision.n_samples, revision.n_censored, count_versions(session, state))
         found.append(Dataset(state.name, revision.number, *counts, revision.settings.unit, *lead))

@@ -41,9 +41,7 @@ def identities(question: Question, samples: Samples) -> dict[str, Any]:
     if state.revision.keyed_by_time:
         ids = pa.array(samples.number).cast(pa.string())
     else:
-        ids = pc.coalesce(
-            IDS.decode(session, state.dataset_id, samples.slot), pa.array(samples.slot).cast(pa.string())
-        )
+        ids = pc.coalesce(IDS.decode(session, state.dataset_id, samples.slot), pa.array(samples.slot).cast(pa.string()))
     zone = None if state.revision.times == "clock" else (state.settings.tz or "UTC")
     kind = pa.timestamp("us", zone[3:] if zone and zone.startswith(("UTC+", "UTC-")) else zone)
     return {

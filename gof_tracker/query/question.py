@@ -50,9 +50,7 @@ class Question:
         return [version.id for version in versions if version.model in self.contest.models]
 
     def ungrouped(self) -> "Question":
-        return (
-            self if self.selection.by is None else replace(self, selection=replace(self.selection, by=None))
-        )
+        return self if self.selection.by is None else replace(self, selection=replace(self.selection, by=None))
 
     def unselected(self) -> "Question":
         return replace(self, selection=Selection())
@@ -79,11 +77,7 @@ class Question:
     def counts(self, group: "Group | None") -> tuple[int, int, int]:
         """All samples, the censored ones, and those that can be scored."""
         if group is None or self.selection.is_whole:
-            return (
-                self.state.revision.n_samples,
-                self.state.revision.n_censored,
-                self.state.revision.n_scorable,
-            )
+            return (self.state.revision.n_samples, self.state.revision.n_censored, self.state.revision.n_scorable)
         return group.counts()
 
     def pooled(self, group: "Group | None") -> bool:
@@ -91,9 +85,7 @@ class Question:
         return self.state.revision.sole_site == SEVERAL_SITES if whole or group is None else group.pooled()
 
 
-def ask(
-    session: Session, workers: Workers, dataset: str, options: Ranking, by: str | None = None
-) -> Question:
+def ask(session: Session, workers: Workers, dataset: str, options: Ranking, by: str | None = None) -> Question:
     state = latest = current_state(session, dataset.strip())
     moment = None
     if (as_of := options.get("as_of")) is not None:
@@ -113,9 +105,7 @@ def ask(
         session, workers, state, moment, state == latest, _selection(session, state, options, by), contest
     )
     if not question.selection.is_whole and not len(question.scope.samples):
-        chosen = " ".join(
-            f"--{name} {options.get(name)}" for name in ("since", "until", "site") if options.get(name)
-        )
+        chosen = " ".join(f"--{name} {options.get(name)}" for name in ("since", "until", "site") if options.get(name))
         raise GofError(
             f"{state.name!r} has no samples{f' within {chosen}. Widen the selection' if chosen else ' yet'}."
         )
@@ -132,13 +122,9 @@ def _selection(session: Session, state: State, options: Ranking, by: str | None)
     )
     bounds = [bound for bound in (selection.since, selection.until) if bound]
     if bounds and not state.revision.times:
-        raise GofError(
-            f"The samples of {state.name!r} have no times, so --since and --until cannot select them."
-        )
+        raise GofError(f"The samples of {state.name!r} have no times, so --since and --until cannot select them.")
     if state.revision.times == "clock" and any(bound.tzinfo for bound in bounds):
-        raise GofError(
-            f"The times of {state.name!r} have no zone. Leave out the offset, or declare one with --tz."
-        )
+        raise GofError(f"The times of {state.name!r} have no zone. Leave out the offset, or declare one with --tz.")
     return selection
 
 
@@ -151,8 +137,7 @@ def _site_codes(session: Session, state: State, sites: list[object]) -> tuple[in
     from gof_tracker.storage.labels import SITES
 
     known = {
-        name: code
-        for code, name in enumerate(SITES.texts(session, state.dataset_id).to_pylist(), SITES.first_code)
+        name: code for code, name in enumerate(SITES.texts(session, state.dataset_id).to_pylist(), SITES.first_code)
     }
     wanted = site_names(pa.array([str(site).strip() for site in sites])).to_pylist()
     for site in set(wanted) - known.keys():
@@ -164,9 +149,7 @@ def _grouping(session: Session, state: State, by: str) -> str:
     from gof_tracker.evaluation.calendar import PERIODS
     from gof_tracker.storage.labels import ATTRIBUTES
 
-    kept = {
-        name for text in ATTRIBUTES.texts(session, state.dataset_id).to_pylist() for name in json.loads(text)
-    }
+    kept = {name for text in ATTRIBUTES.texts(session, state.dataset_id).to_pylist() for name in json.loads(text)}
     name = by.strip().casefold()
     period = name.replace("_", "-")
     if period in PERIODS and state.revision.times:

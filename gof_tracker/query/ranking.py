@@ -51,9 +51,7 @@ def _ranked_afresh(question: Question, top: int | None, only_challengers: bool) 
         basis = rule.basis(entrants)
         places = rule.places(entrants, basis)
         ranked = [place for place in places if place.key is not None][:top]
-        lines = lines_of(
-            group, rule, basis, ranked + [place for place in places if place.key is None], versions
-        )
+        lines = lines_of(group, rule, basis, ranked + [place for place in places if place.key is None], versions)
         unranked = [line for line in lines[len(ranked) :] if line.beats_winner or not only_challengers]
         found.append(Board(lines[: len(ranked)], unranked, basis.shapers, basis.n_dropped, group))
     return found
@@ -78,9 +76,7 @@ def about(question: Question, counts: tuple[int, int, int], version: Version, n_
 
 def best(question: Question) -> list[Best]:
     """The winner of each group that has one."""
-    winners = [
-        winner_of(question, board) for board in boards(question, 1, only_challengers=True) if board.ranked
-    ]
+    winners = [winner_of(question, board) for board in boards(question, 1, only_challengers=True) if board.ranked]
     if not winners:
         raise nothing_to_rank(question)
     return winners
@@ -108,10 +104,8 @@ def nothing_to_rank(question: Question) -> GofError:
         line = max(unranked, key=lambda line: line.n_own)
         cause = f"{line.version.label} {line.note}. `gof show` says why samples are unpaired."
     else:
-        cause = "it has no version that is not archived. Add one with `gof record`."
-    return GofError(
-        f"Nothing in {question.state.name!r} can be ranked by {question.contest.metric.name}: {cause}"
-    )
+        cause = "it had no version then." if question.as_of else "it has no version, or all are archived."
+    return GofError(f"Nothing in {question.state.name!r} can be ranked by {question.contest.metric.name}: {cause}")
 
 
 def leaderboard(question: Question, top: int | None, ties: bool, columns: list[str]) -> Rows[Standing]:
@@ -137,9 +131,7 @@ def leaderboard(question: Question, top: int | None, ties: bool, columns: list[s
     return _with_columns(question, rows, ids, columns) if columns else rows
 
 
-def standings_of(
-    question: Question, board: Board, top: int | None, tied: dict[int, bool]
-) -> dict[int, Standing]:
+def standings_of(question: Question, board: Board, top: int | None, tied: dict[int, bool]) -> dict[int, Standing]:
     counts, group = question.counts(board.group), board.group.name if board.group else None
     standings, rank, key = {}, 0, None
     for position, line in enumerate((board.ranked + board.unranked)[:top], 1):
@@ -151,9 +143,7 @@ def standings_of(
     return standings
 
 
-def _with_columns(
-    question: Question, rows: Rows[Standing], ids: list[int], wanted: list[str]
-) -> Rows[Standing]:
+def _with_columns(question: Question, rows: Rows[Standing], ids: list[int], wanted: list[str]) -> Rows[Standing]:
     """Show the chosen fields and params. A param that has a field's name is `params.NAME`."""
     defined = definitions(question.session, question.state, question.field)
     params = sorted({name for values, _ in defined.values() for name in values})

@@ -18,9 +18,7 @@ def show(question: Question, version: Version) -> list[VersionDetail]:
     params, equation = versions.definitions(session, state, [version.id])[version.id]
     runs = [
         Run(instant(at), n, note, file_name, file_hash, commit, None if dirty is None else bool(dirty), user)
-        for at, n, note, file_name, file_hash, commit, dirty, user in versions.runs_of(
-            session, state, version.id
-        )
+        for at, n, note, file_name, file_hash, commit, dirty, user in versions.runs_of(session, state, version.id)
     ]
     promotions = _promotions(question, version)
     is_archived = version.id in versions.archived(session, state)

@@ -31,9 +31,7 @@ def tied_versions(question: Question, board: Board, top: int | None) -> dict[int
         return {}
     if top is not None and len(lines) > limits.TIE_VERSIONS:
         lines = lines[:top]
-    limits.at_most(
-        len(lines), limits.TIE_VERSIONS, "The number of versions for --ties", "Use --top or --model."
-    )
+    limits.at_most(len(lines), limits.TIE_VERSIONS, "The number of versions for --ties", "Use --top or --model.")
     basis = covered_by(group, board.shapers)
     observed = group.observed[basis]
     scale = lines[0].statistics[_MAX_ERROR] or 1.0
@@ -48,8 +46,6 @@ def tied_versions(question: Question, board: Board, top: int | None) -> dict[int
     p_values = membership_p_values(loss_of, len(lines), design)
     if p_values is None:
         if len(lines) > 1:
-            log.info(
-                f"No version{f' in {group.name}' if group.name else ''} can be ruled out: {too_little(design)}."
-            )
+            log.info(f"No version{f' in {group.name}' if group.name else ''} can be ruled out: {too_little(design)}.")
         p_values = np.ones(len(lines))
     return {line.version.id: bool(p >= LEVEL) for line, p in zip(lines, p_values, strict=True)}

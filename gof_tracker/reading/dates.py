@@ -10,9 +10,7 @@ _EPOCH = date(1970, 1, 1).toordinal()
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+")
 _NUMERIC = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
-_CLOCK = re.compile(
-    r"(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d+))?)?)?\s*(?:([ap])\.?m\.?)?\s*(.*)", re.IGNORECASE
-)
+_CLOCK = re.compile(r"(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d+))?)?)?\s*(?:([ap])\.?m\.?)?\s*(.*)", re.IGNORECASE)
 # The codes of the USGS and the Water Quality Portal, and those of western Europe.
 _HOURS_AHEAD = {
     **dict.fromkeys(("Z", "UTC", "GMT", "WET"), 0),
@@ -92,9 +90,7 @@ def _days(year: str, month: int, day: str) -> int:
 
 def clock_time(text: str) -> tuple[int, int | None]:
     """The time since midnight, and the offset if one is given. Raises ValueError."""
-    text = re.sub(
-        r"^(\d\d?)(\d\d)(\d\d)?(?![\d:])", lambda found: ":".join(filter(None, found.groups())), text
-    )
+    text = re.sub(r"^(\d\d?)(\d\d)(\d\d)?(?![\d:])", lambda found: ":".join(filter(None, found.groups())), text)
     found = _CLOCK.fullmatch(text)
     if not found:
         raise ValueError(text)

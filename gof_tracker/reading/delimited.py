@@ -31,9 +31,7 @@ def read_delimited(name: str, data: bytes, named: Collection[str], as_text: Coll
     if end <= start:
         raise GofError(f"{name} is empty. It needs a header and at least one row.")
     if end - start > 2 * limits.ROWS:
-        limits.at_most(
-            data.count(b"\n"), limits.ROWS + HEAD, f"The number of rows in {name}", "Deliver it in parts."
-        )
+        limits.at_most(data.count(b"\n"), limits.ROWS + HEAD, f"The number of rows in {name}", "Deliver it in parts.")
     found = _layout(data, start, named)
     if found is None and (comment := data.rfind(b"#", 0, start)) >= 0:  # NumPy writes its header as a comment
         start, found = comment + 1, _layout(data, comment + 1, named)
@@ -49,10 +47,7 @@ def read_delimited(name: str, data: bytes, named: Collection[str], as_text: Coll
         if columns := _read_quickly(body, separator, header, numbers, quoted=quotes > 0):
             return header.table(name, columns, first_row)
     reader = csv.reader(
-        io.StringIO(str(body, "utf-8"), newline=""),
-        delimiter=separator,
-        skipinitialspace=True,
-        strict=unclosed,
+        io.StringIO(str(body, "utf-8"), newline=""), delimiter=separator, skipinitialspace=True, strict=unclosed
     )
     try:
         return table_from_rows(name, list(reader), header, first_row)
@@ -60,9 +55,7 @@ def read_delimited(name: str, data: bytes, named: Collection[str], as_text: Coll
         raise GofError(f"{name}, row {first_row + reader.line_num - 1}: {error}. Check its quotes.") from None
 
 
-def _layout(
-    data: bytes, start: int, named: Collection[str]
-) -> tuple[str, Header, list[list[str]], int] | None:
+def _layout(data: bytes, start: int, named: Collection[str]) -> tuple[str, Header, list[list[str]], int] | None:
     """The separator that best splits the first lines, with the header, those rows and where the body starts."""
     raw = [line[0] for line in islice(_LINE.finditer(data, start, start + _HEAD_BYTES), HEAD) if line[0]]
     lines = [line.decode() for line in (raw[:-1] if sum(map(len, raw)) == _HEAD_BYTES else raw)]
@@ -113,9 +106,7 @@ def _read_quickly(
                 pa.csv.ReadOptions(column_names=header.names),
                 pa.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False),
                 pa.csv.ConvertOptions(
-                    column_types={
-                        name: pa.float64() if name in typed else pa.string() for name in header.names
-                    },
+                    column_types={name: pa.float64() if name in typed else pa.string() for name in header.names},
                     null_values=["", "NA"],
                 ),
             )

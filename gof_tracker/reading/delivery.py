@@ -70,6 +70,7 @@ def read(data: Any, options: Predicting, purpose: Purpose) -> Delivery:
     if equation and (options.get("wide") or options.get("predicted") is not None):
         raise GofError("--equation makes the predictions, so it cannot go with --predicted or --wide.")
     table, options = _open(data, options, purpose, equation)
+    table = rows.without_footnotes(table) if table.file_hash and len(table) else table
     table = rows.matching(rows.supplied(table, options.get("set")), options.get("where"))
     if not len(table):
         raise GofError(f"{table.name} has no rows. Give it at least one.")
@@ -79,28 +80,18 @@ def read(data: Any, options: Predicting, purpose: Purpose) -> Delivery:
     return _delivery(table, options, purpose, equation)
 
 
-def _open(
-    data: Any, options: Predicting, purpose: Purpose, equation: Equation | None
-) -> tuple[Table, Predicting]:
+def _open(data: Any, options: Predicting, purpose: Purpose, equation: Equation | None) -> tuple[Table, Predicting]:
     """The table, and the options with a column's name in place of each array."""
     given: dict[str, Any] = dict(options)
     arrays = {role: given.pop(role) for role in ("observed", "predicted") if not _is_names(given.get(role))}
-    arrays |= {
-        role: given.pop(plural) for plural, role in _KEY_ARRAYS.items() if given.get(plural) is not None
-    }
+    arrays |= {role: given.pop(plural) for plural, role in _KEY_ARRAYS.items() if given.get(plural) is not None}
     if isinstance(data, str | os.PathLike):
         if arrays:
-            raise GofError(
-                f"With a file, {next(iter(arrays))} is the name of one of its columns, not an array."
-            )
-        as_text = [
-            name for role in ("id", "site", "time", "keep", "remark") for name in several(given.get(role))
-        ]
+            raise GofError(f"With a file, {next(iter(arrays))} is the name of one of its columns, not an array.")
+        as_text = [name for role in ("id", "site", "time", "keep", "remark") for name in several(given.get(role))]
         as_text += [name for name, _ in assignments(options.get("where"), "--where")]
         values = (
-            several(given.get("observed"))
-            + several(given.get("predicted"))
-            + (equation.columns if equation else [])
+            several(given.get("observed")) + several(given.get("predicted")) + (equation.columns if equation else [])
         )
         return read_file(data, options, _folded(as_text + values), _folded(as_text)), options
     if data is not None and not frames.is_table(data):
@@ -147,9 +138,7 @@ def _delivery(table: Table, options: Predicting, purpose: Purpose, equation: Equ
     numbers = Numbers(table, options, [*roles.observed, *roles.predicted, *inputs.values()])
     observed = censored = None
     if roles.observed:
-        observed, censored = laboratory.read_observed(
-            numbers, roles.observed[0], next(iter(roles.remark), None)
-        )
+        observed, censored = laboratory.read_observed(numbers, roles.observed[0], next(iter(roles.remark), None))
     predicted = {name: numbers.plain(name) for name in roles.predicted}
     if equation:
         columns = {name: numbers.plain(column) for name, column in inputs.items()}

@@ -15,17 +15,11 @@ from gof_tracker.evaluation.arrays import Floats
 
 Term = Callable[[Mapping[str, Floats]], Any]
 
-_OPERATORS = {
-    ast.Add: np.add,
-    ast.Sub: np.subtract,
-    ast.Mult: np.multiply,
-    ast.Div: np.divide,
-    ast.Pow: np.power,
-}
+_OPERATORS = {ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide, ast.Pow: np.power}
 _SIGNS = {ast.USub: np.negative, ast.UAdd: np.positive}
 _FUNCTIONS = {"log10": np.log10, "ln": np.log, "exp": np.exp, "sqrt": np.sqrt, "abs": np.abs}
 _EXTREMES = {"min": np.minimum, "max": np.maximum}
-_GRAMMAR = f"Use numbers, columns, + - * / ** and {', '.join([*_FUNCTIONS, *_EXTREMES])}; put `backquotes` around odd names."
+_GRAMMAR = f"Use numbers, columns (odd names in `backquotes`), + - * / ** and {' '.join(_FUNCTIONS | _EXTREMES)}."
 _ROWS_AT_ONCE = 65_536  # bounds the memory of intermediate results
 
 
@@ -71,9 +65,7 @@ class Equation:
                 return self._applied(_SIGNS[type(sign)], [operand])
             case ast.Call(ast.Name(id=function), [argument], []) if function.lower() in _FUNCTIONS:
                 return self._applied(_FUNCTIONS[function.lower()], [argument])
-            case ast.Call(ast.Name(id=function), [_, _, *_] as arguments, []) if (
-                function.lower() in _EXTREMES
-            ):
+            case ast.Call(ast.Name(id=function), [_, _, *_] as arguments, []) if function.lower() in _EXTREMES:
                 return self._applied(lambda *values: reduce(_EXTREMES[function.lower()], values), arguments)
             case ast.Call(ast.Name(id="log")):
                 raise SyntaxError("log could be log10 or ln")

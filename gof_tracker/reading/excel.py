@@ -26,14 +26,10 @@ def read_excel(name: str, data: bytes, sheet: str | None, named: Collection[str]
                 raise unknown("sheet", sheet, book.sheet_names, name)
         sheets = {title: book.get_sheet_by_name(title) for title in titles}
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise GofError(
-            f"{name} cannot be read as a workbook: {error}. Save it again as .xlsx or CSV."
-        ) from None
+        raise GofError(f"{name} cannot be read as a workbook: {error}. Save it again as .xlsx or CSV.") from None
     headers = {title: find_header(page.to_python(nrows=HEAD), named) for title, page in sheets.items()}
     # A sheet of notes has neither known names nor numbers under a header.
-    tables = {
-        title: header for title, header in headers.items() if header and (header.merit[0] or header.merit[2])
-    }
+    tables = {title: header for title, header in headers.items() if header and (header.merit[0] or header.merit[2])}
     known = {title: header for title, header in tables.items() if header.merit[0]} or tables
     if len(known) > 1:
         raise GofError(f"{name} has tables on the sheets {listing(known)}. Choose one with --sheet.")
@@ -56,6 +52,4 @@ def _check_size(name: str, data: bytes) -> None:
                 if found:
                     width = sum((letter - 64) * 26**place for place, letter in enumerate(found[1][::-1]))
                     remedy = "Clear the stray cells, or save it as CSV."
-                    limits.at_most(
-                        width * int(found[2]), limits.SHEET_CELLS, f"A sheet's size in {name}", remedy
-                    )
+                    limits.at_most(width * int(found[2]), limits.SHEET_CELLS, f"A sheet's size in {name}", remedy)

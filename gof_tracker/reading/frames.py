@@ -27,9 +27,7 @@ def read_frame(data: Any) -> Table:
         return read_arrays({str(name): values for name, values in data.items()})
     if isinstance(data, pd.DataFrame):
         columns = [as_column(values, str(name)) for name, values in data.items()]
-        return with_index(
-            Table(IN_MEMORY, dict(zip(column_names(list(data)), columns, strict=True))), data.index
-        )
+        return with_index(Table(IN_MEMORY, dict(zip(column_names(list(data)), columns, strict=True))), data.index)
     try:
         return from_arrow(IN_MEMORY, pa.table(data), first_row=0)
     except (TypeError, ValueError) as error:
@@ -39,13 +37,9 @@ def read_frame(data: Any) -> Table:
 def from_arrow(name: str, table: pa.Table, first_row: int) -> Table:
     columns = dict(zip(column_names(table.column_names), map(_plain_type, table.columns), strict=True))
     saved_index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    read = Table(
-        name, columns, first_row, index=tuple(level for level in saved_index if level in list(columns))
-    )
+    read = Table(name, columns, first_row, index=tuple(level for level in saved_index if level in list(columns)))
     for level in saved_index:  # pandas saves an evenly spaced index as a description
-        if isinstance(level, dict) and len(
-            labels := range(level["start"], level["stop"], level["step"])
-        ) == len(read):
+        if isinstance(level, dict) and len(labels := range(level["start"], level["stop"], level["step"])) == len(read):
             index = pd.RangeIndex.from_range(labels, level["name"])
             return read if _counts_rows(index) else with_index(read, index)
     return read
@@ -121,9 +115,7 @@ def as_column(values: Any, name: str) -> Column:
     flat = np.asarray(array).reshape(-1)
     mask = np.ma.getmaskarray(array).reshape(-1) if np.ma.isMaskedArray(array) else None
     if flat.dtype.kind in "fiu":
-        return pa.array(
-            flat.astype(np.float64 if flat.dtype.kind == "f" else flat.dtype.name, copy=False), mask=mask
-        )
+        return pa.array(flat.astype(np.float64 if flat.dtype.kind == "f" else flat.dtype.name, copy=False), mask=mask)
     series = pd.Series(flat.astype(str) if flat.dtype.kind == "S" else flat)
     return _from_pandas(series if mask is None else series.mask(mask), name)
 
@@ -142,8 +134,6 @@ def _from_pandas(series: "pd.Series[Any]", name: str) -> Column:
 def _plain_type(column: Column) -> Column:
     if pa.types.is_dictionary(column.type):
         chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-        return pa.chunked_array(
-            [_plain_type(c.dictionary).take(c.indices) for c in chunks] or [pa.array([], "str")]
-        )
+        return pa.chunked_array([_plain_type(c.dictionary).take(c.indices) for c in chunks] or [pa.array([], "str")])
     textual = (pa.types.is_large_string, pa.types.is_string_view, pa.types.is_null)
     return column.cast(pa.string()) if any(test(column.type) for test in textual) else column

@@ -54,9 +54,7 @@ def find_header(head: Sequence[Sequence[Any]], expected: Collection[str]) -> Hea
         return known, not has_data[at], leads and (filled[at] >= filled[next_data or 0] or not rows[at][0])
 
     merits = {
-        at: merit(at)
-        for at in range(len(rows))
-        if filled[at] >= least or (not has_data[at] and merit(at)[0] > 1)
+        at: merit(at) for at in range(len(rows)) if filled[at] >= least or (not has_data[at] and merit(at)[0] > 1)
     }
     if not merits:
         return None
@@ -76,11 +74,7 @@ def find_header(head: Sequence[Sequence[Any]], expected: Collection[str]) -> Hea
 def _units(names: list[str], row: list[str], first_data: list[str]) -> dict[str, str] | None:
     """The units by column, if the row has no value, and above each number a unit, a dash or nothing."""
     above = [cell for cell, value in zip(row, first_data, strict=False) if cell and _NUMBER.fullmatch(value)]
-    if (
-        any(map(is_data, row))
-        or not above
-        or not all(unit_in(cell) or _NO_UNIT.fullmatch(cell) for cell in above)
-    ):
+    if any(map(is_data, row)) or not above or not all(unit_in(cell) or _NO_UNIT.fullmatch(cell) for cell in above):
         return None
     return {name: unit for name, cell in zip(names, row, strict=False) if (unit := unit_in(cell))}
 

@@ -19,9 +19,7 @@ def read_labels(table: Table, name: str) -> Column:
     if (pc.max(pc.binary_length(text)).as_py() or 0) > limits.LABEL_LENGTH:
         long = pc.greater(pc.utf8_length(text), limits.LABEL_LENGTH)
         if pc.any(long).as_py():
-            raise table.fault(
-                first(long), name, f"is past the limit of {limits.LABEL_LENGTH} characters. Shorten it."
-            )
+            raise table.fault(first(long), name, f"is past the limit of {limits.LABEL_LENGTH} characters. Shorten it.")
     if not pc.all(pc.ascii_is_printable(text), min_count=0).as_py():
         if pc.any(nul := pc.match_substring(text, "\x00")).as_py():
             raise table.fault(first(nul), name, "holds a NUL character. Remove it, or name the --encoding.")
@@ -52,13 +50,9 @@ def site_names(text: Column) -> Column:
 def read_attributes(table: Table, names: Sequence[str]) -> pa.Array:
     """Each row's kept columns as a JSON object, dictionary-encoded."""
     columns = [distinct(read_labels(table, name)) for name in names]
-    combinations, which = np.unique(
-        np.column_stack([codes for _, codes in columns]), axis=0, return_inverse=True
-    )
+    combinations, which = np.unique(np.column_stack([codes for _, codes in columns]), axis=0, return_inverse=True)
     objects = [
-        attribute_text(
-            {name: values[code] for name, (values, _), code in zip(names, columns, codes, strict=True)}
-        )
+        attribute_text({name: values[code] for name, (values, _), code in zip(names, columns, codes, strict=True)})
         for codes in combinations.tolist()
     ]
     return pa.DictionaryArray.from_arrays(which.reshape(-1), pa.array(objects, pa.string()))
@@ -68,7 +62,5 @@ def attribute_text(attributes: dict[str, str]) -> str:
     filled = {name.casefold(): value for name, value in attributes.items() if value}
     text = json.dumps(filled, sort_keys=True, ensure_ascii=False)
     if len(text) > limits.LABEL_LENGTH:
-        raise GofError(
-            f"A sample's kept columns are past the limit of {limits.LABEL_LENGTH} characters. Keep fewer."
-        )
+        raise GofError(f"A sample's kept columns are past the limit of {limits.LABEL_LENGTH} characters. Keep fewer.")
     return text

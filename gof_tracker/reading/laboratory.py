@@ -3,19 +3,21 @@
 import re
 
 import numpy as np
+import pyarrow.compute as pc
 
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import ABOVE, BELOW, Floats, Ints, Mask
 from gof_tracker.reading.names import bracketed, role_of, unit_in
 from gof_tracker.reading.numbers import Numbers, looks_numeric
-from gof_tracker.reading.table import MISSING, Table, distinct
+from gof_tracker.reading.table import MISSING, Column, Table, distinct, is_text
 from gof_tracker.words import listing
 
+_CODE = "(?:[AaPp][:, ])?"  # the USGS puts its code for approved or provisional first
 _BELOW = re.compile(
-    r"[<≤]=?(\s*(lo[dq]|[mp]?[drq]l))?|nd|u|bdl|left|less than|(not|non)[ -]?(detect|present).*"
+    rf"{_CODE}[<≤]=?(\s*(lo[dq]|[mp]?[drq]l))?|nd|u|bdl|left|less than|(not|non)[ -]?(detect|present).*"
     r"|.*below.*(limit|level)|detected not quantified"
 )
-_ABOVE = re.compile(r"[>≥]=?|right|greater than|.*above.*(limit|level|range)")
+_ABOVE = re.compile(rf"{_CODE}[>≥]=?|right|greater than|.*above.*(limit|level|range)")
 
 
 def _columns(table: Table, role: str) -> list[str]:
@@ -37,6 +39,10 @@ def read_observed(numbers: Numbers, name: str, remark: str | None) -> tuple[Floa
     return values, censored
 
 
+def holds_signs(column: Column) -> bool:
+    return is_text(column) and bool(pc.any(pc.match_substring_regex(column, rf"^\s*{_CODE}[<>]=?\s*$")).as_py())
+
+
 def _sign(remark: str, flags: tuple[str, ...]) -> int:
     return BELOW if remark in flags or _BELOW.fullmatch(remark) else ABOVE if _ABOVE.fullmatch(remark) else 0
 
@@ -50,9 +56,7 @@ def same_unit(a: str, b: str) -> bool:
 
 def stated_unit(table: Table, value_columns: list[str], used: Mask, censored: Ints | None) -> str | None:
     """The one unit that the used rows and their columns' names state."""
-    stated = {
-        unit: "" for name in value_columns if (unit := table.units.get(name) or unit_in(bracketed(name)))
-    }
+    stated = {unit: "" for name in value_columns if (unit := table.units.get(name) or unit_in(bracketed(name)))}
     sources = [(name, used) for name in _columns(table, "unit") if not looks_numeric(table.columns[name])]
     if censored is not None:
         sources += [(name, used & (censored != 0)) for name in _columns(table, "limit_unit")]
@@ -61,9 +65,7 @@ def stated_unit(table: Table, value_columns: list[str], used: Mask, censored: In
     unit = next(iter(stated), None)
     if unit and not all(same_unit(unit, other) for other in stated):
         column = next((name for name in stated.values() if name), "COLUMN")
-        raise GofError(
-            f"{table.name} mixes the units {listing(stated)}. Keep one with --where '{column}={unit}'."
-        )
+        raise GofError(f"{table.name} mixes the units {listing(stated)}. Keep one with --where '{column}={unit}'.")
     return unit
 
 

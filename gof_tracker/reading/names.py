@@ -42,6 +42,13 @@ def role_of(name: str) -> str | None:
     return _ROLES.get(plain(name))
 
 
+def is_remark_of(name: str, value_column: str) -> bool:
+    """Such as X_rmk for X, or r00530 for p00530."""
+    name, value = plain(name), plain(value_column)
+    suffixes = ("rmk", "remark", "remarkcode", "qual", "qualifier", "censored", "flag", "cd")
+    return (name.startswith(value) and name[len(value) :] in suffixes) or name == f"r{value.removeprefix('p')}"
+
+
 def bracketed(name: str) -> str:
     found = _BRACKETS.search(name)
     return found[1].strip() if found else ""

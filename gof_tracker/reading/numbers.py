@@ -16,23 +16,7 @@ from gof_tracker.reading.names import role_of
 from gof_tracker.reading.table import MISSING, Column, Table, first, is_text, mask_of, texts, without
 
 _CODES = (-999.0, -9999.0, -99999.0, -999999.0)
-_RDB_MISSING = (
-    "ice",
-    "eqp",
-    "ssn",
-    "dis",
-    "rat",
-    "mnt",
-    "bkw",
-    "fld",
-    "dry",
-    "zfl",
-    "pr",
-    "pmp",
-    "tst",
-    "***",
-    "--",
-)
+_RDB_MISSING = ("ice", "eqp", "ssn", "dis", "rat", "mnt", "bkw", "fld", "dry", "zfl", "pr", "pmp", "tst", "***", "--")
 _MARKS = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
 _GROUPING = " \xa0\u202f\u2009'\u2019"
 _NUMBER_LIKE = re.compile(rf"[<>≤≥]?=?\s*[-+\u2212]?[.,]?\d[\d.,{_GROUPING}]*([eE][+-]?\d+)?-?")
@@ -85,9 +69,7 @@ class Numbers:
         if is_text(column):
             column, censored = self._parse(name)
         elif not looks_numeric(column) and column.null_count < len(column):
-            raise self.table.fault(
-                first(column.is_valid()), name, "is not a number. Name the column that has them."
-            )
+            raise self.table.fault(first(column.is_valid()), name, "is not a number. Name the column that has them.")
         values = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         return self._without_codes(name, values), censored
 
@@ -97,22 +79,14 @@ class Numbers:
 
     def _without_codes(self, name: str, values: Floats) -> Floats:
         declared = [
-            float(code)
-            for code in self._declared_missing
-            if re.fullmatch(_spelling("."), code) and "," not in code
+            float(code) for code in self._declared_missing if re.fullmatch(_spelling("."), code) and "," not in code
         ]
         if declared:
             values = np.where(np.isin(values, declared), np.nan, values)
         low, high = np.fmin.reduce(values, initial=0.0), np.fmax.reduce(values, initial=0.0)
         if np.isinf(low) or np.isinf(high):
-            raise self.table.fault(
-                first(np.isinf(values)), name, "is infinite. Correct it, or leave the cell empty."
-            )
-        if (
-            low <= _CODES[0]
-            and "none" not in self._declared_missing
-            and (coded := np.isin(values, _CODES)).any()
-        ):
+            raise self.table.fault(first(np.isinf(values)), name, "is infinite. Correct it, or leave the cell empty.")
+        if low <= _CODES[0] and "none" not in self._declared_missing and (coded := np.isin(values, _CODES)).any():
             raise self.table.fault(
                 first(coded),
                 name,
@@ -134,9 +108,7 @@ class Numbers:
             row = first(pc.invert(fits))
             other = _fits(text[row : row + 1], "." if mark == "," else ",")[0].as_py()
             problem = f"does not have the decimal mark {mark!r} of the others" if other else "is not a number"
-            raise self.table.fault(
-                row, name, f"{problem}. Correct it, or skip such cells with --missing VALUE."
-            )
+            raise self.table.fault(row, name, f"{problem}. Correct it, or skip such cells with --missing VALUE.")
         text = pc.replace_substring_regex(text, f"[{'.' if mark == ',' else ','}{_GROUPING}]", "")
         return pc.replace_substring(text, ",", ".") if mark == "," else text, censored
 
@@ -164,13 +136,9 @@ class Numbers:
             return next(iter(shown))
         if pc.any(unsure).as_py():
             problem = "has another decimal mark than other values" if shown else "can be read in two ways"
-            raise self.table.fault(
-                first(unsure), name, f"{problem}. Say which it is with --decimal , or --decimal ."
-            )
+            raise self.table.fault(first(unsure), name, f"{problem}. Say which it is with --decimal , or --decimal .")
         return "."
 
     def _marks_in(self, names: Iterable[str]) -> set[str]:
         columns = [self.table.columns[name] for name in names]
-        return {
-            mark for column in columns if is_text(column) for mark in _marks_shown(self._bare(texts(column)))
-        }
+        return {mark for column in columns if is_text(column) for mark in _marks_shown(self._bare(texts(column)))}

@@ -17,9 +17,7 @@ def read_json(name: str, data: bytes) -> Table:
                 raise
             found = json.loads("[" + ",\n".join(line for line in text.split("\n") if line.strip()) + "]")
     except (ValueError, RecursionError) as error:
-        raise GofError(
-            f"{name} is not valid JSON: {error}. Give a list of records, or one on each line."
-        ) from None
+        raise GofError(f"{name} is not valid JSON: {error}. Give a list of records, or one on each line.") from None
     if isinstance(found, dict):  # columns, one record, or a wrapper around the list of records
         lists = [value for value in found.values() if isinstance(value, list)]
         if (
@@ -27,9 +25,7 @@ def read_json(name: str, data: bytes) -> Table:
             and len(set(map(len, lists))) == 1
             and not isinstance(next(iter(lists[0]), None), dict)
         ):
-            return Table(
-                name, dict(zip(column_names(list(found)), map(column_of, lists), strict=True)), first_row=1
-            )
+            return Table(name, dict(zip(column_names(list(found)), map(column_of, lists), strict=True)), first_row=1)
         found = lists[0] if len(lists) == 1 else [found]
     return table_from_records(name, found, first_row=1)
 

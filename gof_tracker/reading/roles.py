@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from gof_tracker.errors import GofError
 from gof_tracker.notices import log
 from gof_tracker.options import Predicting, assignments, several
-from gof_tracker.reading.names import plain, role_of
+from gof_tracker.reading.laboratory import holds_signs
+from gof_tracker.reading.names import is_remark_of, plain, role_of
 from gof_tracker.reading.numbers import looks_numeric
 from gof_tracker.reading.table import Column, Table, texts
 from gof_tracker.reading.times import holds_clock_times, holds_dates, is_all_midnight
@@ -45,9 +46,7 @@ def assign_roles(table: Table, options: Predicting, purpose: Purpose, inputs: li
 class _Casting:
     def __init__(self, table: Table, options: Predicting, inputs: list[str]) -> None:
         self.table, self.options = table, options
-        self.named = {
-            role: self._named(role) for role in ("id", "site", "time", "observed", "predicted", "remark")
-        }
+        self.named = {role: self._named(role) for role in ("id", "site", "time", "observed", "predicted", "remark")}
         self.roles = Roles(keep=self._named("keep") or [])
         self.roles.id_was_named, self.roles.site_was_named = bool(self.named["id"]), bool(self.named["site"])
         self.free = dict.fromkeys(table.columns)
@@ -69,9 +68,7 @@ class _Casting:
         if purpose != "run":
             roles.observed = roles.observed or self._only_number("observed")
         if len(roles.observed) > 1 or len(roles.site) > 1 or set(roles.observed) & set(roles.predicted):
-            raise GofError(
-                "--observed and --site each name one column, and no column is also the prediction."
-            )
+            raise GofError("--observed and --site each name one column, and no column is also the prediction.")
         if roles.observed:
             roles.remark = self._remark(roles.observed[0])
         roles.spare = [name for name in self.free if name not in self.not_values]
@@ -104,9 +101,7 @@ class _Casting:
         if len(candidates) > 1:
             remedy = "Remove one" if role == "zone" else f"Name one with --{role}"
             more = ", or take them all with --wide" if role == "predicted" else ""
-            raise GofError(
-                f"{self.table.name}: {listing(candidates)} could each be the {role} column. {remedy}{more}."
-            )
+            raise GofError(f"{self.table.name}: {listing(candidates)} could each be the {role} column. {remedy}{more}.")
         return self._take(candidates)
 
     def _time(self) -> list[str]:
@@ -184,19 +179,22 @@ class _Casting:
         """The value's own remark column, else one just before it as EGRET has, else the only one."""
         if self.named["remark"] is not None:
             return self.named["remark"]
-        own = {
-            f"{plain(observed)}{suffix}"
-            for suffix in ("rmk", "remark", "remarkcode", "qualifier", "censored")
-        }
-        own.add(f"r{plain(observed).removeprefix('p')}")
-        if mine := [
-            name for name in self.free if plain(name) in own and not looks_numeric(self.table.columns[name])
-        ]:
-            return self._single(mine, "remark")
+        columns, names = self.table.columns, list(self.table.columns)
+        if own := [name for name in self.free if is_remark_of(name, observed) and not looks_numeric(columns[name])]:
+            return self._single([name for name in own if holds_signs(columns[name])] or own[:1], "remark")
         remarks = [name for name in self.free if role_of(name.rstrip("0123456789.")) == "remark"]
-        names = list(self.table.columns)
         before = [name for name in remarks if names.index(name) + 1 == names.index(observed)]
-        return self._single(before if before and len(remarks) > 1 else remarks, "remark")
+        if remarks:
+            return self._single(before if before and len(remarks) > 1 else remarks, "remark")
+        # Whatever its name, a column of < and > marks something as censored.
+        signs = [name for name in self.free if holds_signs(columns[name])]
+        signs = [name for name in signs if not any(is_remark_of(name, other) for other in names)]
+        if signs and self._numbers_left("observed"):
+            raise GofError(
+                f"{self.table.name}: {listing(signs)} marks values with < or >. If it is about {observed!r},"
+                " name it with --remark; if not, use --remark none."
+            )
+        return self._single(signs, "remark")
 
 
 def _whole_numbers(column: Column) -> Any:

@@ -10,9 +10,11 @@ from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Floats, Mask
 from gof_tracker.options import Assignments, assignments, several
 from gof_tracker.reading.labels import site_names
-from gof_tracker.reading.table import Table, cell_text, distinct, is_text
+from gof_tracker.reading.table import Table, blanks, cell_text, distinct, is_text
 from gof_tracker.words import listing
 
+_MOST_FOOTNOTES = 20
+_PROSE = re.compile(r"[#*]|[^\W\d]+: |([^\W\d]+ ){3}")
 _SUMMARY = re.compile(r"(grand )?totals?|sum|summe|gesamt|mean|average", re.IGNORECASE)
 
 
@@ -20,9 +22,7 @@ def supplied(table: Table, given: Assignments | None) -> Table:
     columns = dict(table.columns)
     for name, value in assignments(given, "--set"):
         if any(name.casefold() == column.casefold() for column in columns):
-            raise GofError(
-                f"--set {name}: {table.name} already has that column. Select its rows with --where."
-            )
+            raise GofError(f"--set {name}: {table.name} already has that column. Select its rows with --where.")
         columns[name] = pa.repeat(cell_text(value), len(table))
     return replace(table, columns=columns) if given else table
 
@@ -36,9 +36,7 @@ def matching(table: Table, given: Assignments | None) -> Table:
         present, which = distinct(table.columns[name])
         chosen = np.logical_or.reduce([_same(present, value) for value in values])
         if not chosen.any():
-            raise GofError(
-                f"--where: no row of {table.name} has {name}={values[0]}. It has {listing(present)}."
-            )
+            raise GofError(f"--where: no row of {table.name} has {name}={values[0]}. It has {listing(present)}.")
         table = table.filtered(chosen[which])
     return table
 
@@ -53,6 +51,17 @@ def _same(present: list[str], value: str) -> Mask:
     if value in present:
         return np.array([text == value for text in present], bool)
     return np.array([loosely(text) == loosely(value) for text in present], bool)
+
+
+def without_footnotes(table: Table) -> Table:
+    """Without the rows at the end that hold only a remark in their first cell, such as "Source: the lab"."""
+    lead, *others = table.columns.values()
+    n = len(table)
+    while others and is_text(lead) and n > max(1, len(table) - _MOST_FOOTNOTES):
+        if not _PROSE.match(lead[n - 1].as_py() or "") or not all(blanks(column[n - 1 : n])[0] for column in others):
+            break
+        n -= 1
+    return table if n == len(table) else table.filtered(np.arange(len(table)) < n)
 
 
 def ends_with_summary(table: Table) -> bool:

@@ -77,9 +77,7 @@ def _unzipped(raw: bytes, name: str) -> bytes:
         return stream.read(size)
 
 
-def _parse(
-    name: str, data: bytes, options: Reading, named: Collection[str], as_text: Collection[str]
-) -> Table:
+def _parse(name: str, data: bytes, options: Reading, named: Collection[str], as_text: Collection[str]) -> Table:
     if data.startswith(b"PAR1"):
         return _read_parquet(name, data)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -90,9 +88,7 @@ def _parse(
         try:
             data = data.decode(encoding).encode()
         except LookupError:
-            raise GofError(
-                f"--encoding {encoding!r} is not known. Usual ones are cp1252 and utf-16."
-            ) from None
+            raise GofError(f"--encoding {encoding!r} is not known. Usual ones are cp1252 and utf-16.") from None
     if _JSON.match(data) or re.search(r"\.(jsonl?|ndjson)(\.gz)?$", name, re.IGNORECASE):
         return read_json(name, data)
     return read_delimited(name, data, named, as_text)

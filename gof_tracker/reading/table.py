@@ -86,9 +86,7 @@ def column_names(header: Sequence[object]) -> list[str]:
     for position, cell in enumerate(header, 1):
         name = " ".join(cell_text(cell).strip(_PADDING).split())
         if not name or name == "Unnamed: 0":
-            name = (
-                f"(column {position})" if any(not known.startswith("(column") for known in names) else UNNAMED
-            )
+            name = f"(column {position})" if any(not known.startswith("(column") for known in names) else UNNAMED
         names[f"{name} (column {position})" if name in names else name] = None
     return list(names)
 

@@ -14,23 +14,11 @@ from gof_tracker.evaluation.arrays import Ints, Mask
 from gof_tracker.evaluation.calendar import instants
 from gof_tracker.reading import dates
 from gof_tracker.reading.names import bracketed, plain
-from gof_tracker.reading.table import (
-    MISSING,
-    Column,
-    Table,
-    distinct,
-    first,
-    is_text,
-    mask_of,
-    texts,
-    without,
-)
+from gof_tracker.reading.table import MISSING, Column, Table, distinct, first, is_text, mask_of, texts, without
 
 T = TypeVar("T")
 
-_DATE_AND_CLOCK = (
-    r"(?s)^(?P<date>.*?)(?:(?:[Tt_]|,?\s+(?:at\s+)?)(?P<clock>\d\d?(?::\d\d.*|\s*[AaPp][Mm])))?$"
-)
+_DATE_AND_CLOCK = r"(?s)^(?P<date>.*?)(?:(?:[Tt_]|,?\s+(?:at\s+)?)(?P<clock>\d\d?(?::\d\d.*|\s*[AaPp][Mm])))?$"
 _COMPACT = r"^(\d{8})[T ]?(\d\d)(\d\d)(\d\d)?(Z?)$"
 _YEARS = (-62_100_000_000 * SECOND, 253_370_000_000 * SECOND)  # the years 2 to 9998
 
@@ -62,9 +50,7 @@ class Times:
 
 def holds_clock_times(column: Column) -> bool:
     cells = without(texts(column[:1000]), MISSING).drop_null()
-    return (
-        not len(cells) or pc.match_substring_regex(cells, r"^\d\d?(:\d\d\b|\d\d$|$|\s*[AaPp][Mm])")[0].as_py()
-    )
+    return not len(cells) or pc.match_substring_regex(cells, r"^\d\d?(:\d\d\b|\d\d$|$|\s*[AaPp][Mm])")[0].as_py()
 
 
 def is_all_midnight(column: Column) -> bool:
@@ -81,10 +67,7 @@ def holds_dates(column: Column) -> bool:
 
     def is_date(text: str) -> bool:
         try:
-            return (
-                not text.isdigit()
-                and dates.day_number(text, dates.day_comes_first([text]) is not False) < DAY
-            )
+            return not text.isdigit() and dates.day_number(text, dates.day_comes_first([text]) is not False) < DAY
         except ValueError:
             return False
 
@@ -147,9 +130,7 @@ def _spelled(table: Table, name: str, column: Column, day_first: bool | None) ->
     parts = pc.extract_regex(text.fill_null(""), _DATE_AND_CLOCK)
     spellings, which = distinct(pc.struct_field(parts, "date"))
     if day_first is None and (day_first := dates.day_comes_first(spellings)) is None:
-        row = first(
-            which == next(n for n, text in enumerate(spellings) if dates.day_comes_first([text]) is None)
-        )
+        row = first(which == next(n for n, text in enumerate(spellings) if dates.day_comes_first([text]) is None))
         raise table.fault(row, name, "can be read in two ways. Say which with --day-first or --month-first.")
     order = "day first" if day_first else "month first"
 
@@ -161,9 +142,7 @@ def _spelled(table: Table, name: str, column: Column, day_first: bool | None) ->
             )
         return f"is not a date{f' with the {order}' if spelling[0].isdigit() else ''}. Write it like 2024-01-31 14:00."
 
-    days = _each(
-        spellings, which, lambda text: dates.day_number(text, bool(day_first)), 0, table, name, not_a_date
-    )
+    days = _each(spellings, which, lambda text: dates.day_number(text, bool(day_first)), 0, table, name, not_a_date)
     midnight = Times(
         np.where(present, np.array(days)[which] * DAY, NO_TIME), np.zeros(len(table), bool), True, table, name
     )
@@ -189,9 +168,7 @@ def _plus_clock(days: Times, clock: Column, name: str, required: bool) -> Times:
     zoned = np.array([offset is not None for _, offset in parsed])[which]
     # In a column of its own, an empty clock time is unknown. In one with the date, it is midnight.
     known = (days.micros != NO_TIME) & (np.array([bool(text) or not required for text in spellings])[which])
-    return Times(
-        np.where(known, days.micros + shift, NO_TIME), zoned | days.zoned, False, days.table, days.column
-    )
+    return Times(np.where(known, days.micros + shift, NO_TIME), zoned | days.zoned, False, days.table, days.column)
 
 
 def _each(

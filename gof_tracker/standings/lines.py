@@ -30,31 +30,19 @@ def lines_of(
             winner = versions[places[0].entrant.id] if places[0].key is not None else None
             note, beats = _why_unranked(group, rule, basis, place, winner)
         lines.append(
-            Line(
-                versions[place.entrant.id],
-                place.key,
-                place.entrant.moments.n,
-                note,
-                beats,
-                place.statistics(),
-            )
+            Line(versions[place.entrant.id], place.key, place.entrant.moments.n, note, beats, place.statistics())
         )
     return lines
 
 
-def _why_unranked(
-    group: Group, rule: Rule, basis: Basis, place: Place, winner: Version | None
-) -> tuple[str, bool]:
+def _why_unranked(group: Group, rule: Rule, basis: Basis, place: Place, winner: Version | None) -> tuple[str, bool]:
     metric = rule.metric.name
     if not place.moments.n:
         return "has no pairs", False
     if rule.metric.of(place.moments) is None:
         return f"has no {metric}: {reasons_undefined(place.moments)[metric]}", False
     if winner is None:
-        return (
-            f"has no {metric} on the {counted(basis.n, 'sample')} that all versions share",
-            False,
-        )
+        return (f"has no {metric} on the {counted(basis.n, 'sample')} that all versions share", False)
     overlap = rule.overlap(place.entrant.id, winner.id, basis)
     if overlap.n_in_basis == basis.n:
         return f"has no {metric} on the samples of the basis", False
@@ -76,13 +64,8 @@ def _way_to_rank(group: Group, rule: Rule, version: int, winner: int) -> str:
     first, last = int(own.min()), int(own.max())
     if first != NO_TIME:
         shared = int(np.isin(group.pairs(version).row, group.pairs(winner).row).sum())
-        since, until = (
-            f"--{name} {_spelled(group, time)}" for name, time in (("since", first), ("until", last))
-        )
-        for option, within in (
-            (since, rival >= first),
-            (f"{since} {until}", (rival >= first) & (rival <= last)),
-        ):
+        since, until = (f"--{name} {_spelled(group, time)}" for name, time in (("since", first), ("until", last)))
+        for option, within in ((since, rival >= first), (f"{since} {until}", (rival >= first) & (rival <= last))):
             if shared >= rule.min_coverage * within.sum() - 1e-9:
                 return option
     return "--common"

@@ -23,9 +23,7 @@ class _Race:
     winner: int | None = None
     changes: list[Change] = field(default_factory=list)
 
-    def advance(
-        self, group: Group, contest: Contest, cause: str, changed: list[Entrant], resting: set[int]
-    ) -> None:
+    def advance(self, group: Group, contest: Contest, cause: str, changed: list[Entrant], resting: set[int]) -> None:
         rule = rule_for(group, contest)
         joins = cause == "run" and changed[0].id not in self.entrants and not contest.common
         self.entrants.update((entrant.id, entrant) for entrant in changed)

@@ -42,11 +42,7 @@ class Group:
 
     def counts(self) -> tuple[int, int, int]:
         """All samples, the censored ones, and those that can be scored."""
-        return (
-            len(self.samples),
-            int(np.count_nonzero(self.samples.censored)),
-            int((~np.isnan(self.observed)).sum()),
-        )
+        return (len(self.samples), int(np.count_nonzero(self.samples.censored)), int((~np.isnan(self.observed)).sum()))
 
     def pooled(self) -> bool:
         return bool(len(self.samples) and self.samples.site.min() != self.samples.site.max())
@@ -54,9 +50,7 @@ class Group:
     def entrant(self, version: int) -> Entrant:
         pairs = self.pairs(version)
         rows = slice(None) if len(pairs) == len(self.samples) else pairs.row
-        return Entrant(
-            version, moments_of(self.observed[rows], pairs.predicted), digest_of(self.numbers[rows])
-        )
+        return Entrant(version, moments_of(self.observed[rows], pairs.predicted), digest_of(self.numbers[rows]))
 
 
 class Scope(Group):
@@ -99,9 +93,7 @@ class Scope(Group):
     def _arranged(self) -> tuple[Samples, list[tuple[str, int, int]]]:
         selection, revision = self.selection, self.state.revision
         first, last = selection.span(revision)
-        samples = samples_at(
-            self.session, self.state, (first, last) if revision.keyed_by_time else EVERYTHING
-        )
+        samples = samples_at(self.session, self.state, (first, last) if revision.keyed_by_time else EVERYTHING)
         if selection.since or selection.until:
             samples = samples[(samples.time >= first) & (samples.time <= last)]
         if selection.sites:
@@ -126,13 +118,8 @@ class Scope(Group):
             return [*map(PERIODS[by][1], periods.tolist()), NO_GROUP], which
         from gof_tracker.storage.labels import ATTRIBUTES, SITES
 
-        labels = (
-            (SITES if by == "site" else ATTRIBUTES).texts(self.session, self.state.dataset_id).to_pylist()
-        )
-        values = [
-            NO_GROUP,
-            *(labels if by == "site" else (json.loads(text).get(by[1:], NO_GROUP) for text in labels)),
-        ]
+        labels = (SITES if by == "site" else ATTRIBUTES).texts(self.session, self.state.dataset_id).to_pylist()
+        values = [NO_GROUP, *(labels if by == "site" else (json.loads(text).get(by[1:], NO_GROUP) for text in labels))]
         names = sorted(
             set(values), key=lambda name: (name == NO_GROUP, name.zfill(20) if name.isdigit() else name, name)
         )
@@ -153,9 +140,7 @@ class _Slice(Group):
         return Pairs(every.row[first:last] - self._bounds[0], every.predicted[first:last])
 
 
-def score_by_group(
-    session: Session, job: tuple[State, Selection], versions: Iterable[int]
-) -> Iterator[list[Entrant]]:
+def score_by_group(session: Session, job: tuple[State, Selection], versions: Iterable[int]) -> Iterator[list[Entrant]]:
     """Each version on its own pairs within each group."""
     scope = Scope(session, *job)
     for version in versions:

@@ -46,9 +46,7 @@ def rank_newcomer(session: Session, state: State, version: Version, newcomer: En
         return
     places = rule.places([entrant for entrant in few if entrant.id in (winner, version.id)], basis)
     names = {version.id: version}
-    if (
-        places[0].key is not None and places[0].entrant is newcomer
-    ):  # the notes of the unranked speak of the winner
+    if places[0].key is not None and places[0].entrant is newcomer:  # the notes of the unranked speak of the winner
         names |= {line.version.id: line.version for line in board.unranked_lines(session, state)}
         if outdated := list(names)[1:]:
             board.remove_lines(session, outdated)
@@ -66,7 +64,5 @@ def change_of_lead(state: State, cause: str, places: Sequence[Place], winner: in
     return [] if leader == winner else [Change(state.event, state.holds_from, cause, leader, rmse)]
 
 
-def _note_lead(
-    session: Session, state: State, cause: str, places: Sequence[Place], winner: int | None
-) -> None:
+def _note_lead(session: Session, state: State, cause: str, places: Sequence[Place], winner: int | None) -> None:
     board.add_changes(session, state, change_of_lead(state, cause, places, winner))

@@ -62,9 +62,7 @@ def stored_basis(session: Session, state: State) -> tuple[tuple[int, ...], int, 
     return (tuple(json.loads(row[0])), row[1], row[2]) if row else ((), 0, None)
 
 
-def replace_board(
-    session: Session, state: State, shapers: Sequence[int], n_dropped: int, lines: list[Line]
-) -> None:
+def replace_board(session: Session, state: State, shapers: Sequence[int], n_dropped: int, lines: list[Line]) -> None:
     for table in ("gof_basis", "gof_standing"):
         session.run(f"DELETE FROM {table} WHERE dataset_id = :dataset", dataset=state.dataset_id)
     basis = {"dataset_id": state.dataset_id, "shapers": json.dumps(shapers), "n_dropped": n_dropped}
@@ -89,12 +87,7 @@ def add_lines(session: Session, state: State, lines: Iterable[Line]) -> None:
 
 def add_changes(session: Session, state: State, changes: Iterable[Change]) -> None:
     rows = [
-        {
-            "dataset_id": state.dataset_id,
-            "event": change.event,
-            "version_id": change.version_id,
-            "rmse": change.rmse,
-        }
+        {"dataset_id": state.dataset_id, "event": change.event, "version_id": change.version_id, "rmse": change.rmse}
         for change in changes
     ]
     session.insert("gof_lead", rows)

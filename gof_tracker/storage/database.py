@@ -26,9 +26,7 @@ def _backend(location: str) -> Backend:
     try:
         url = make_url(location)
     except (ArgumentError, ValueError):
-        raise GofError(
-            "The database URL cannot be read. Write it as postgresql://user@host:5432/name."
-        ) from None
+        raise GofError("The database URL cannot be read. Write it as postgresql://user@host:5432/name.") from None
     if url.get_backend_name() == "sqlite":
         return SQLite(url.database or "")
     if url.get_backend_name() not in ("postgresql", "postgres"):

@@ -23,9 +23,7 @@ class Labels:
         """The labels' codes, with new ones stored in order of appearance. A null is 0."""
         known = self.count(session, dataset)
         if len(labels) * 30 > known:
-            codes = pc.add(
-                pc.index_in(labels, self.texts(session, dataset)).cast(pa.int64()), self.first_code
-            )
+            codes = pc.add(pc.index_in(labels, self.texts(session, dataset)).cast(pa.int64()), self.first_code)
         else:
             texts, found = self._look_up(session, dataset, labels.drop_null().unique().to_pylist())
             codes = found.take(pc.index_in(labels, texts))
@@ -60,9 +58,7 @@ class Labels:
         self._add_blocks(session, dataset, self.first_code, self.from_rows(session, dataset))
 
     def count(self, session: Session, dataset: int) -> int:
-        last = session.value(
-            f"SELECT max(code) FROM gof_label WHERE {_OWNED}", dataset=dataset, kind=self.kind
-        )
+        last = session.value(f"SELECT max(code) FROM gof_label WHERE {_OWNED}", dataset=dataset, kind=self.kind)
         return 0 if last is None else int(last) + 1 - self.first_code
 
     def _look_up(self, session: Session, dataset: int, wanted: list[str]) -> tuple[pa.Array, pa.Array]:

@@ -30,15 +30,11 @@ def stored_version(session: Session, table_known: bool = False) -> str | None:
 def require_newest(session: Session, table_known: bool = False) -> None:
     version, name = stored_version(session, table_known), session.backend.name
     if version is None:
-        raise GofError(
-            f"{name} holds no gof data. Check --db, or start with `gof record` or `gof add-samples`."
-        )
+        raise GofError(f"{name} holds no gof data. Check --db, or start with `gof record` or `gof add-samples`.")
     if version < NEWEST:
         raise GofError(f"{name} has the older schema {version}. Run `gof upgrade` to bring it to {NEWEST}.")
     if version > NEWEST:
-        raise GofError(
-            f"{name} has schema {version}, newer than this program's {NEWEST}. Update gof-tracker."
-        )
+        raise GofError(f"{name} has schema {version}, newer than this program's {NEWEST}. Update gof-tracker.")
 
 
 def load_alembic() -> None:

@@ -103,29 +103,20 @@ class PostgreSQL:
                     for row in batch:
                         copy.write_row(row)
             if "id" in names:
-                cursor.execute(
-                    f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}"
-                )
+                cursor.execute(f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}")
 
     @contextmanager
-    def select(
-        self, connection: Connection, query: str, size: int = 10_000
-    ) -> Iterator[tuple[list[str], Batches]]:
+    def select(self, connection: Connection, query: str, size: int = 10_000) -> Iterator[tuple[list[str], Batches]]:
         driver = _driver(connection)
         driver.execute("SET LOCAL TIME ZONE 'UTC'; SET LOCAL cursor_tuple_fraction = 1")
         try:
             # A cursor takes one SELECT and nothing else, and the transaction is read-only.
             with driver.cursor("gof_query") as cursor:
                 cursor.execute(query.encode())
-                yield (
-                    [column.name for column in cursor.description or ()],
-                    iter(lambda: cursor.fetchmany(size), []),
-                )
+                yield ([column.name for column in cursor.description or ()], iter(lambda: cursor.fetchmany(size), []))
         except psycopg.Error as error:
             cause = error.diag.message_primary or str(error)
-            raise GofError(
-                f"The query failed: {cause}. {error.diag.message_hint or 'Give one SELECT.'}"
-            ) from None
+            raise GofError(f"The query failed: {cause}. {error.diag.message_hint or 'Give one SELECT.'}") from None
 
     def advice(self, error: BaseException) -> str:
         if isinstance(error, psycopg.errors.InsufficientPrivilege | psycopg.errors.ReadOnlySqlTransaction):

@@ -74,10 +74,7 @@ def _blocks(name: str, owner: str) -> Table:
 
 
 Table(
-    "gof_dataset",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    Column("name", Text, nullable=False, unique=True),
+    "gof_dataset", metadata, Column("id", Integer, primary_key=True), Column("name", Text, nullable=False, unique=True)
 )
 
 Table(
@@ -227,19 +224,10 @@ Table(
 _blocks("gof_sample_block", "dataset")
 _blocks("gof_prediction_block", "version")
 
-Table(
-    "gof_label_block", metadata, _owner("dataset"), _key("kind"), _key("code"), _required("data", LargeBinary)
-)
+Table("gof_label_block", metadata, _owner("dataset"), _key("kind"), _key("code"), _required("data", LargeBinary))
 
 # Today's pairs where they are not a plain join, for the `pairs` view.
-Table(
-    "gof_match",
-    metadata,
-    _owner("version"),
-    _key("sample"),
-    _required("predicted", Double),
-    sqlite_with_rowid=False,
-)
+Table("gof_match", metadata, _owner("version"), _key("sample"), _required("predicted", Double), sqlite_with_rowid=False)
 
 Table("gof_basis", metadata, _owner("dataset"), _required("shapers", Text), _required("n_dropped"))
 

@@ -113,9 +113,7 @@ class _Store(Generic[K]):
             raise GofError("A cache in the database is damaged. Run `gof verify --rebuild`.") from None
         if all(window[0] <= first and last <= window[1] for *_, first, last in rows):
             return deliveries
-        return {
-            at: part[(part.slot >= window[0]) & (part.slot <= window[1])] for at, part in deliveries.items()
-        }
+        return {at: part[(part.slot >= window[0]) & (part.slot <= window[1])] for at, part in deliveries.items()}
 
     def from_rows(self, session: Session, owner: int) -> dict[int, K]:
         """Every delivery, read from the SQL rows."""

@@ -40,9 +40,7 @@ def entrants_at(session: Session, state: State, ids: Iterable[int] | None = None
     return [_entrant(row) for row in sorted(rows)]
 
 
-def snapshots_until(
-    session: Session, state: State, ids: Iterable[int] | None = None
-) -> list[tuple[int, Entrant]]:
+def snapshots_until(session: Session, state: State, ids: Iterable[int] | None = None) -> list[tuple[int, Entrant]]:
     """Every snapshot with its event, oldest first."""
     rows = session.rows(
         f"""SELECT s.event, {_ENTRANT} FROM gof_version v JOIN gof_snapshot s ON s.version_id = v.id

@@ -62,12 +62,7 @@ class SQLite:
     def _connect(self) -> sqlite3.Connection:
         # The driver sends no BEGIN before reads or DDL, so transactions are begun here.
         driver = sqlite3.connect(self._path, timeout=1, isolation_level=None, check_same_thread=False)
-        for setting in (
-            "foreign_keys = ON",
-            "synchronous = FULL",
-            "secure_delete = FAST",
-            "cache_size = -262144",
-        ):
+        for setting in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = FAST", "cache_size = -262144"):
             self._patiently(driver, f"PRAGMA {setting}")
         return driver
 
@@ -131,13 +126,9 @@ class SQLite:
             _insert(connection, table, {}, names, list(chain.from_iterable(batch)))
 
     @contextmanager
-    def select(
-        self, connection: Connection, query: str, size: int = 10_000
-    ) -> Iterator[tuple[list[str], Batches]]:
+    def select(self, connection: Connection, query: str, size: int = 10_000) -> Iterator[tuple[list[str], Batches]]:
         driver = _driver(connection)
-        driver.set_authorizer(
-            lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
-        )
+        driver.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY)
         driver.set_progress_handler(lambda: 0, 100_000)  # lets Python see Ctrl-C
         try:
             with closing(driver.execute(query)) as cursor:

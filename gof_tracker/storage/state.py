@@ -43,11 +43,7 @@ class Revision:
         if time == NO_TIME:
             return None
         moment = instant(time)
-        return (
-            moment.replace(tzinfo=None)
-            if self.times == "clock"
-            else moment.astimezone(zone(self.settings.tz))
-        )
+        return moment.replace(tzinfo=None) if self.times == "clock" else moment.astimezone(zone(self.settings.tz))
 
 
 @dataclass(frozen=True)
@@ -98,9 +94,7 @@ def current_state(session: Session, name: str) -> State:
 
 def log_until(session: Session, state: State) -> list[tuple[State, str, int | None]]:
     """The state after each event, with the event's kind and version."""
-    rows = session.rows(
-        f"{_STATES} AND e.number <= :last ORDER BY e.number", name=state.name, last=state.event
-    )
+    rows = session.rows(f"{_STATES} AND e.number <= :last ORDER BY e.number", name=state.name, last=state.event)
     return [(_state(row), row[-2], row[-1]) for row in rows]
 
 

@@ -35,9 +35,7 @@ def versions_at(session: Session, state: State, ids: Iterable[int] | None = None
 
 
 def count_versions(session: Session, state: State) -> int:
-    return int(
-        session.value(f"SELECT count(*) FROM ({_VERSIONS}) v", dataset=state.dataset_id, event=state.event)
-    )
+    return int(session.value(f"SELECT count(*) FROM ({_VERSIONS}) v", dataset=state.dataset_id, event=state.event))
 
 
 def find_version(session: Session, state: State, model: str, version: str | None) -> Version | None:
@@ -79,9 +77,7 @@ def add_run(session: Session, state: State, version: int, params: Mapping[str, s
     """Each run carries the params and equation that hold from then on."""
     owner = {"version_id": version, "event": state.event}
     session.insert("gof_run", [owner | run])
-    rows = [
-        {**owner, "name": name, "value": value, "number": number_in(value)} for name, value in params.items()
-    ]
+    rows = [{**owner, "name": name, "value": value, "number": number_in(value)} for name, value in params.items()]
     session.insert("gof_param", rows)
 
 

@@ -8,12 +8,7 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
-BULK_TABLES = {
-    "gof_label": "dataset",
-    "gof_sample": "dataset",
-    "gof_prediction": "version",
-    "gof_match": "version",
-}
+BULK_TABLES = {"gof_label": "dataset", "gof_sample": "dataset", "gof_prediction": "version", "gof_match": "version"}
 STATISTICS = (
     "n, mean_error, mare_pct, mse, rmse, r2, nse, n_negative, n_positive, sign_p, sign_z, n_zero,"
     " n_zero_observed, mae, max_error, pbias_pct, r, kge_2009, kge_2012, rsr"
@@ -175,9 +170,7 @@ def _create_tables() -> None:
         sa.Column("kind", sa.Integer(), nullable=False),
         sa.Column("code", sa.Integer(), nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["dataset_id"], ["gof_dataset.id"], name=op.f("fk_gof_label_block_gof_dataset")
-        ),
+        sa.ForeignKeyConstraint(["dataset_id"], ["gof_dataset.id"], name=op.f("fk_gof_label_block_gof_dataset")),
         sa.PrimaryKeyConstraint("dataset_id", "kind", "code", name=op.f("pk_gof_label_block")),
     )
     op.create_table(
@@ -246,14 +239,10 @@ def _create_tables() -> None:
         sa.Column("first_slot", sa.BigInteger(), nullable=False),
         sa.Column("last_slot", sa.BigInteger(), nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["dataset_id"], ["gof_dataset.id"], name=op.f("fk_gof_sample_block_gof_dataset")
-        ),
+        sa.ForeignKeyConstraint(["dataset_id"], ["gof_dataset.id"], name=op.f("fk_gof_sample_block_gof_dataset")),
         sa.PrimaryKeyConstraint("dataset_id", "event", "part", name=op.f("pk_gof_sample_block")),
     )
-    op.create_index(
-        "ix_gof_sample_block_slots", "gof_sample_block", ["dataset_id", "last_slot", "first_slot"]
-    )
+    op.create_index("ix_gof_sample_block_slots", "gof_sample_block", ["dataset_id", "last_slot", "first_slot"])
     op.create_table(
         "gof_version",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -263,14 +252,10 @@ def _create_tables() -> None:
         sa.Column("first_event", sa.Integer(), nullable=False),
         sa.Column("recorded_at", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
-            ["dataset_id", "model"],
-            ["gof_model.dataset_id", "gof_model.name"],
-            name=op.f("fk_gof_version_gof_model"),
+            ["dataset_id", "model"], ["gof_model.dataset_id", "gof_model.name"], name=op.f("fk_gof_version_gof_model")
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_gof_version")),
-        sa.UniqueConstraint(
-            "dataset_id", "model", "version", name=op.f("uq_gof_version_dataset_id_model_version")
-        ),
+        sa.UniqueConstraint("dataset_id", "model", "version", name=op.f("uq_gof_version_dataset_id_model_version")),
     )
     op.create_index("ix_gof_version_order", "gof_version", ["dataset_id", "model", "id"])
     op.create_table(
@@ -284,8 +269,7 @@ def _create_tables() -> None:
         sa.Column("version_id", sa.Integer()),
         sa.Column("alias", sa.Text()),
         sa.CheckConstraint(
-            "kind IN ('samples', 'configure', 'run', 'archive', 'restore', 'promote')",
-            name=op.f("ck_gof_event_kind"),
+            "kind IN ('samples', 'configure', 'run', 'archive', 'restore', 'promote')", name=op.f("ck_gof_event_kind")
         ),
         sa.ForeignKeyConstraint(
             ["dataset_id", "revision"],
@@ -314,9 +298,7 @@ def _create_tables() -> None:
         sa.Column("event", sa.Integer(), nullable=False),
         sa.Column("value", sa.Double()),
         sa.CheckConstraint("abs(value) <= 1.7976931348623157e308", name=op.f("ck_gof_prediction_finite")),
-        sa.ForeignKeyConstraint(
-            ["version_id"], ["gof_version.id"], name=op.f("fk_gof_prediction_gof_version")
-        ),
+        sa.ForeignKeyConstraint(["version_id"], ["gof_version.id"], name=op.f("fk_gof_prediction_gof_version")),
         sa.PrimaryKeyConstraint("version_id", "series", "slot", "event", name=op.f("pk_gof_prediction")),
         sqlite_with_rowid=False,
     )
@@ -328,14 +310,10 @@ def _create_tables() -> None:
         sa.Column("first_slot", sa.BigInteger(), nullable=False),
         sa.Column("last_slot", sa.BigInteger(), nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["version_id"], ["gof_version.id"], name=op.f("fk_gof_prediction_block_gof_version")
-        ),
+        sa.ForeignKeyConstraint(["version_id"], ["gof_version.id"], name=op.f("fk_gof_prediction_block_gof_version")),
         sa.PrimaryKeyConstraint("version_id", "event", "part", name=op.f("pk_gof_prediction_block")),
     )
-    op.create_index(
-        "ix_gof_prediction_block_slots", "gof_prediction_block", ["version_id", "last_slot", "first_slot"]
-    )
+    op.create_index("ix_gof_prediction_block_slots", "gof_prediction_block", ["version_id", "last_slot", "first_slot"])
     op.create_table(
         "gof_run",
         sa.Column("version_id", sa.Integer(), nullable=False),
@@ -384,9 +362,7 @@ def _create_tables() -> None:
         sa.Column("version_id", sa.Integer()),
         sa.Column("rmse", sa.Double()),
         sa.ForeignKeyConstraint(
-            ["dataset_id", "event"],
-            ["gof_event.dataset_id", "gof_event.number"],
-            name=op.f("fk_gof_lead_gof_event"),
+            ["dataset_id", "event"], ["gof_event.dataset_id", "gof_event.number"], name=op.f("fk_gof_lead_gof_event")
         ),
         sa.ForeignKeyConstraint(["version_id"], ["gof_version.id"], name=op.f("fk_gof_lead_gof_version")),
         sa.PrimaryKeyConstraint("dataset_id", "event", name=op.f("pk_gof_lead")),
@@ -400,9 +376,7 @@ def _create_tables() -> None:
         sa.Column("value", sa.Text(), nullable=False),
         sa.Column("number", sa.Double()),
         sa.ForeignKeyConstraint(
-            ["version_id", "event"],
-            ["gof_run.version_id", "gof_run.event"],
-            name=op.f("fk_gof_param_gof_run"),
+            ["version_id", "event"], ["gof_run.version_id", "gof_run.event"], name=op.f("fk_gof_param_gof_run")
         ),
         sa.PrimaryKeyConstraint("version_id", "event", "name", name=op.f("pk_gof_param")),
         sqlite_with_rowid=False,

@@ -12,6 +12,5 @@ with tempfile.TemporaryDirectory() as folder, chdir(folder):
     with closing(sqlite3.connect("frozen.db")) as connection:
         connection.execute("UPDATE gof_run SET recorded_by = NULL")
         (FROZEN / f"{NEWEST}.sql").write_text(
-            "\n".join(line.rstrip() for statement in connection.iterdump() for line in statement.splitlines())
-            + "\n"
+            "\n".join(line.rstrip() for statement in connection.iterdump() for line in statement.splitlines()) + "\n"
         )

@@ -1,0 +1,42 @@
+"""The names, params and note of a run, checked."""
+
+from collections.abc import Mapping
+
+from gof_tracker import limits
+from gof_tracker.errors import GofError
+from gof_tracker.options import Assignments, Predicting, assignments
+from gof_tracker.reading.delivery import Delivery
+from gof_tracker.words import without_passwords
+
+
+def model_names(delivery: Delivery, model: str | None, options: Predicting) -> dict[str, str]:
+    if model is not None and len(delivery.predicted) > 1:
+        raise GofError("With several predicted columns, each column's name is its model. Leave out --model.")
+    if model is None and not options.get("wide") and options.get("predicted") is None:
+        raise GofError("Name the model with --model, or take each column as a model with --predicted or --wide.")
+    names = {column: limits.checked_name(column if model is None else model, "model") for column in delivery.predicted}
+    if any(name.startswith("@") for name in names.values()):
+        raise GofError("A model's name cannot start with @, which marks an alias. Rename it.")
+    return names
+
+
+def version_name(version: object) -> str | None:
+    name = None if version is None else limits.checked_name(version, "version")
+    if name and "@" in name:
+        raise GofError(f"The version {name!r} holds an @. Give the model with --model and the version alone.")
+    return name
+
+
+def param_texts(given: Assignments | None) -> dict[str, str]:
+    params: dict[str, str] = {}
+    listed = assignments(given, "--param")
+    limits.at_most(len(listed), limits.PARAMS, "The number of params", "Keep those that tell versions apart.")
+    for name, value in listed:
+        text = stored_text(str(dict(value) if isinstance(value, Mapping) else value), f"value of {name[:40]!r}")
+        if params.setdefault(limits.checked_name(name, "param's name"), text) != text:
+            raise GofError(f"--param {name} is given twice, with different values. Give it once.")
+    return params
+
+
+def stored_text(text: str, what: str) -> str:
+    return without_passwords(limits.checked_text(text, what))
