@@ -93,7 +93,7 @@ def comparable(*keys: Keys) -> list[Ints]:
     span = max(int(part.slot.max()) for part in filled) - low + 1
     if span * (last + 1) < 2**63:
         return [part.series * span + (part.slot - low) for part in keys]
-    slots = np.unique(np.concatenate([part.slot for part in filled]), sorted=True)
+    slots = np.unique(np.concatenate([part.slot for part in filled]))
     return [part.series * len(slots) + np.searchsorted(slots, part.slot) for part in keys]
 
 

@@ -1,6 +1,7 @@
 """Ids, sites and kept attributes: text, and never read as numbers."""
 
 import json
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -23,7 +24,8 @@ def read_labels(table: Table, name: str) -> Column:
     if not pc.all(pc.ascii_is_printable(text), min_count=0).as_py():
         if pc.any(nul := pc.match_substring(text, "\x00")).as_py():
             raise table.fault(first(nul), name, "holds a NUL character. Remove it, or name the --encoding.")
-        text = pc.utf8_normalize(text, "NFC")  # an accent is one character or two, depending on the system
+        # An accent is one character or two, depending on the system.
+        text = pa.array([cell and unicodedata.normalize("NFC", cell) for cell in text.to_pylist()], pa.string())
     return text
 
 
