@@ -1,21 +1,25 @@
 """How time grows with ten times the size, the memory of a large run, and the cost of a large report."""
 
-import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
 from benchmarks import simulated
 from benchmarks.measuring import GOF, once, process, shown, side_by_side, table
 from gof_tracker import Tracker
 
-LARGE_RUN = """
-import numpy as np
-from gof_tracker import Tracker
-Tracker("rows-10000000.db").record("d", np.random.default_rng(0).lognormal(3, 0.5, 10_000_000), model="peak")
+# A child inherits its parent's maximum from getrusage, but not this one. Linux only.
+PEAK = """
+import sys
+from gof_tracker.cli.run import run
+assert run(sys.argv[1:]) == 0
+print(next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))
 """
 
 
@@ -73,11 +77,23 @@ def with_days(n):
     }
 
 
-def peak_memory(*command):
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0
-    return f"{usage.ru_maxrss / 1024**2:.2f} GB"
+def with_files(n, peaks):
+    """Whole processes on CSV files with shuffled text ids. Their peak memory goes into `peaks`."""
+    y, ids = simulated.observed(n), pa.array(simulated.text_ids(n))
+    order = np.random.default_rng(0).permutation(n)
+    pa.csv.write_csv(pa.table({"id": ids, "observed": y}), "samples.csv")
+    pa.csv.write_csv(pa.table({"id": ids, "predicted": simulated.predicted(y, 0)}).take(order), "run.csv")
+
+    def timed(name, *arguments):
+        command = [sys.executable, "-c", PEAK, name, "d", *arguments, "--db", f"files-{n}.db"]
+        start = time.perf_counter()
+        peaks[name] = int(subprocess.check_output(command, stderr=subprocess.DEVNULL).split()[-1]) * 1024 / 1e9
+        return time.perf_counter() - start
+
+    return {
+        "`gof add-samples`, text ids": timed("add-samples", "samples.csv"),
+        "`gof record`, text ids": timed("record", "run.csv", "--model", "m"),
+    }
 
 
 def report():
@@ -106,13 +122,15 @@ def report():
     print(f"{shown(reporting)}, {reporting / recording:.1f} times the {shown(recording)} of one whole `gof record`.")
 
 
-def rows():
+def rows(peaks):
     yield from growth_rows(with_versions(1_000), with_versions(10_000), "1,000 to 10,000 versions")
     yield from growth_rows(with_days(365), with_days(3_650), "1 to 10 years")
     yield from growth_rows(with_rows(1_000_000), with_rows(10_000_000), "1M to 10M rows")
+    yield from growth_rows(with_files(1_000_000, peaks), with_files(10_000_000, peaks), "1M to 10M rows")
 
 
 def run():
-    table(["job", "sizes", "small", "large", "growth"], rows())
-    print(f"\nPeak memory of a process that records 10M predictions: {peak_memory(sys.executable, '-c', LARGE_RUN)}.")
+    peaks = {}
+    table(["job", "sizes", "small", "large", "growth"], rows(peaks))
+    print("\nPeak memory on 10M text ids:", ", ".join(f"`gof {name}` {size:.2f} GB" for name, size in peaks.items()))
     report()

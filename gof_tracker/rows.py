@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from datetime import datetime
 from itertools import islice
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from gof_tracker.clock import iso
@@ -79,8 +80,7 @@ class Rows(Sequence[T]):
 
     @classmethod
     def from_tuples(cls, record: type[T], names: Sequence[str], tuples: Sequence[Sequence[Any]]) -> "Rows[T]":
-        by_column = zip(*tuples, strict=True) if tuples else [()] * len(names)
-        return cls(record, dict(zip(names, by_column, strict=True)))
+        return cls(record, {name: list(map(itemgetter(at), tuples)) for at, name in enumerate(names)})
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))

@@ -133,6 +133,7 @@ def test_another_encoding_must_be_named(local, file):
         ("observed;predicted\n1,5;2\n1.5;2\n", ["decimal mark"]),
         ("obs,actual,predicted\n1,2,3\n", ["'obs'", "'actual'", "--observed"]),
         ("observed,observed,predicted\n1,2,3\n", ["--observed"]),
+        ("flow,nitrate,predicted\n5,ND,1\n6,ND,1\n7,0.4,1\n", ["'flow'", "'nitrate'"]),
         ("observed,a,b\n1,2,3\n", ["'a'", "'b'", "--predicted"]),
         ("date,observed,predicted\n01/02/2024,1,2\n", ["--day-first"]),
         ("date,observed,predicted\n13/02/2024,1,2\n02/14/2024,1,2\n", ["row 3", "day first"]),

@@ -1,11 +1,12 @@
 import hashlib
+import sqlite3
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tests.helpers import by_id, column, everything, refused
+from tests.helpers import by_id, column, directly, everything, refused
 
 
 def test_a_run_joins_the_newest_version_or_starts_the_next(tracker):
@@ -157,6 +158,16 @@ def test_many_ids_arrive_in_large_and_small_deliveries(tracker):
     assert (tracker.best("d").n, tracker.best("d").rmse) == (len(ids), pytest.approx(1))
     assert list(tracker.pairs("d", "m").to_pandas()["sample_id"]) == list(ids)
     assert not tracker.verify()
+
+
+def test_a_load_that_rebuilds_the_index_keeps_it_unique(local, monkeypatch):
+    monkeypatch.setattr("gof_tracker.storage.sqlite._ROWS_PER_BATCH", 10)
+    monkeypatch.setattr("gof_tracker.storage.labels._HASHED", 70)
+    ids = [f"s{n}" for n in range(200)]
+    local.add_samples("d", range(200), ids=ids)
+    assert local.record("d", range(200)[::-1], ids=ids[::-1], model="m").rmse == 0
+    with pytest.raises(sqlite3.IntegrityError):
+        directly("gof.db", "INSERT INTO gof_label VALUES (1, 0, 0, 's7')")
 
 
 def test_a_run_keeps_its_provenance(tracker, file):

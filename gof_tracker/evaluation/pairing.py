@@ -62,6 +62,8 @@ def neighbours(keys: Keys, predictions: Predictions) -> tuple[Ints, Ints, Ints, 
 
 
 def _exact(keys: Keys, predictions: Predictions, _: Settings) -> Pairs:
+    if keys.equals(Keys(predictions.series, predictions.slot)):
+        return Pairs(np.arange(len(keys)), predictions.value)
     found, at = find(*comparable(keys, predictions))
     return Pairs(np.flatnonzero(found), predictions.value[at])
 

@@ -13,6 +13,7 @@ from gof_tracker.ingest.located import Located
 from gof_tracker.ingest.positions import by_position
 from gof_tracker.ingest.sites import site_codes
 from gof_tracker.ingest.zones import placed
+from gof_tracker.memory import release_after
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.reading.table import mask_of
 from gof_tracker.storage.labels import IDS
@@ -21,6 +22,13 @@ from gof_tracker.storage.state import State
 
 
 def locate(session: Session, state: State, delivery: Delivery, tz: str | None) -> Located:
+    release_after(len(delivery))
+    located = _locate(session, state, delivery, tz)
+    release_after(len(delivery))
+    return located
+
+
+def _locate(session: Session, state: State, delivery: Delivery, tz: str | None) -> Located:
     roles, keyed_by = delivery.roles, state.revision.keyed_by
     if not roles.id and not roles.time:
         return by_position(session, state, delivery)

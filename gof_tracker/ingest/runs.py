@@ -94,8 +94,8 @@ def _start_version(writer: Writer, run: Run, delivered: Predictions, reason: str
     predictions = current_predictions([delivered])
     if not len(predictions):
         raise GofError(f"There are no predictions for {run.model!r}. To withdraw stored ones, name their --version.")
-    samples = series.samples_at(session, writer.state, series.window_of(predictions, margin(revision)))
-    pairs = scored(samples, predictions, revision)
+    window = series.window_of(predictions, margin(revision))
+    pairs = scored(series.samples_at(session, writer.state, window), predictions, revision)
     version = versions.add_version(session, writer.state, run.model, run.version, writer.at)
     _append(writer, run, version, predictions)
     if not revision.settings.exact:

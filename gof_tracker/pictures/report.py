@@ -38,7 +38,7 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
         kind_of(output, ("html", "htm"))
     whole, state = question.ungrouped(), question.state
     (board,) = ranking.boards(whole)
-    standings = list(ranking.standings_of(whole, board, _MOST_ROWS, {}).values())
+    standings = list(ranking.standings_of(whole, board, _MOST_ROWS))
     resting = versions_at(question.session, state, archived(question.session, state))
     values: dict[str, Any] = {
         "dataset": state.name,

@@ -1,6 +1,7 @@
 """`best` and `leaderboard`."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 from gof_tracker.clock import instant
@@ -42,16 +43,17 @@ def boards(question: Question, top: int | None = None, only_challengers: bool = 
 def _ranked_afresh(question: Question, top: int | None, only_challengers: bool) -> list[Board]:
     from gof_tracker.standings.lines import lines_of, rule_for
 
-    versions = versions_at(question.session, question.state, question.field)
-    resting = archived(question.session, question.state)
-    field = [id for id in versions if id not in resting] if resting else question.field
+    session, state = question.session, question.state
+    resting = archived(session, state)
+    field = list(versions_at(session, state, question.field).keys() - resting) if resting else question.field
     found = []
     for group, entrants in zip(question.scope.groups, question.entrants(field), strict=True):
         rule = rule_for(group, question.contest)
         basis = rule.basis(entrants)
         places = rule.places(entrants, basis)
         ranked = [place for place in places if place.key is not None][:top]
-        lines = lines_of(group, rule, basis, ranked + [place for place in places if place.key is None], versions)
+        shown = ranked + [place for place in places if place.key is None]
+        lines = lines_of(group, rule, basis, shown, versions_at(session, state, [place.entrant.id for place in shown]))
         unranked = [line for line in lines[len(ranked) :] if line.beats_winner or not only_challengers]
         found.append(Board(lines[: len(ranked)], unranked, basis.shapers, basis.n_dropped, group))
     return found
@@ -111,7 +113,7 @@ def nothing_to_rank(question: Question) -> GofError:
 def leaderboard(question: Question, top: int | None, ties: bool, columns: list[str]) -> Rows[Standing]:
     if top is not None and top < 1:
         raise GofError(f"--top {top} would show nothing. Give 1 or more.")
-    standings: list[Standing] = []
+    standings: list[tuple[Any, ...]] = []
     ids: list[int] = []
     for board in boards(question, None if ties else top):
         tied: dict[int, bool] = {}
@@ -119,28 +121,33 @@ def leaderboard(question: Question, top: int | None, ties: bool, columns: list[s
             from gof_tracker.query.ties import tied_versions
 
             tied = tied_versions(question, board, top)
-        found = standings_of(question, board, top, tied)
-        standings += found.values()
-        ids += found
-    rows = Rows.of(Standing, standings, question.state.settings.unit)
+        standings += _standings(question, board, top, tied)
+        ids += [line.version.id for line in (board.ranked + board.unranked)[:top]]
+    rows = _as_rows(question, standings, ties)
     rows.pooled = question.selection.by != "site" and question.pooled(
         None if question.selection.is_whole else question.scope
     )
-    if ties and "tied" not in rows.names:
-        rows.names.append("tied")
     return _with_columns(question, rows, ids, columns) if columns else rows
 
 
-def standings_of(question: Question, board: Board, top: int | None, tied: dict[int, bool]) -> dict[int, Standing]:
+def standings_of(question: Question, board: Board, top: int) -> Rows[Standing]:
+    return _as_rows(question, list(_standings(question, board, top, {})), ties=False)
+
+
+def _standings(question: Question, board: Board, top: int | None, tied: dict[int, bool]) -> Iterator[tuple[Any, ...]]:
     counts, group = question.counts(board.group), board.group.name if board.group else None
-    standings, rank, key = {}, 0, None
+    rank, key = 0, None
     for position, line in enumerate((board.ranked + board.unranked)[:top], 1):
         if line.sort_key != key:
             rank, key = position, line.sort_key
-        fields = (*about(question, counts, line.version, line.n_own), *line.statistics)
         place = (None if line.sort_key is None else rank, line.note, group, tied.get(line.version.id))
-        standings[line.version.id] = Standing(*(fields + place))
-    return standings
+        yield *about(question, counts, line.version, line.n_own), *line.statistics, *place
+
+
+def _as_rows(question: Question, standings: list[tuple[Any, ...]], ties: bool) -> Rows[Standing]:
+    names = [field.name for field in fields(Standing)]
+    shown = names[:-2] + ["group"] * bool(question.selection.by) + ["tied"] * ties
+    return Rows(Standing, Rows.from_tuples(Standing, names, standings).columns, shown, question.state.settings.unit)
 
 
 def _with_columns(question: Question, rows: Rows[Standing], ids: list[int], wanted: list[str]) -> Rows[Standing]:

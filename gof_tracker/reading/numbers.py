@@ -19,7 +19,7 @@ _CODES = (-999.0, -9999.0, -99999.0, -999999.0)
 _RDB_MISSING = ("ice", "eqp", "ssn", "dis", "rat", "mnt", "bkw", "fld", "dry", "zfl", "pr", "pmp", "tst", "***", "--")
 _MARKS = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
 _GROUPING = " \xa0\u202f\u2009'\u2019"
-_NUMBER_LIKE = re.compile(rf"[<>≤≥]?=?\s*[-+\u2212]?[.,]?\d[\d.,{_GROUPING}]*([eE][+-]?\d+)?-?")
+_NUMBER_LIKE = re.compile(rf"(?i:n\.?d\.?|bdl|<\w+)|[<>≤≥]?=?\s*[-+\u2212]?[.,]?\d[\d.,{_GROUPING}]*([eE][+-]?\d+)?-?")
 
 
 def _spelling(mark: str) -> str:
@@ -39,7 +39,7 @@ def _marks_shown(text: Column) -> set[str]:
 
 
 def looks_numeric(column: Column) -> bool:
-    """Whether most of the filled cells are numbers, judged on an even sample of them."""
+    """Whether most of the filled cells are numbers or non-detects, judged on an even sample of them."""
     if not is_text(column):
         numeric = (pa.types.is_floating, pa.types.is_integer, pa.types.is_decimal)
         return any(test(column.type) for test in numeric) and column.null_count < len(column)

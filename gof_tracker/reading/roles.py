@@ -161,7 +161,9 @@ class _Casting:
                 f"{self.table.name} has no {role} values that can be recognised among its columns"
                 f" {listing(self.table.columns, most=20)}. Name the column with --{role}."
             )
-        return self._single(candidates, role)
+        taken = self._single(candidates, role)
+        log.info(f"Took {listing(taken)}, the only column of values, as {role}.")
+        return taken
 
     def _wide(self) -> list[str]:
         patterns = [pattern.casefold() for pattern in several(self.options.get("exclude"))]

@@ -148,6 +148,8 @@ def texts(column: Column) -> Column:
     if not is_text(column):
         return column.cast(pa.string())
     trimmed = pc.utf8_trim(column, _PADDING)
+    if pc.sum(pc.binary_length(trimmed)) == pc.sum(pc.binary_length(column)):
+        trimmed = column  # so that a clean column is not held twice
     empty = pc.equal(pc.binary_length(trimmed), 0)
     return pc.if_else(empty, None, trimmed) if pc.any(empty).as_py() else trimmed
 

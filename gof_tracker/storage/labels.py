@@ -7,10 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gof_tracker.evaluation.arrays import Ints
+from gof_tracker.memory import release_after
 from gof_tracker.storage.session import Session
 
 _LOOKUP = 100  # labels per indexed query
 _BLOCK = 250_000
+_HASHED = 4_000_000
 _OWNED = "dataset_id = :dataset AND kind = :kind"
 
 
@@ -23,16 +25,18 @@ class Labels:
         """The labels' codes, with new ones stored in order of appearance. A null is 0."""
         known = self.count(session, dataset)
         if len(labels) * 30 > known:
-            codes = pc.add(pc.index_in(labels, self.texts(session, dataset)).cast(pa.int64()), self.first_code)
+            codes = self._match(labels, self.texts(session, dataset))
         else:
             texts, found = self._look_up(session, dataset, labels.drop_null().unique().to_pylist())
             codes = found.take(pc.index_in(labels, texts))
+        release_after(len(labels))
         unseen = pc.and_(codes.is_null(), labels.is_valid())
         result: Ints = codes.fill_null(0).to_numpy(zero_copy_only=False, writable=True)
         if unseen.true_count:
             fresh = labels.filter(unseen).dictionary_encode()
             start = self.first_code + known
             result[unseen.to_numpy(zero_copy_only=False)] = fresh.indices.to_numpy().astype(np.int64) + start
+            release_after(len(labels))
             self._add(session, dataset, start, fresh.dictionary)
         return result
 
@@ -60,6 +64,15 @@ class Labels:
     def count(self, session: Session, dataset: int) -> int:
         last = session.value(f"SELECT max(code) FROM gof_label WHERE {_OWNED}", dataset=dataset, kind=self.kind)
         return 0 if last is None else int(last) + 1 - self.first_code
+
+    def _match(self, labels: pa.Array, stored: pa.Array) -> pa.Array:
+        """A hash table takes several times its labels' memory, so it holds only some at a time."""
+        codes = pa.nulls(len(labels), pa.int64())
+        for start in range(0, len(stored), _HASHED):
+            found = pc.index_in(labels, stored[start : start + _HASHED]).cast(pa.int64())
+            codes = pc.coalesce(codes, pc.add(found, self.first_code + start))
+            release_after(len(labels))
+        return codes
 
     def _look_up(self, session: Session, dataset: int, wanted: list[str]) -> tuple[pa.Array, pa.Array]:
         names = [f"label{position}" for position in range(_LOOKUP)]

@@ -146,7 +146,7 @@ Table(
     _key("kind"),
     _key("code"),
     _required("label", Text),
-    UniqueConstraint("dataset_id", "kind", "label"),
+    Index("ix_gof_label_text", "dataset_id", "kind", "label", unique=True),
     sqlite_with_rowid=False,
 )
 

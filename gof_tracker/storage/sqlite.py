@@ -48,6 +48,20 @@ def _insert(
             _driver(connection).executemany(insert + ", ".join([row] * rows), bound)
 
 
+@contextmanager
+def _indexed_afterwards(driver: sqlite3.Connection, table: str, n_new: int) -> Iterator[None]:
+    """Past the cache, sorting once is several times quicker than adding to an index row by row."""
+    ours = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = ? AND name LIKE 'ix_gof%'"
+    indexes = driver.execute(ours, [table]).fetchall() if n_new > 10 * _ROWS_PER_BATCH else []
+    if indexes and driver.execute(f"SELECT count(*) FROM {table}").fetchone()[0] > 4 * n_new:
+        indexes = []
+    for name, _ in indexes:
+        driver.execute(f"DROP INDEX {name}")
+    yield
+    for _, definition in indexes:
+        driver.execute(definition)
+
+
 class SQLite:
     def __init__(self, path: str) -> None:
         if path in ("", ":memory:"):
@@ -62,7 +76,7 @@ class SQLite:
     def _connect(self) -> sqlite3.Connection:
         # The driver sends no BEGIN before reads or DDL, so transactions are begun here.
         driver = sqlite3.connect(self._path, timeout=1, isolation_level=None, check_same_thread=False)
-        for setting in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = FAST", "cache_size = -262144"):
+        for setting in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = FAST", "cache_size = -65536"):
             self._patiently(driver, f"PRAGMA {setting}")
         return driver
 
@@ -114,12 +128,14 @@ class SQLite:
     def load(self, connection: Connection, table: str, columns: Mapping[str, Any]) -> None:
         constants = {name: column for name, column in columns.items() if isinstance(column, int)}
         arrays = {name: column for name, column in columns.items() if name not in constants}
-        for start in batch_starts(len(next(iter(arrays.values()))), _ROWS_PER_BATCH):
-            parts = [array[start : start + _ROWS_PER_BATCH].tolist() for array in arrays.values()]
-            values: list[Any] = [None] * (len(parts) * len(parts[0]))
-            for position, part in enumerate(parts):
-                values[position :: len(parts)] = part
-            _insert(connection, table, constants, list(arrays), values)
+        n = len(next(iter(arrays.values())))
+        with _indexed_afterwards(_driver(connection), table, n):
+            for start in batch_starts(n, _ROWS_PER_BATCH):
+                parts = [array[start : start + _ROWS_PER_BATCH].tolist() for array in arrays.values()]
+                values: list[Any] = [None] * (len(parts) * len(parts[0]))
+                for position, part in enumerate(parts):
+                    values[position :: len(parts)] = part
+                _insert(connection, table, constants, list(arrays), values)
 
     def load_rows(self, connection: Connection, table: str, names: Sequence[str], batches: Batches) -> None:
         for batch in batches:

@@ -161,9 +161,9 @@ def _create_tables() -> None:
         sa.Column("label", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["dataset_id"], ["gof_dataset.id"], name=op.f("fk_gof_label_gof_dataset")),
         sa.PrimaryKeyConstraint("dataset_id", "kind", "code", name=op.f("pk_gof_label")),
-        sa.UniqueConstraint("dataset_id", "kind", "label", name=op.f("uq_gof_label_dataset_id_kind_label")),
         sqlite_with_rowid=False,
     )
+    op.create_index("ix_gof_label_text", "gof_label", ["dataset_id", "kind", "label"], unique=True)
     op.create_table(
         "gof_label_block",
         sa.Column("dataset_id", sa.Integer(), nullable=False),

@@ -30,7 +30,7 @@ CREATE TABLE gof_event (
 	CONSTRAINT fk_gof_event_gof_revision FOREIGN KEY(dataset_id, revision) REFERENCES gof_revision (dataset_id, number),
 	CONSTRAINT fk_gof_event_gof_version FOREIGN KEY(version_id) REFERENCES gof_version (id)
 );
-INSERT INTO "gof_event" VALUES(1,1,'samples',1798882504186545,-4611686018427387904,1,NULL,NULL);
+INSERT INTO "gof_event" VALUES(1,1,'samples',1798884121246821,-4611686018427387904,1,NULL,NULL);
 INSERT INTO "gof_event" VALUES(1,2,'run',1704067200000000,1704067200000000,1,1,NULL);
 INSERT INTO "gof_event" VALUES(1,3,'promote',1706745600000000,1706745600000000,1,1,'production');
 INSERT INTO "gof_event" VALUES(1,4,'run',1709251200000000,1709251200000000,1,2,NULL);
@@ -45,8 +45,7 @@ CREATE TABLE gof_label (
 	code INTEGER NOT NULL,
 	label TEXT NOT NULL,
 	CONSTRAINT pk_gof_label PRIMARY KEY (dataset_id, kind, code),
-	CONSTRAINT fk_gof_label_gof_dataset FOREIGN KEY(dataset_id) REFERENCES gof_dataset (id),
-	CONSTRAINT uq_gof_label_dataset_id_kind_label UNIQUE (dataset_id, kind, label)
+	CONSTRAINT fk_gof_label_gof_dataset FOREIGN KEY(dataset_id) REFERENCES gof_dataset (id)
 )
  WITHOUT ROWID
 
@@ -332,6 +331,7 @@ CREATE TABLE gof_version (
 INSERT INTO "gof_version" VALUES(1,1,'linear','1',2,1704067200000000);
 INSERT INTO "gof_version" VALUES(2,1,'power','1',4,1709251200000000);
 INSERT INTO "gof_version" VALUES(3,2,'ridge','1',2,1704067200000000);
+CREATE UNIQUE INDEX ix_gof_label_text ON gof_label (dataset_id, kind, label);
 CREATE INDEX ix_gof_sample_block_slots ON gof_sample_block (dataset_id, last_slot, first_slot);
 CREATE INDEX ix_gof_version_order ON gof_version (dataset_id, model, id);
 CREATE INDEX ix_gof_event_kind ON gof_event (dataset_id, kind);
