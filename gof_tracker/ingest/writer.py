@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from gof_tracker import clock
 from gof_tracker.errors import GofError, nearest
-from gof_tracker.notices import log
+from gof_tracker.notices import log, working
 from gof_tracker.storage.database import Database
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import (
@@ -60,7 +60,7 @@ def writing(
     moment = None if at is None else clock.micros(clock.period(at, "--at")[0])
     if moment is not None and moment > clock.now():
         raise GofError(f"--at {_shown(moment)} lies in the future. A time without an offset is read as UTC.")
-    with database.write(dataset, create) as session:
+    with working("Writing"), database.write(dataset, create) as session:
         state = find_state(session, dataset) or (start_dataset if create else current_state)(session, dataset)
         # Taken under the lock, and never behind another machine's clock, so the log is in time order.
         writer = Writer(session, workers, state, max(clock.now(), state.holds_from + 1) if moment is None else moment)
