@@ -3,13 +3,16 @@
 import gzip
 import json
 import subprocess
+import threading
 from datetime import UTC, datetime
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 import xlwt
 
 from gof_tracker import score
+from gof_tracker.memory import lent
 from tests.helpers import GOF, column, refused
 
 CLEAN = "id,observed,predicted\n007,1200.5,1201.5\nNA,-2,1\n7,3,3\n"
@@ -99,6 +102,13 @@ def test_a_typed_number_is_never_thousands(file):
     records = [{"observed": 1.234, "predicted": "2,5"}, {"observed": "NA", "predicted": "1"}]
     assert score(file(json.dumps(records))).mean_error == pytest.approx(1.266)
     assert score(file('id,observed,predicted\n"1,2",1.234,2.234\n')).mean_error == pytest.approx(1)
+
+
+def test_lent_bytes_are_waited_for():
+    with lent(b"1,2") as view:
+        held = [pa.py_buffer(view)]
+        threading.Timer(0.05, held.clear).start()
+    assert not held
 
 
 def test_standard_input():

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from itertools import islice
 
 import pyarrow as pa
@@ -11,6 +12,7 @@ import pyarrow.csv
 
 from gof_tracker import limits
 from gof_tracker.errors import GofError
+from gof_tracker.memory import lent
 from gof_tracker.reading.grid import HEAD, Header, find_header, no_header, table_from_rows
 from gof_tracker.reading.names import role_of
 from gof_tracker.reading.table import Table
@@ -99,18 +101,11 @@ def _read_quickly(
     body: memoryview, separator: str, header: Header, numbers: set[str], quoted: bool
 ) -> list[pa.Array] | None:
     """None where the rows are too irregular for Arrow."""
+    parsing = pa.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False)
     for typed in [numbers, set()] if numbers else [numbers]:
-        try:
-            table = pa.csv.read_csv(
-                pa.BufferReader(body),
-                pa.csv.ReadOptions(column_names=header.names),
-                pa.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False),
-                pa.csv.ConvertOptions(
-                    column_types={name: pa.float64() if name in typed else pa.string() for name in header.names},
-                    null_values=["", "NA"],
-                ),
-            )
-        except pa.ArrowInvalid:
-            continue
-        return list(table.columns)
+        types = {name: pa.float64() if name in typed else pa.string() for name in header.names}
+        converting = pa.csv.ConvertOptions(column_types=types, null_values=["", "NA"])
+        with lent(body) as view, suppress(pa.ArrowInvalid):
+            reading = pa.csv.ReadOptions(column_names=header.names)
+            return list(pa.csv.read_csv(pa.BufferReader(view), reading, parsing, converting).columns)
     return None

@@ -18,6 +18,7 @@ import pyarrow as pa
 
 from gof_tracker import limits
 from gof_tracker.errors import GofError
+from gof_tracker.memory import lent
 from gof_tracker.options import Reading
 from gof_tracker.reading.delimited import read_delimited
 from gof_tracker.reading.records import read_json
@@ -100,11 +101,12 @@ def _read_parquet(name: str, data: bytes) -> Table:
     from gof_tracker.reading.frames import from_arrow
 
     try:
-        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
-        about = file.metadata
+        about = pyarrow.parquet.read_metadata(pa.BufferReader(data))
         limits.at_most(about.num_rows, limits.ROWS, f"The number of rows in {name}", "Deliver it in parts.")
         stated = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
         _check_size(max(stated, 8 * about.num_rows * about.num_columns), name)
-        return from_arrow(name, file.read(), first_row=1)
+        with lent(data) as view:
+            table = pyarrow.parquet.ParquetFile(pa.BufferReader(view)).read()
+        return from_arrow(name, table, first_row=1)
     except (pa.ArrowException, OSError) as error:
         raise GofError(f"{name} cannot be read as Parquet: {error} Write it again.") from None
