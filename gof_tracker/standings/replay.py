@@ -50,7 +50,7 @@ def replay(
     scope = None
     log = log_until(session, state)
     for moment, cause, version in progress(log, "Replaying the history", len(log)):
-        changed = snapshots[moment.event]
+        changed = snapshots.pop(moment.event, [])
         if cause == "promote" or (cause == "run" and not changed):
             continue
         if version is not None and cause != "run":

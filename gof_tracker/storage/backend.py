@@ -22,6 +22,8 @@ class Backend(Protocol):
 
     def exists(self) -> bool: ...
 
+    def cursor(self, connection: Connection) -> Any: ...
+
     def begin_read(self, connection: Connection) -> None:
         """See one unchanging state until the end."""
 

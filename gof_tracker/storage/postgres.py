@@ -37,6 +37,9 @@ class PostgreSQL:
     def exists(self) -> bool:
         return True
 
+    def cursor(self, connection: Connection) -> psycopg.Cursor[Any]:
+        return _driver(connection).cursor(binary=True)  # as text, a block is twice the size
+
     def begin_read(self, connection: Connection) -> None:
         _driver(connection).execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off")
 

@@ -29,7 +29,7 @@ class Session:
         self.connection = connection
         self.backend = backend
         self.discarded = False
-        self._cursor = connection.connection.cursor()
+        self._cursor = backend.cursor(connection)
 
     def run(self, sql: str, /, **values: Any) -> None:
         self._cursor.execute(_spelled(sql, self.connection.dialect), values)

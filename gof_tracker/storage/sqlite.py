@@ -95,6 +95,9 @@ class SQLite:
     def exists(self) -> bool:
         return self._path.exists()
 
+    def cursor(self, connection: Connection) -> sqlite3.Cursor:
+        return _driver(connection).cursor()
+
     def begin_read(self, connection: Connection) -> None:
         _driver(connection).execute("BEGIN")
         self._patiently(_driver(connection), "SELECT 1 FROM sqlite_master LIMIT 1")

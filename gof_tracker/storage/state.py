@@ -1,7 +1,9 @@
 """Datasets, their logs and their revisions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
+from typing import Any
 
 from gof_tracker.clock import END, NO_TIME, instant, zone
 from gof_tracker.errors import unknown
@@ -71,10 +73,10 @@ _STATES = f"""
     WHERE d.name = :name"""
 
 
-def _state(row: tuple) -> State:  # type: ignore[type-arg]
+def _revision(row: Sequence[Any]) -> Revision:
     summary = dict(zip(_SUMMARY, row[4:], strict=False))
     summary["whole_days"] = bool(summary["whole_days"])
-    return State(row[0], row[1], row[2], row[3], Revision(**summary, settings=Settings(*row[-8:-2])))
+    return Revision(**summary, settings=Settings(*row[-8:-2]))
 
 
 def find_state(session: Session, name: str, as_of: int = END) -> State | None:
@@ -82,7 +84,7 @@ def find_state(session: Session, name: str, as_of: int = END) -> State | None:
     last = """SELECT max(number) FROM gof_event
         WHERE dataset_id = (SELECT id FROM gof_dataset WHERE name = :name) AND holds_from <= :as_of"""
     row = session.row(f"{_STATES} AND e.number = ({last})", name=name, as_of=as_of)
-    return _state(row) if row else None
+    return State(row[0], row[1], row[2], row[3], _revision(row)) if row else None
 
 
 def current_state(session: Session, name: str) -> State:
@@ -95,7 +97,8 @@ def current_state(session: Session, name: str) -> State:
 def log_until(session: Session, state: State) -> list[tuple[State, str, int | None]]:
     """The state after each event, with the event's kind and version."""
     rows = session.rows(f"{_STATES} AND e.number <= :last ORDER BY e.number", name=state.name, last=state.event)
-    return [(_state(row), row[-2], row[-1]) for row in rows]
+    revisions = {number: _revision(row) for number, row in {row[4]: row for row in rows}.items()}
+    return [(State(row[0], row[1], row[2], row[3], revisions[row[4]]), row[-2], row[-1]) for row in rows]
 
 
 def dataset_names(session: Session, as_of: int = END) -> list[str]:

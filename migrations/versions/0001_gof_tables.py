@@ -21,6 +21,8 @@ def upgrade() -> None:
     if not on_sqlite:
         for table, owner in BULK_TABLES.items():
             _check_owner_by_statement(table, owner)
+        for table in ("gof_label_block", "gof_sample_block", "gof_prediction_block"):
+            op.execute(f"ALTER TABLE {table} ALTER data SET STORAGE EXTERNAL")  # compressing costs more than it saves
     for name, query in _views(on_sqlite).items():
         op.execute(f"CREATE VIEW {name} AS {query}")
 
