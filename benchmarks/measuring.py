@@ -41,7 +41,7 @@ def shown(seconds):
 def ratio_row(job, peer, ours, theirs, goal=None):
     ratio = theirs / ours
     verdict = "" if goal is None else f"{goal:g}x, {'met' if ratio >= goal else 'not met'}"
-    return [job, peer, shown(theirs), shown(ours), f"{ratio:.1f}x" if ratio >= 1 else f"{ratio:.2f}x", verdict]
+    return [job, peer, shown(theirs), shown(ours), f"{ratio:.1f}x" if ratio >= 2 else f"{ratio:.2f}x", verdict]
 
 
 RATIO_HEADER = ["job", "peer", "peer's time", "gof", "ratio", "goal"]

@@ -9,12 +9,11 @@ import psycopg
 from sqlalchemy import URL, Connection, create_engine
 
 from gof_tracker.errors import GofError
-from gof_tracker.storage.backend import Batches, batch_starts, wait_until
+from gof_tracker.storage.backend import Batches, wait_until
 from gof_tracker.words import without_passwords
 
 _SCHEMA_LOCK = 0x676F66  # "gof"
 _DATASET_LOCKS = _SCHEMA_LOCK + 1
-_ROWS_PER_BATCH = 100_000
 
 
 def _driver(connection: Connection) -> psycopg.Connection[Any]:
@@ -81,23 +80,13 @@ class PostgreSQL:
         return {name for (name,) in _driver(connection).execute(query)}
 
     def load(self, connection: Connection, table: str, columns: Mapping[str, Any]) -> None:
-        import pyarrow as pa
-        import pyarrow.csv
+        from gof_tracker.storage.copy_formats import encoded
 
-        n = next(len(column) for column in columns.values() if not isinstance(column, int))
-        statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN (FORMAT csv)"
+        format, batches = encoded(table, columns)
+        statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN (FORMAT {format})"
         with _driver(connection).cursor() as cursor, cursor.copy(statement.encode()) as copy:
-            for start in batch_starts(n, _ROWS_PER_BATCH):
-                size = min(_ROWS_PER_BATCH, n - start)
-                batch = {
-                    name: pa.repeat(column, size)
-                    if isinstance(column, int)
-                    else pa.array(column[start : start + size], from_pandas=not hasattr(column, "mask"))
-                    for name, column in columns.items()
-                }
-                text = pa.BufferOutputStream()
-                pa.csv.write_csv(pa.table(batch), text, pa.csv.WriteOptions(include_header=False))
-                copy.write(memoryview(text.getvalue()))
+            for batch in batches:
+                copy.write(batch)
 
     def load_rows(self, connection: Connection, table: str, names: Sequence[str], batches: Batches) -> None:
         with _driver(connection).cursor() as cursor:
