@@ -101,6 +101,10 @@ def ascending(values: Ints) -> bool:
     return bool((values[1:] > values[:-1]).all())
 
 
+def several_sites(site: Ints) -> bool:
+    return bool(len(site) and site.min() != site.max())
+
+
 def find(needles: Ints, ordered: Ints) -> tuple[Mask, Ints]:
     """Which needles are among the ordered values, and where those are."""
     if len(needles) == len(ordered) and np.array_equal(needles, ordered):

@@ -8,7 +8,7 @@ from scipy.fft import dct
 from scipy.special import stdtr, stdtrit
 
 from gof_tracker.clock import NO_TIME
-from gof_tracker.evaluation.arrays import Floats, Ints
+from gof_tracker.evaluation.arrays import Floats, Ints, several_sites
 
 LEVEL = 0.05
 _LEAST_TIMES = 5
@@ -32,7 +32,7 @@ def design_of(site: Ints, time: Ints) -> Design:
     if len(time) and (time != NO_TIME).all():
         times, unit = np.unique(time, return_inverse=True)
         return Design("Diebold-Mariano test", unit, len(times), serial=True)
-    if len(site) and site.min() != site.max():
+    if several_sites(site):
         sites, unit = np.unique(site, return_inverse=True)
         return Design("paired t test, clustered by site", unit, len(sites), serial=False)
     return Design("paired t test", np.arange(len(site)), len(site), serial=False)

@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from gof_tracker import clock, limits
-from gof_tracker.evaluation.arrays import Floats, Predictions, current_predictions
+from gof_tracker.evaluation.arrays import Predictions, current_predictions
 from gof_tracker.ingest import settings as configuration
 from gof_tracker.ingest.keys import locate
 from gof_tracker.ingest.located import Located
@@ -81,9 +81,9 @@ def record(
     tz = None if (zone := options.get("tz")) is None else clock.zone_name(zone)
     delivery = read(data, options, "run")
     details = {"note": None if note is None else stored_text(note, "note"), **provenance(delivery.table)}
+    models, named, texts = model_names(delivery, model, options), version_name(version), param_texts(params)
     runs = {
-        column: Run(name, version_name(version), param_texts(params), delivery.equation, details, replace_stored)
-        for column, name in model_names(delivery, model, options).items()
+        column: Run(name, named, texts, delivery.equation, details, replace_stored) for column, name in models.items()
     }
     if not database.backend.exists():
         rehearse(delivery, tz)
@@ -98,7 +98,7 @@ def record(
             writer.state = replace(writer.state, revision=located.revision)
         results = []
         for column, run in progress(runs.items(), "Recording", len(runs)):
-            predictions = _predictions(delivery, located, column, delivery.predicted[column], run)
+            predictions = _predictions(delivery, located, column, run)
             stored = store_run(writer, run, predictions)
             results.append(receipt(writer, delivery, located, column, predictions, stored))
     for line in dict.fromkeys(line for result in results for line in result.notes):
@@ -114,8 +114,9 @@ def configure(
     return writer.state, rescored
 
 
-def _predictions(delivery: Delivery, located: Located, column: str, values: Floats, run: Run) -> Predictions:
-    keys, withdraws = located.keys, run.replace and run.version is not None
+def _predictions(delivery: Delivery, located: Located, column: str, run: Run) -> Predictions:
+    keys, values = located.keys, delivery.predicted[column]
+    withdraws = run.replace and run.version is not None
     usable = (
         located.has_key & ~np.isnan(values) if withdraws else usable_rows(delivery, column, located.has_key, values)
     )

@@ -29,7 +29,7 @@ def one_per_key(
         return rows[order], values[rows[order]]
     rows = rows[np.argsort(key, kind="stable")]
     values, leader = values[rows], np.flatnonzero(starts)[np.cumsum(starts) - 1]
-    _refuse_ids_that_are_sites(delivery, keys, rows, leader)
+    _refuse_ids_that_are_sites(delivery, rows, leader)
     other_sign = np.zeros(len(rows), bool) if censored is None else censored[rows] != censored[rows[leader]]
     differs = other_sign | (values != values[leader])
     if delivery.duplicates == "keep" and censored is not None:
@@ -47,8 +47,8 @@ def one_per_key(
     )
 
 
-def _refuse_ids_that_are_sites(delivery: Delivery, keys: Keys, rows: Ints, leader: Ints) -> None:
-    if delivery.roles.id and not delivery.roles.id_was_named and delivery.times:
+def _refuse_ids_that_are_sites(delivery: Delivery, rows: Ints, leader: Ints) -> None:
+    if delivery.roles.id_was_guessed and delivery.times:
         times = delivery.times.micros[rows]
         if (moved := times != times[leader]).any():
             raise id_is_a_site(delivery, int(rows[first(moved)]))

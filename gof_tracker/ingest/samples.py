@@ -52,7 +52,7 @@ def require_same_unit(delivery: Delivery, revision: Revision) -> None:
 def require_same_times(writer: Writer, delivery: Delivery, located: Located, tz: str | None) -> None:
     """An id whose sample lies at another time is a place, and its prediction is not for that sample."""
     revision, roles = writer.state.revision, delivery.roles
-    if revision.times and not revision.keyed_by_time and roles.id and not roles.id_was_named and delivery.times:
+    if revision.times and not revision.keyed_by_time and roles.id_was_guessed and delivery.times:
         times, _ = placed(delivery.times, revision, writer.state.name, tz)
         stored = series.samples_at(writer.session, writer.state, series.window_of(located.keys))
         found, at = look_up(located.keys, stored)
@@ -147,7 +147,7 @@ def _merged(writer: Writer, delivery: Delivery, new: Samples, old: Samples) -> t
     What the delivery does not mention stays, and what was unknown may be filled in.
     """
     moved = (new.time != old.time) & (new.time != NO_TIME) & (old.time != NO_TIME)
-    if moved.any() and delivery.predicted and delivery.roles.id and not delivery.roles.id_was_named:
+    if moved.any() and delivery.predicted and delivery.roles.id_was_guessed:
         raise id_is_a_site(delivery, int(new.number[first(moved)]))
     if delivery.predicted:
         agree = np.isclose(new.observed, old.observed, rtol=_FLOAT32_COPY, atol=0) & (new.censored == old.censored)
@@ -190,7 +190,7 @@ def _conflict(delivery: Delivery, rows: Ints, with_run: bool) -> GofError:
         else "Use --replace to make the new values hold; the old ones stay in the history."
     )
     roles = delivery.roles
-    if not with_run and roles.id and roles.time and not roles.id_was_named:
+    if not with_run and roles.id_was_guessed and roles.time:
         remedy += f" If {roles.id[0]!r} names a place, start a new dataset with --site {roles.id[0]!r}."
     how_many = "1 sample differs" if len(rows) == 1 else f"{len(rows):,} samples differ"
     problem = f"does not agree with the stored sample ({how_many}). {remedy}"

@@ -35,7 +35,7 @@ def check(
         criteria += rows
     table = Rows.of(Criterion, criteria)
     checks = Checks(Criterion, table.columns, table.names)
-    checks.pooled = question.selection.by != "site" and question.pooled(question.scope)
+    checks.pooled = question.rows_are_pooled()
     return checks
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from gof_tracker.errors import GofError
-from gof_tracker.evaluation.arrays import shared
+from gof_tracker.evaluation.arrays import several_sites, shared
 from gof_tracker.evaluation.moments import moments_of
 from gof_tracker.evaluation.significance import Test, design_of, paired_test
 from gof_tracker.evaluation.statistics import all_statistics
@@ -67,7 +67,7 @@ def _within(
         method=design.method,
         reason=test.reason,
         unit=question.state.settings.unit,
-        pooled=bool(len(site) and site.min() != site.max()),
+        pooled=several_sites(site),
         statistics_a=score_a,
         statistics_b=score_b,
         params=params,

@@ -81,16 +81,21 @@ class Question:
         return group.counts()
 
     def pooled(self, group: "Group | None") -> bool:
-        whole = group is None or self.selection.is_whole
-        return self.state.revision.sole_site == SEVERAL_SITES if whole or group is None else group.pooled()
+        if group is None or self.selection.is_whole:
+            return self.state.revision.sole_site == SEVERAL_SITES
+        return group.pooled()
+
+    def rows_are_pooled(self) -> bool:
+        """Whether a result with rows for every group mixes sites."""
+        return self.selection.by != "site" and self.pooled(None if self.selection.is_whole else self.scope)
 
 
 def ask(session: Session, workers: Workers, dataset: str, options: Ranking, by: str | None = None) -> Question:
     state = latest = current_state(session, dataset.strip())
     moment = None
     if (as_of := options.get("as_of")) is not None:
-        moment = clock.instant(clock.as_of(as_of))
-        earlier = find_state(session, state.name, clock.as_of(as_of))
+        until = clock.as_of(as_of)
+        moment, earlier = clock.instant(until), find_state(session, state.name, until)
         if earlier is None:
             raise GofError(f"Nothing had been written to {state.name!r} by {as_of}. Give a later --as-of.")
         state = earlier

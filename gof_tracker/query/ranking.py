@@ -124,9 +124,7 @@ def leaderboard(question: Question, top: int | None, ties: bool, columns: list[s
         standings += _standings(question, board, top, tied)
         ids += [line.version.id for line in (board.ranked + board.unranked)[:top]]
     rows = _as_rows(question, standings, ties)
-    rows.pooled = question.selection.by != "site" and question.pooled(
-        None if question.selection.is_whole else question.scope
-    )
+    rows.pooled = question.rows_are_pooled()
     return _with_columns(question, rows, ids, columns) if columns else rows
 
 

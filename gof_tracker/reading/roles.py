@@ -37,6 +37,11 @@ class Roles:
     site_was_named: bool = False
     counts_from: int | None = None  # the index only counts the rows, from 0 or 1
 
+    @property
+    def id_was_guessed(self) -> bool:
+        """A column that was only recognised as the id may really name a place."""
+        return bool(self.id) and not self.id_was_named
+
 
 def assign_roles(table: Table, options: Predicting, purpose: Purpose, inputs: list[str]) -> Roles:
     """`inputs` are the columns that an equation reads."""

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from gof_tracker.clock import NO_TIME
-from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, Samples, run_starts
+from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, Samples, run_starts, several_sites
 from gof_tracker.evaluation.calendar import PERIODS, period_numbers
 from gof_tracker.evaluation.entrant import Entrant
 from gof_tracker.evaluation.moments import digest_of, moments_of
@@ -45,7 +45,7 @@ class Group:
         return (len(self.samples), int(np.count_nonzero(self.samples.censored)), int((~np.isnan(self.observed)).sum()))
 
     def pooled(self) -> bool:
-        return bool(len(self.samples) and self.samples.site.min() != self.samples.site.max())
+        return several_sites(self.samples.site)
 
     def entrant(self, version: int) -> Entrant:
         pairs = self.pairs(version)
