@@ -108,6 +108,25 @@ def test_exit_statuses(recorded):
 
 
 @pytest.mark.parametrize(
+    ("line", "option"),
+    [
+        ("score a.csv --observed ridge --observed observed", "--observed"),
+        ("score a.csv --predicted ridge --day-first --month-first", "--day-first or --month-first"),
+        ("best d --since 2024 --since=2023", "--since"),
+        ("best d -o a.json --output b.json", "--output"),
+        ("check d ridge --against @best --against ridge@1", "--against"),
+    ],
+)
+def test_an_option_that_takes_one_value_is_given_once(recorded, line, option):
+    ran = recorded(line)
+    assert (ran.status, f"{option} is given 2 times" in ran.err) == (2, True)
+
+
+def test_lists_and_flags_may_repeat(recorded):
+    assert recorded("leaderboard d --site s0 --site s1 --common --common").status == 0
+
+
+@pytest.mark.parametrize(
     "output", ["-o out.docx", "-o nowhere/out.csv", "--format xml", "-o a.csv", "--format csv -o out.json"]
 )
 def test_a_bad_destination_stops_a_write(gof, file, output):

@@ -1,14 +1,17 @@
 """Turns a function and its option groups into a Typer command."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from gof_tracker.cli.options import DATABASE, OUTPUT, Group
+from gof_tracker.errors import GofError
 from gof_tracker.output.destination import Destination
 from gof_tracker.tracker import Tracker
 
@@ -62,6 +65,23 @@ def command(panel: str, example: str, *groups: Group) -> Callable[[Function], Fu
     return register
 
 
+class _OneValueEach(TyperCommand):
+    """The parser would keep the last of two values, and drop the first in silence."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and isinstance(option, TyperOption) and _takes_one_value(option):
+                name = " or ".join([option.opts[0], *option.secondary_opts])
+                raise GofError(f"{name} is given {times} times, and takes one value. Give it once.")
+        return super().parse_args(ctx, args)
+
+
+def _takes_one_value(option: TyperOption) -> bool:
+    is_plain_flag = option.is_flag and not option.secondary_opts
+    return not option.multiple and not is_plain_flag
+
+
 def _print_release(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
@@ -89,7 +109,7 @@ def application(only: str | None = None) -> typer.Typer:
 
     for name in [only] if only in COMMANDS else in_order():
         entry = COMMANDS[name]
-        app.command(name, help=entry.function.__doc__, epilog=f"Example: {entry.example}", rich_help_panel=entry.panel)(
-            entry.callback()
-        )
+        summary, example = entry.function.__doc__, f"Example: {entry.example}"
+        register = app.command(name, cls=_OneValueEach, help=summary, epilog=example, rich_help_panel=entry.panel)
+        register(entry.callback())
     return app
