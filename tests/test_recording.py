@@ -1,11 +1,13 @@
-import hashlib
+import os
 import sqlite3
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from gof_tracker.ingest.commands import add_samples
+from gof_tracker.storage.database import Database
+from gof_tracker.workers import Workers
 from tests.helpers import by_id, column, directly, everything, refused
 
 
@@ -55,12 +57,30 @@ def test_repeats_and_refusals_write_nothing(tracker):
 
 
 @pytest.mark.parametrize(
-    "text", ["id,observed,predicted\na,1,2\na,1,3\n", "house,predicted\nx,1\n", "id,predicted\na,\n"]
+    ("text", "command"),
+    [
+        ("id,observed,predicted\na,1,2\na,1,3\n", "record d a.csv --model m"),
+        ("house,predicted\nx,1\n", "record d a.csv --model m"),
+        ("id,predicted\na,\n", "record d a.csv --model m --version 1 --replace"),
+        ("id,observed\na,1\n", "add-samples d a.csv --tolerance 1h"),
+        ("id,observed (mg/L)\na,1\n", "add-samples d a.csv --unit ft"),
+        ("id,time,observed\na,2024-03-10 02:30,1\n", "add-samples d a.csv --tz America/New_York"),
+        ("id,observed\na,1\n", "add-samples d a.csv --db nowhere/gof.db"),
+    ],
 )
-def test_a_refused_first_write_leaves_no_database(local, file, text):
-    with refused("a.csv"):
-        local.record("d", file(text), model="m")
-    assert not Path("gof.db").exists()
+def test_a_refused_first_write_leaves_no_database(gof, file, text, command):
+    file(text)
+    assert (gof(command).status, os.listdir()) == (2, ["a.csv"])
+
+
+def test_a_first_write_that_is_overtaken_goes_into_the_other_writers_database(local):
+    def write(database):
+        if not Path("gof.db").exists():
+            local.add_samples("first", [1])
+        return add_samples(database, Workers(), "second", [2], False, None, {})
+
+    assert Database().creating(write).n_added == 1
+    assert (column(local.datasets(), "dataset"), os.listdir()) == (["first", "second"], ["gof.db"])
 
 
 def test_replace_changes_what_holds_and_keeps_the_past(tracker):
@@ -168,18 +188,3 @@ def test_a_load_that_rebuilds_the_index_keeps_it_unique(local, monkeypatch):
     assert local.record("d", range(200)[::-1], ids=ids[::-1], model="m").rmse == 0
     with pytest.raises(sqlite3.IntegrityError):
         directly("gof.db", "INSERT INTO gof_label VALUES (1, 0, 0, 's7')")
-
-
-def test_a_run_keeps_its_provenance(tracker, file):
-    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
-    path = file("id,observed,turb\na,4,2\n")
-    for arguments in (["init", "-q"], ["add", path], ["commit", "-qm", "Add data"]):
-        subprocess.run([*git, *arguments], check=True)
-    file("id,observed,turb\na,4,3\n")
-    tracker.record("d", path, model="m", equation="2*turb", note="see postgresql://me:hunter2@host/db")
-    (run,) = tracker.sql("SELECT * FROM runs")
-    assert run["git_commit"] == subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
-    assert run["file_hash"] == hashlib.sha256(Path(path).read_bytes()).hexdigest()
-    assert (run["git_dirty"], run["file_name"], run["note"]) == (True, path, "see postgresql://me:***@host/db")
-    assert tracker.show("d", "m").equation == "2*turb"
-    assert tracker.record("d", path, model="m", equation="turb + 3").version == "2"

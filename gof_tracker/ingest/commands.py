@@ -11,19 +11,18 @@ from gof_tracker.ingest import settings as configuration
 from gof_tracker.ingest.keys import locate
 from gof_tracker.ingest.located import Located
 from gof_tracker.ingest.naming import model_names, param_texts, stored_text, version_name
-from gof_tracker.ingest.provenance import provenance
+from gof_tracker.ingest.provenance import asking_git, provenance
 from gof_tracker.ingest.receipt import receipt
-from gof_tracker.ingest.repeats import one_per_key
+from gof_tracker.ingest.repeats import one_per_key, usable_rows
 from gof_tracker.ingest.runs import Run, store_run
 from gof_tracker.ingest.samples import require_same_times, require_same_unit, store_samples
-from gof_tracker.ingest.score import rehearse, usable_rows
-from gof_tracker.ingest.writer import writing
+from gof_tracker.ingest.writer import Writer, write_or_create, writing
 from gof_tracker.notices import log, progress
 from gof_tracker.options import Assignments, Configuring, Predicting, Sampling
 from gof_tracker.reading.delivery import Delivery, read
 from gof_tracker.records import Recorded, SamplesAdded
 from gof_tracker.storage.database import Database
-from gof_tracker.storage.state import Revision, State
+from gof_tracker.storage.state import State
 from gof_tracker.workers import Workers
 
 
@@ -38,28 +37,31 @@ def add_samples(
 ) -> SamplesAdded:
     dataset = limits.checked_name(dataset, "dataset")
     delivery = read(data, cast(Predicting, options), "samples")
+    return write_or_create(
+        database, workers, dataset, at, lambda writer: _store_samples(writer, delivery, replace_stored, options)
+    )
+
+
+def _store_samples(writer: Writer, delivery: Delivery, replace_stored: bool, options: Configuring) -> SamplesAdded:
     assert delivery.observed is not None
-    if not database.backend.exists():
-        rehearse(delivery, configuration.changed_settings(Revision(), options).tz)
-    with writing(database, workers, dataset, at, create=True) as writer:
-        settings = configuration.changed_settings(writer.state.revision, options)
-        if writer.state.revision.n_samples:  # --unit labels these samples; `configure` relabels stored ones
-            require_same_unit(replace(delivery, unit=settings.unit), writer.state.revision)
-        rescored = 0
-        if configuration.declares_zone(writer.state.revision, settings):
-            rescored = configuration.configure(writer, settings)
-        state = replace(writer.state, revision=replace(writer.state.revision, settings=settings))
-        require_same_unit(delivery, state.revision)
-        located = locate(writer.session, state, delivery, None)
-        if not writer.state.event:
-            usable_rows(delivery, delivery.roles.observed[0], located.has_key, delivery.observed)
-        counts = store_samples(writer, delivery, located, None, replace_stored)
-        if writer.state.event == state.event:
-            rescored += configuration.configure(writer, settings)
-        counts.n_rescored = max(counts.n_rescored, rescored)
-        revision = writer.state.revision
+    settings = configuration.changed_settings(writer.state.revision, options)
+    if writer.state.revision.n_samples:  # --unit labels these samples; `configure` relabels stored ones
+        require_same_unit(replace(delivery, unit=settings.unit), writer.state.revision)
+    rescored = 0
+    if configuration.declares_zone(writer.state.revision, settings):
+        rescored = configuration.configure(writer, settings)
+    state = replace(writer.state, revision=replace(writer.state.revision, settings=settings))
+    require_same_unit(delivery, state.revision)
+    located = locate(writer.session, state, delivery, None)
+    if not writer.state.event:
+        usable_rows(delivery, delivery.roles.observed[0], located.has_key, delivery.observed)
+    counts = store_samples(writer, delivery, located, None, replace_stored)
+    if writer.state.event == state.event:
+        rescored += configuration.configure(writer, settings)
+    counts.n_rescored = max(counts.n_rescored, rescored)
+    revision = writer.state.revision
     return SamplesAdded(
-        dataset, revision.number, n_samples=revision.n_samples, n_censored=revision.n_censored, **vars(counts)
+        state.name, revision.number, n_samples=revision.n_samples, n_censored=revision.n_censored, **vars(counts)
     )
 
 
@@ -79,30 +81,34 @@ def record(
     """Without a model, each predicted column is one."""
     dataset = limits.checked_name(dataset, "dataset")
     tz = None if (zone := options.get("tz")) is None else clock.zone_name(zone)
-    delivery = read(data, options, "run")
-    details = {"note": None if note is None else stored_text(note, "note"), **provenance(delivery.table)}
+    with asking_git() as checkout:
+        delivery = read(data, options, "run")
+    details = provenance(delivery.table, checkout.result())
+    details["note"] = None if note is None else stored_text(note, "note")
     models, named, texts = model_names(delivery, model, options), version_name(version), param_texts(params)
     runs = {
         column: Run(name, named, texts, delivery.equation, details, replace_stored) for column, name in models.items()
     }
-    if not database.backend.exists():
-        rehearse(delivery, tz)
-    with writing(database, workers, dataset, at, create=True) as writer:
-        require_same_unit(delivery, writer.state.revision)
-        located = locate(writer.session, writer.state, delivery, tz)
-        if delivery.observed is not None:
-            store_samples(writer, delivery, located, tz, replace_stored=False)
-        else:
-            require_same_times(writer, delivery, located, tz)
-        if not writer.state.event:
-            writer.state = replace(writer.state, revision=located.revision)
-        results = []
-        for column, run in progress(runs.items(), "Recording", len(runs)):
-            predictions = _predictions(delivery, located, column, run)
-            stored = store_run(writer, run, predictions)
-            results.append(receipt(writer, delivery, located, column, predictions, stored))
+    results = write_or_create(database, workers, dataset, at, lambda writer: _store_runs(writer, delivery, runs, tz))
     for line in dict.fromkeys(line for result in results for line in result.notes):
         log.info(line)
+    return results
+
+
+def _store_runs(writer: Writer, delivery: Delivery, runs: dict[str, Run], tz: str | None) -> list[Recorded]:
+    require_same_unit(delivery, writer.state.revision)
+    located = locate(writer.session, writer.state, delivery, tz)
+    if delivery.observed is not None:
+        store_samples(writer, delivery, located, tz, replace_stored=False)
+    else:
+        require_same_times(writer, delivery, located, tz)
+    if not writer.state.event:
+        writer.state = replace(writer.state, revision=located.revision)
+    results = []
+    for column, run in progress(runs.items(), "Recording", len(runs)):
+        predictions = _predictions(delivery, located, column, run)
+        stored = store_run(writer, run, predictions)
+        results.append(receipt(writer, delivery, located, column, predictions, stored))
     return results
 
 

@@ -14,7 +14,7 @@ from gof_tracker.storage.state import Revision, State
 from gof_tracker.words import counted, listing
 
 
-def require_no_other_columns(delivery: Delivery) -> None:
+def _require_no_other_columns(delivery: Delivery) -> None:
     """Rows without a key may be in any order, unless there is nothing else to them or they can be checked."""
     roles = delivery.roles
     others = roles.spare + roles.site
@@ -26,7 +26,7 @@ def require_no_other_columns(delivery: Delivery) -> None:
 
 
 def by_position(session: Session, state: State, delivery: Delivery) -> Located:
-    require_no_other_columns(delivery)
+    _require_no_other_columns(delivery)
     revision, n, counts_from = state.revision, len(delivery), delivery.roles.counts_from
     labels = Keys(np.zeros(len(delivery), np.int64), np.arange(n) + (counts_from or 0))
     everywhere = np.ones(n, bool)

@@ -1,40 +1,72 @@
 """Where a run came from: the file, the git commit of the working folder, and the user."""
 
 import getpass
+import os
+import shlex
 import subprocess
-import time
-from functools import lru_cache
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from gof_tracker.notices import log
 from gof_tracker.reading.table import Table
 from gof_tracker.words import printable, without_passwords
 
-_GIT_REUSED_FOR = 2  # seconds; asking git costs more than recording a small run
+_STATUS = "git --no-optional-locks -c core.fsmonitor=false status --porcelain=v2 --branch --untracked-files=no"
+_PATIENCE = 10  # seconds
 
 
-def provenance(table: Table) -> dict[str, Any]:
-    commit, dirty = _git_state(Path.cwd(), int(time.monotonic() // _GIT_REUSED_FOR))
+class Checkout(NamedTuple):
+    commit: str | None = None
+    dirty: bool | None = None
+    problem: str | None = None  # why a repository gave no commit
+
+
+@contextmanager
+def asking_git() -> Iterator[Future[Checkout]]:
+    """Git is asked for every run, as a commit can come at any moment. It answers while the input is read."""
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(_checkout, Path.cwd())
+
+
+def provenance(table: Table, checkout: Checkout) -> dict[str, Any]:
+    if checkout.problem:
+        log.warning(f"The run is stored without its commit, as {checkout.problem}")
     return {
         "file_name": printable(without_passwords(Path(table.name).name)) if table.file_hash else None,
         "file_hash": table.file_hash,
-        "git_commit": commit,
-        "git_dirty": dirty,
+        "git_commit": checkout.commit,
+        "git_dirty": checkout.dirty,
         "recorded_by": _user(),
     }
 
 
-@lru_cache(maxsize=1)
-def _git_state(folder: Path, _period: int) -> tuple[str | None, bool | None]:
-    if not any((parent / ".git").exists() for parent in (folder, *folder.parents)):
-        return None, None
-    command = "git --no-optional-locks -c core.fsmonitor=false status --porcelain=v2 --branch --untracked-files=no"
+def _checkout(folder: Path) -> Checkout:
+    top = next((parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git")), None)
+    if top is None:
+        return Checkout()
     try:
-        lines = subprocess.run(command.split(), capture_output=True, check=True, timeout=10).stdout.splitlines()
-    except (OSError, subprocess.SubprocessError):
-        return None, None
+        status = subprocess.run(
+            _STATUS.split(), cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE
+        )
+    except subprocess.TimeoutExpired:
+        return Checkout(problem=f"git gave no answer in {_PATIENCE} seconds.")
+    except OSError as error:
+        return Checkout(problem=f"git cannot be run: {error.strerror}.")
+    if status.returncode:
+        return Checkout(problem=_refusal(status.stderr.decode(errors="replace"), top))
+    lines = status.stdout.splitlines()
     commit = lines[0].split()[-1].decode()
-    return (None, None) if commit == "(initial)" else (commit, any(not line.startswith(b"#") for line in lines))
+    return Checkout() if commit == "(initial)" else Checkout(commit, any(not line.startswith(b"#") for line in lines))
+
+
+def _refusal(said: str, top: Path) -> str:
+    if "safe.directory" in said:
+        remedy = f"git config --global --add safe.directory {shlex.quote(str(top))}"
+        return f"git refuses a repository that another user owns. If you trust it, run: {remedy}"
+    return f"git failed: {said.strip().partition(os.linesep)[0]}"
 
 
 def _user() -> str | None:

@@ -14,6 +14,13 @@ from gof_tracker.storage.state import Revision
 Rows = Ints | slice
 
 
+def usable_rows(delivery: Delivery, column: str, has_key: Mask, values: Floats) -> Mask:
+    usable: Mask = has_key & ~np.isnan(values)
+    if not usable.any():
+        raise GofError(f"No row of {delivery.name} has both its key and a value for {column!r}. Check the columns.")
+    return usable
+
+
 def one_per_key(
     delivery: Delivery, keys: Keys, usable: Mask, values: Floats, censored: Ints | None = None
 ) -> tuple[Rows, Floats]:

@@ -19,12 +19,12 @@ def site_codes(session: Session, state: State, delivery: Delivery) -> Ints:
     known = SITES.count(session, state.dataset_id)
     codes = SITES.encode(session, state.dataset_id, coded.dictionary)
     if not delivery.roles.site_was_named and (codes >= SITES.first_code + known).any():
-        require_one_spelling(delivery, SITES.texts(session, state.dataset_id), known)
+        _require_one_spelling(delivery, SITES.texts(session, state.dataset_id), known)
     by_row: Ints = np.append(codes, 0)[coded.indices.fill_null(-1).to_numpy()]
     return by_row
 
 
-def require_one_spelling(delivery: Delivery, sites: pa.Array, n_known: int) -> None:
+def _require_one_spelling(delivery: Delivery, sites: pa.Array, n_known: int) -> None:
     """A new site that differs from another only in how it is typed would split that one in two."""
     plain = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(sites, "NFKC")), ".")
     earliest = pc.index_in(plain, plain).to_numpy()

@@ -1,8 +1,9 @@
 """One write to one dataset: its lock, its time, and the events that it appends."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from gof_tracker import clock
 from gof_tracker.errors import GofError, nearest
@@ -20,6 +21,8 @@ from gof_tracker.storage.state import (
     start_dataset,
 )
 from gof_tracker.workers import Workers
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -70,6 +73,18 @@ def writing(
         elif not state.event and not writer.state.revision.n_samples:
             close = nearest(dataset, set(dataset_names(session)) - {dataset})
             log.info(f"{dataset!r} is a new dataset.{f' Did you mean {close!r}?' if close else ''}")
+
+
+def write_or_create(
+    database: Database, workers: Workers, dataset: str, at: clock.When | None, store: Callable[[Writer], T]
+) -> T:
+    """A write that starts the dataset, and the database, where they are new."""
+
+    def write(target: Database) -> T:
+        with writing(target, workers, dataset, at, create=True) as writer:
+            return store(writer)
+
+    return database.creating(write)
 
 
 def _shown(time: int) -> str:

@@ -4,9 +4,9 @@ import os
 import re
 import sqlite3
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -15,9 +15,10 @@ from gof_tracker.errors import GofError
 from gof_tracker.storage import migrate
 from gof_tracker.storage.backend import Backend
 from gof_tracker.storage.session import Session
-from gof_tracker.storage.sqlite import SQLite
+from gof_tracker.storage.sqlite import Draft, SQLite
 
 Location = str | os.PathLike[str]
+T = TypeVar("T")
 
 
 def _backend(location: str) -> Backend:
@@ -46,8 +47,9 @@ def _driver_errors() -> tuple[type[Exception], ...]:
 class Database:
     """Safe to share between threads, and to hand to other processes."""
 
-    def __init__(self, location: Location | None = None) -> None:
-        self.backend = _backend(os.fspath(location or os.environ.get("GOF_DB") or "gof.db"))
+    def __init__(self, location: Location | Draft | None = None) -> None:
+        location = location or os.environ.get("GOF_DB") or "gof.db"
+        self.backend: Backend = location if isinstance(location, Draft) else _backend(os.fspath(location))
         self.name = self.backend.name
         self._process = os.getpid()
         self._has_schema = False
@@ -80,6 +82,17 @@ class Database:
             yield session
             if not session.discarded:
                 self.backend.commit(session.connection)
+
+    def creating(self, write: Callable[["Database"], T]) -> T:
+        """Run a write that may be the first. That one goes to a draft, so that a refusal leaves no file."""
+        if isinstance(self.backend, SQLite) and self.backend.can_create():
+            draft = Draft(self.name)
+            with closing(Database(draft)) as drafted:
+                result = write(drafted)
+                with self._explaining_errors():
+                    if self.backend.adopt(draft):
+                        return result
+        return write(self)
 
     @contextmanager
     def migration(self, create: bool = True) -> Iterator[Session]:
@@ -121,11 +134,15 @@ class Database:
     def _session(self) -> Iterator[Session]:
         if self._process != os.getpid():
             self.close()  # a forked child must not use its parent's connections
+        connection: Connection
+        with self._explaining_errors(), self.backend.engine.connect() as connection, connection.begin() as transaction:
+            yield Session(connection, self.backend)
+            transaction.rollback()
+
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
         try:
-            connection: Connection
-            with self.backend.engine.connect() as connection, connection.begin() as transaction:
-                yield Session(connection, self.backend)
-                transaction.rollback()
+            yield
         except Exception as error:
             if not isinstance(error, _driver_errors()):
                 raise

@@ -1,5 +1,6 @@
 """SQLite: one file, the rollback journal and full sync."""
 
+import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -7,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, cast
 
-from sqlalchemy import Connection, QueuePool, create_engine
+from sqlalchemy import Connection, QueuePool, StaticPool, create_engine
 
 from gof_tracker.errors import GofError
 from gof_tracker.storage.backend import Batches, batch_starts, wait_until
@@ -75,7 +76,7 @@ class SQLite:
 
     def _connect(self) -> sqlite3.Connection:
         # The driver sends no BEGIN before reads or DDL, so transactions are begun here.
-        driver = sqlite3.connect(self._path, timeout=1, isolation_level=None, check_same_thread=False)
+        driver = sqlite3.connect(self.location, timeout=1, isolation_level=None, check_same_thread=False)
         for setting in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = FAST", "cache_size = -65536"):
             self._patiently(driver, f"PRAGMA {setting}")
         return driver
@@ -94,6 +95,20 @@ class SQLite:
 
     def exists(self) -> bool:
         return self._path.exists()
+
+    def can_create(self) -> bool:
+        return not self.exists() and os.access(self._path.parent, os.W_OK)
+
+    def adopt(self, draft: "Draft") -> bool:
+        """Fill the file with the draft's content, unless another writer has got there first."""
+        with closing(self._connect()) as driver, draft.engine.connect() as source:
+            self._patiently(driver, "BEGIN EXCLUSIVE")
+            is_empty = driver.execute("SELECT 1 FROM sqlite_master").fetchone() is None
+            driver.execute("PRAGMA locking_mode = EXCLUSIVE")  # a backup needs the transaction ended, and we the lock
+            driver.rollback()
+            if is_empty:
+                _driver(source).backup(driver)
+        return is_empty
 
     def cursor(self, connection: Connection) -> sqlite3.Cursor:
         return _driver(connection).cursor()
@@ -164,3 +179,14 @@ class SQLite:
 
     def advice(self, error: BaseException) -> str:
         return _ADVICE.get(_code(error), "")
+
+
+class Draft(SQLite):
+    """SQLite's nameless temporary database, which leaves nothing behind however its process ends."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.location = name, ""
+        self.engine = create_engine("sqlite://", creator=self._connect, poolclass=StaticPool, paramstyle="named")
+
+    def exists(self) -> bool:
+        return True
