@@ -1,4 +1,4 @@
-"""How often the paired test and the confidence set call two versions different, in seeded simulations."""
+"""How often the tests call two versions different, or one biased, in seeded simulations."""
 
 import numpy as np
 from scipy import stats
@@ -6,7 +6,10 @@ from scipy.signal import lfilter
 
 from benchmarks.measuring import table
 from gof_tracker.clock import NO_TIME
+from gof_tracker.evaluation.bias import serial_sign_p
 from gof_tracker.evaluation.confidence_set import membership_p_values
+from gof_tracker.evaluation.moments import moments_of
+from gof_tracker.evaluation.requirements import ACCEPTABLE
 from gof_tracker.evaluation.significance import LEVEL, design_of, paired_test
 
 TRIALS = 4000
@@ -75,7 +78,39 @@ def shares(scenario, ratio, trials):
     return counts / trials
 
 
+SIGN_CASES = {
+    "independent, n = 100": serial(100, 0),
+    "AR(1) 0.8, n = 365": serial(365, 0.8),
+    "AR(1) 0.95, n = 200": serial(200, 0.95),
+    "AR(1) 0.95, n = 365": serial(365, 0.95),
+    "AR(1) 0.95, n = 720": serial(720, 0.95),
+    "AR(1) 0.95, n = 1,500": serial(1500, 0.95),
+    "AR(1) 0.95, n = 8,760": serial(8760, 0.95),
+    "shared across 10 sites, AR(1) 0.95, 720 times": shared_across_sites(720, 10, 0.95),
+}
+
+
+def sign_failures(scenario, bias, trials):
+    """Of the trials: those that fail a sign row of `check`, and those that the plain sign test would fail."""
+    site, time, errors = scenario
+    random, observed, counts = np.random.default_rng(5008), np.zeros(len(time)), np.zeros(2)
+    rules = [ACCEPTABLE["sign_p"], ACCEPTABLE["sign_z"]]
+    for _ in range(trials):
+        predicted = errors(random) + bias
+        moments, p = moments_of(observed, predicted), serial_sign_p(observed, predicted, site, time)
+        counts += [not all(rule.met_by(rule.metric.of(moments), serial) for rule in rules) for serial in (p, None)]
+    return counts / trials
+
+
+def sign_rows():
+    for name, scenario in SIGN_CASES.items():
+        (unbiased, plain), (biased, _) = (sign_failures(scenario, bias, TRIALS) for bias in (0, 1))
+        yield [name, *(f"{share:.1%}" for share in (unbiased, biased, plain))]
+
+
 def run():
+    table(["errors", "unbiased, and fails", "biased by 1 SD, and fails", "unbiased, plain sign test"], sign_rows())
+    print()
     rows = [[name, *(f"{share:.1%}" for share in shares(*case, TRIALS))] for name, case in CASES.items()]
     table(
         ["errors", "`compare` finds a difference", "`compare` gives no p", "`--ties` rules one out", "plain t test"],

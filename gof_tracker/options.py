@@ -60,12 +60,13 @@ class Sampling(Reading, Configuring, total=False):
 
 
 class Selecting(TypedDict, total=False):
-    """Which samples a query is about, and at which moment of the dataset's history."""
+    """Which samples a query is about, at which moment of the history, and whether of versions or of models."""
 
     as_of: When | None
     since: When | None
     until: When | None
     site: Names | None
+    per: str | None
 
 
 class Ranking(Selecting, total=False):

@@ -3,13 +3,17 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from gof_tracker.evaluation.requirements import ACCEPTABLE
 from gof_tracker.rows import Record, Rows
-from gof_tracker.words import counted
+from gof_tracker.words import counted, label_of
 
 
 @dataclass
 class Score(Record):
-    """Every statistic of a set of pairs."""
+    """Every statistic of a set of pairs.
+
+    Where they are judged, and the sign test fails on a regular series, `sign_p_serial` has the last word.
+    """
 
     n: int
     mean_error: float | None
@@ -31,22 +35,29 @@ class Score(Record):
     kge_2009: float | None
     kge_2012: float | None
     rsr: float | None
+    sign_p_serial: float | None = field(default=None, kw_only=True)
+
+    def missed_ranges(self) -> list[str]:
+        return [name for name, rule in ACCEPTABLE.items() if not rule.met_by(getattr(self, name), self.sign_p_serial)]
 
 
 @dataclass
 class _Version:
+    """With `per="model"`, `version` is None and `n_versions` says how many were joined."""
+
     dataset: str
     model: str
-    version: str
+    version: str | None
     revision: int
     recorded_at: datetime
     n_samples: int
     n_censored: int
     coverage: float | None
+    n_versions: int | None = field(default=None, kw_only=True)
 
     @property
     def label(self) -> str:
-        return f"{self.model}@{self.version}"
+        return label_of(self.model, self.version)
 
 
 @dataclass
@@ -89,6 +100,7 @@ class Best(Standing):
     n_dropped: int
     challenger: str | None
     pooled: bool
+    among: list[str] | None = None  # the models that the field was narrowed to
 
 
 @dataclass
@@ -101,6 +113,7 @@ class Lead(Record):
     rmse: float | None
     cause: str
     group: str | None = None
+    n_versions: int | None = None
 
 
 @dataclass
@@ -121,7 +134,7 @@ class Promotion(Record):
 
     alias: str
     model: str
-    version: str
+    version: str | None
     since: datetime
     until: datetime | None
 
@@ -171,7 +184,7 @@ class VersionDetail(Snapshot):
 class Pair(Record):
     dataset: str
     model: str
-    version: str
+    version: str | None
     sample_id: str
     site: str | None
     time: datetime | None
@@ -179,6 +192,7 @@ class Pair(Record):
     predicted: float
     error: float | None
     group: str | None = None
+    n_versions: int | None = None
 
 
 @dataclass
@@ -227,14 +241,20 @@ class Criterion(Record):
     requirement: str
     passed: bool
     group: str | None = None
+    n: int = field(kw_only=True)  # the pairs behind the value
+
+    def __bool__(self) -> bool:
+        return self.passed
 
 
 class Checks(Rows[Criterion]):
     """The rows of a check. True only if all passed, so that `assert tracker.check(...)` is a gate."""
 
+    subject = ""  # in words: the dataset, the version, its rival and the window
+
     @property
     def passed(self) -> bool:
-        return all(self.columns["passed"])
+        return len(self) > 0 and all(self.columns["passed"])
 
     def __bool__(self) -> bool:
         return self.passed

@@ -2,11 +2,12 @@
 
 import html
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import fields
 from datetime import datetime
 from itertools import islice
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
 from gof_tracker.clock import iso
 from gof_tracker.words import printable, rounded
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# Fields that are part of a result only when the query asked for them.
-_ON_REQUEST = {"group", "tied"}
 _PREVIEW = 30
 _BATCH = 65_536
 
@@ -46,11 +45,11 @@ def _html_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
 
 
 class Record:
-    """Base of the result dataclasses."""
+    """Base of the result dataclasses. A field whose default is None is part of a result only where it applies."""
 
     def to_dict(self) -> dict[str, Any]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
-        return {name: value for name, value in values.items() if value is not None or name not in _ON_REQUEST}
+        values, optional = {name: getattr(self, name) for name in field_names(self)}, optional_fields(self)
+        return {name: value for name, value in values.items() if value is not None or name not in optional}
 
     def _repr_html_(self) -> str:
         return _html_table([type(self).__name__, ""], self.to_dict().items())
@@ -63,6 +62,7 @@ class Rows(Sequence[T]):
     """
 
     pooled = False  # whether the statistics are over several sites
+    notes: Sequence[str] = ()  # what a reader must know of the result as a whole
 
     def __init__(
         self, record: type[T], columns: Mapping[str, Any], names: Sequence[str] | None = None, unit: str | None = None
@@ -73,9 +73,9 @@ class Rows(Sequence[T]):
         self.unit = unit
 
     @classmethod
-    def of(cls, record: type[T], records: Sequence[T], unit: str | None = None) -> "Rows[T]":
-        columns = {name: [getattr(item, name) for item in records] for name in _field_names(record)}
-        unasked = {name for name in _ON_REQUEST if all(value is None for value in columns.get(name, ()))}
+    def of(cls, record: type[T], records: Sequence[T], unit: str | None = None) -> Self:
+        columns = {name: [getattr(item, name) for item in records] for name in field_names(record)}
+        unasked = {name for name in optional_fields(record) if all(value is None for value in columns[name])}
         return cls(record, columns, [name for name in columns if name not in unasked], unit)
 
     @classmethod
@@ -88,16 +88,17 @@ class Rows(Sequence[T]):
     @overload
     def __getitem__(self, index: int) -> T: ...
     @overload
-    def __getitem__(self, index: slice) -> "Rows[T]": ...
-    def __getitem__(self, index: int | slice) -> "T | Rows[T]":
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: int | slice) -> T | Self:
         if isinstance(index, slice):
-            part = {name: column[index] for name, column in self.columns.items()}
-            return Rows(self.record, part, self.names, self.unit)
+            part = copy(self)
+            part.columns = {name: column[index] for name, column in self.columns.items()}
+            return part
         position = range(len(self))[index]
         return next(iter(self[position : position + 1]))
 
     def __iter__(self) -> Iterator[T]:
-        known = self.columns if self.record is dict else _field_names(self.record)
+        known = self.columns if self.record is dict else field_names(self.record)
         names = [name for name in known if name in self.columns]
         return (self.record(**dict(zip(names, row, strict=True))) for row in self.tuples(names))
 
@@ -118,15 +119,24 @@ class Rows(Sequence[T]):
         )
 
     def __repr__(self) -> str:
-        return repr(self.to_pandas())
+        return "\n".join([repr(self.to_pandas()), *map(printable, self.notes)])
 
     def _repr_html_(self) -> str:
         rest = f"<p>and {len(self) - _PREVIEW:,} more rows</p>" if len(self) > _PREVIEW else ""
-        return _html_table(self.names, islice(self.tuples(), _PREVIEW)) + rest
+        notes = "".join(f"<p>{html.escape(note)}</p>" for note in self.notes)
+        return _html_table(self.names, islice(self.tuples(), _PREVIEW)) + rest + notes
 
 
-def _field_names(record: Any) -> list[str]:
+def field_names(record: Any) -> list[str]:
     return [field.name for field in fields(record)]
+
+
+def optional_fields(record: Any) -> set[str]:
+    return {field.name for field in fields(record) if field.default is None}
+
+
+def required_fields(record: Any) -> list[str]:
+    return [field.name for field in fields(record) if field.default is not None]
 
 
 def _listed(column: Any) -> Any:

@@ -147,7 +147,8 @@ class Tracker:
     def best(self, dataset: str, *, by: str | None = None, **options: Unpack[Ranking]) -> r.Best | Rows[r.Best]:
         """The version with the lowest RMSE or, with `by`, that of each group."""
         with self._ask(dataset, options, by, Ranking) as question:
-            return _one_or_each(question, r.Best, ranking.best(question))
+            winners = ranking.best(question)
+        return winners if by else winners[0]
 
     def leaderboard(
         self,
@@ -156,16 +157,22 @@ class Tracker:
         by: str | None = None,
         top: int | None = None,
         ties: bool = False,
+        full: bool = False,
         columns: Names | None = None,
         **options: Unpack[Ranking],
     ) -> Rows[r.Standing]:
-        """All versions, ranked on the same samples, and then those that cannot be."""
-        with self._ask(dataset, options, by, Ranking) as question:
-            return ranking.leaderboard(question, top, ties, several(columns))
+        """All versions, ranked on the same samples, and then those that cannot be.
 
-    def history(self, dataset: str, *, model: Names | None = None, as_of: When | None = None) -> Rows[r.HistoryEntry]:
+        `ties` fills in `tied`, and `full` the `sign_p_serial` that the acceptable ranges need.
+        """
+        with self._ask(dataset, options, by, Ranking) as question:
+            return ranking.leaderboard(question, top, ties, full, several(columns))
+
+    def history(
+        self, dataset: str, *, model: Names | None = None, per: str | None = None, as_of: When | None = None
+    ) -> Rows[r.HistoryEntry]:
         """Every snapshot, oldest first."""
-        with self._ask(dataset, {"model": model, "as_of": as_of}, None, Ranking) as question:
+        with self._ask(dataset, {"model": model, "per": per, "as_of": as_of}, None, Ranking) as question:
             return history.history(question)
 
     def timeline(self, dataset: str, *, by: str | None = None, **options: Unpack[Ranking]) -> Rows[r.Lead]:
@@ -228,11 +235,11 @@ class Tracker:
         with self._ask(dataset, options, by) as question:
             return pairs(question, resolve(question, version))
 
-    def datasets(self, *, as_of: When | None = None) -> Rows[r.Dataset]:
+    def datasets(self, *, per: str | None = None, as_of: When | None = None) -> Rows[r.Dataset]:
         """The datasets, with their winners."""
         with self._database.read() as session:
             names = dataset_names(session, clock.as_of(as_of))
-            return history.datasets(ask(session, self._workers, name, {"as_of": as_of}) for name in names)
+            return history.datasets(ask(session, self._workers, name, {"as_of": as_of, "per": per}) for name in names)
 
     def sql(self, query: str) -> Rows[dict[str, Any]]:
         """The rows of one read-only statement."""
@@ -307,11 +314,11 @@ class Tracker:
     def verify(self, *, rebuild: bool = False) -> Rows[r.Fault]:
         """What differs from a recomputation; empty if nothing does. `rebuild` first remakes the derived tables."""
         from gof_tracker.maintain import verify
+        from gof_tracker.maintain.rebuild import rebuild as rebuild_derived
 
         if rebuild:
             with self._database.write(None) as session:
-                for name in dataset_names(session):
-                    verify.rebuild(session, current_state(session, name))
+                rebuild_derived(session, caches=True)
         with self._database.read() as session:
             states = [current_state(session, name) for name in dataset_names(session)]
             return Rows.of(

@@ -18,6 +18,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def label_of(model: str, version: str | None) -> str:
+    """A model's versions joined go by its name alone."""
+    return model if version is None else f"{model}@{version}"
+
+
 def counted(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
@@ -38,7 +43,8 @@ def rounded(value: float | None, digits: int = 4) -> str:
         return "0"
     if not 1e-4 <= abs(value) < 1e9:
         return f"{value:.{digits - 1}g}"
-    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+    magnitude = math.floor(math.log10(abs(float(f"{value:.{digits}g}"))))  # 0.99999 is shown as 1.000
+    return f"{value:,.{max(0, digits - 1 - magnitude)}f}"
 
 
 def with_unit(value: float | None, unit: str | None) -> str:

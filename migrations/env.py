@@ -6,7 +6,7 @@ from alembic import context
 
 from gof_tracker.errors import GofError
 from gof_tracker.storage.database import Database
-from gof_tracker.storage.migrate import VERSION_TABLE, require_free_names, stored_version
+from gof_tracker.storage.migrate import NEWEST, VERSION_TABLE, require_free_names, stored_version
 from gof_tracker.storage.schema import BULK_TABLES, metadata
 from gof_tracker.storage.session import Session
 
@@ -17,7 +17,8 @@ def is_compared(item: Any, _name: str | None, kind: str, *_: object) -> bool:
 
 
 def migrate(session: Session) -> None:
-    if stored_version(session) is None:
+    found = stored_version(session)
+    if found is None:
         require_free_names(session)
     context.configure(
         connection=session.connection,
@@ -28,6 +29,11 @@ def migrate(session: Session) -> None:
         include_name=lambda name, kind, _: kind != "table" or name in metadata.tables,
     )
     context.run_migrations()
+    if found not in (None, NEWEST) and stored_version(session) == NEWEST:
+        # Derived tables need live code, which a migration may not import.
+        from gof_tracker.maintain.rebuild import rebuild
+
+        rebuild(session, caches=False)
 
 
 if given := context.config.attributes.get("session"):

@@ -1,4 +1,5 @@
 import sqlite3
+import subprocess
 import sys
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -18,6 +19,11 @@ def refused(*words):
         yield
     for word in words:
         assert word in str(caught.value)
+
+
+def alembic(*arguments):
+    command = [sys.executable, "-m", "alembic", "-c", ROOT / "alembic.ini", *arguments]
+    return subprocess.run(command, capture_output=True, text=True)
 
 
 def directly(db, statement):

@@ -1,16 +1,23 @@
 """The rules of pairing and ranking once more, as plainly as they can be written."""
 
 import math
+from datetime import datetime, timedelta
 
 DAY = 24 * 3600
+START = datetime(2020, 1, 30)
+
+
+def reading(seconds):
+    return START + timedelta(seconds=seconds)
 
 
 def prediction_for(key, predictions, match, tolerance):
-    """Keys are (site, seconds)."""
+    """Keys are a site, and the seconds since START on its clock."""
     site, time = key
     own = sorted((at, value) for (place, at), value in predictions.items() if place == site)
-    if match == "daily":
-        values = [value for at, value in own if at // DAY == time // DAY]
+    if match in ("daily", "monthly"):
+        period = "%Y-%m-%d" if match == "daily" else "%Y-%m"
+        values = [value for at, value in own if f"{reading(at):{period}}" == f"{reading(time):{period}}"]
         return sum(values) / len(values) if values else None
     if key in predictions or match == "exact":
         return predictions.get(key)
@@ -28,9 +35,32 @@ def rmse(errors, keys):
     return float(f"{math.sqrt(sum(errors[key] ** 2 for key in keys) / len(keys)):.11e}")
 
 
-def ranking(errors, min_coverage):
-    """From each version's errors by sample, in the order recorded, to (version, rank, n, rmse) of the ranked."""
-    field = [version for version in errors if errors[version]]
+def variation(observed, part, whole):
+    mean = sum(observed[key] for key in whole) / len(whole)
+    if len({observed[key] for key in whole}) == 1:
+        return len(part) / len(whole)
+    return sum((observed[key] - mean) ** 2 for key in part) / sum((observed[key] - mean) ** 2 for key in whole)
+
+
+def model_of(version):
+    return version.partition("@")[0]
+
+
+def per_model(errors):
+    models = {}
+    for version, own in errors.items():
+        models[model_of(version)] = models.get(model_of(version), {}) | own
+    return models
+
+
+def ranking(errors, observed, min_coverage):
+    return explained_ranking(errors, observed, min_coverage)[0]
+
+
+def explained_ranking(errors, observed, min_coverage):
+    """From each version's errors by sample, in the order recorded, to (version, rank, n, rmse) of the ranked,
+    and the rules that had a say."""
+    field, rules = [version for version in errors if errors[version]], set()
 
     def covering(part):
         return sorted(
@@ -39,13 +69,56 @@ def ranking(errors, min_coverage):
 
     order = sorted(field, key=lambda version: -len(errors[version]))
     if not order:
-        return []
+        return [], rules
     basis = start = set(errors[order[0]])
     for version in order[1:]:
         part = basis & errors[version].keys()
-        if part and len(part) / len(start) >= min_coverage and covering(part)[0] == version:
-            basis = part
+        share, varied = len(part) / len(start) + 1e-9, variation(observed, part, start) + 1e-9
+        if part and part != basis and share >= min_coverage:
+            if min(share, varied) >= 0.99:
+                basis, rule = part, "small gap"
+            elif covering(part)[0] != version:
+                rule = "does not come first"
+            elif varied >= min_coverage - 0.3:
+                basis, rule = part, "comes first"
+            else:
+                rule = "skips the extremes"
+            rules.add(rule)
+
+    paired = {key for version in field for key in errors[version]}
+    apart = {key for version in field if basis.isdisjoint(errors[version]) for key in errors[version]}
+    if 5 * len(apart) > len(paired):
+        return [], {"apart"}
+
     scores = {version: rmse(errors[version], basis) for version in covering(basis)}
+    models, winner = per_model(errors), errors[covering(basis)[0]]
+    for model, *_ in ranking(models, observed, min_coverage)[:1] if models.keys() != errors.keys() else []:
+        both = winner.keys() & models[model].keys()
+        if model not in map(model_of, scores) and (not both or rmse(models[model], both) < rmse(winner, both)):
+            return [], {"a model is better"}
     return [
         (version, 1 + sum(other < own for other in scores.values()), len(basis), own) for version, own in scores.items()
-    ]
+    ], rules
+
+
+def some_keys(chance, keys, observed):
+    """What a version may cover: all, all but a gap, one part of several, or only the calm samples."""
+    by_time = sorted(keys, key=lambda key: key[::-1])
+    half, third, tenth = len(keys) // 2, len(keys) // 3, len(keys) // 10
+    return chance.choice(
+        [
+            keys,
+            *[chance.sample(keys, len(keys) - 1)] * 3,
+            *[chance.sample(keys, len(keys) - tenth - chance.randint(0, 1))] * 2,
+            sorted(keys, key=lambda key: observed.get(key, 0))[:-tenth],
+            *[keys[:half], keys[half:]] * 2,
+            by_time[:third],
+            by_time[-third:],
+            chance.sample(keys, 2),
+        ]
+    )
+
+
+def some_value(chance):
+    """Mostly calm, with a few floods."""
+    return chance.randint(1, 9) if chance.random() < 0.92 else chance.randint(20, 40)

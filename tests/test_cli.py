@@ -36,7 +36,11 @@ QUESTIONS = [
         "leaderboard d --full",
     ],
     *["leaderboard d --columns rmse,alpha", "history d", "timeline d", "show d ridge", "show d ridge --by site"],
-    *["compare d ridge gradient-boosted-trees", "compare d ridge @best --by month", "check d ridge --require 'n>1'"],
+    *[
+        "compare d ridge gradient-boosted-trees",
+        "compare d gradient-boosted-trees @best --by month",
+        "check d ridge --require 'n>1'",
+    ],
     *[
         "pairs d @best",
         "datasets",
@@ -59,7 +63,7 @@ def test_every_result_in_every_format(recorded, question):
     assert isinstance(data, dict) == (
         question.split()[0] in ("best", "show", "compare", "configure") and "--by" not in question
     )
-    n = 1 if isinstance(data, dict) else 21 if "--full" in question else len(data)
+    n = 1 if isinstance(data, dict) else 22 if "--full" in question else len(data)
     assert len(list(csv.DictReader(io.StringIO(recorded(f"{question} --format csv").out)))) == n
     assert recorded(f"{question} --format markdown").out
     assert recorded(f"{question} -o out.xlsx").out == recorded(f"{question} -o out.parquet").out == ""

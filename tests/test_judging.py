@@ -9,7 +9,7 @@ from benchmarks import accuracy
 from gof_tracker.clock import NO_TIME
 from gof_tracker.evaluation.confidence_set import membership_p_values
 from gof_tracker.evaluation.significance import design_of, paired_test
-from tests.helpers import by_id, column, refused
+from tests.helpers import column, refused
 
 
 def untimed(n):
@@ -77,6 +77,12 @@ def test_a_worse_version_is_usually_found():
     assert accuracy.shares(*accuracy.CASES["1.5 times the error, AR(1) 0.8, n = 300"], trials=400)[0] >= 0.8
 
 
+def test_the_sign_rows_seldom_fail_an_unbiased_series_and_catch_a_biased_one():
+    scenario = accuracy.SIGN_CASES["AR(1) 0.95, n = 1,500"]
+    (unbiased, plain), (biased, _) = (accuracy.sign_failures(scenario, bias, trials=600) for bias in (0, 1))
+    assert unbiased <= 0.08 < 0.6 < plain < 0.9 <= biased
+
+
 def test_degenerate_comparisons(tracker):
     observed = np.arange(8.0)
     tracker.record_many(
@@ -123,31 +129,17 @@ def test_ties_are_repeatable_and_need_a_loss(local):
         local.leaderboard("d", ties=True, metric="r2")
 
 
-def test_a_gate(tracker):
-    tracker.record("d", by_id("predicted", a=6, b=4, c=6), observed=[5, 5, 5], model="live")
-    tracker.record("d", by_id("predicted", a=6.02, b=3.98, c=6.02), model="near")
-    tracker.record("d", by_id("predicted", a=5, b=5), model="gap")
-    default = tracker.check("d", "live")
-    assert list(default.tuples(["metric", "passed"])) == [
-        *[("mare_pct", True), ("r2", False), ("nse", False)],
-        *[("sign_p", True), ("sign_z", True), ("coverage", True)],
-    ]
-    assert not default
-    assert not tracker.check("d", "near", against="live@1", max_worse="1.9%")
-    assert tracker.check("d", "near", against="live@1", max_worse="2%")
-    assert tracker.check("d", "near", against="live@1", max_worse=0.02, require=["mae < 2", "n>=3"])
-    assert column(tracker.check("d", "gap", against="live@1"), "passed") == [True, False]
-    with refused("live@1"):
-        tracker.check("d", "near", against="live")
-    with refused("--against"):
-        tracker.check("d", "near", max_worse="2%")
-    with refused("rmse<=5"):
-        tracker.check("d", "near", require="rmse")
-
-
-def test_coverage_is_judged_within_the_span_of_the_predictions(local):
-    days = [f"2024-01-{day:02}" for day in range(1, 21)]
-    local.add_samples("d", {"date": days, "observed": range(20)})
-    local.record("d", {"date": [days[n] for n in (15, 16, 18, 19)], "predicted": [0] * 4}, model="m")
-    assert local.check("d", "m", require="n>0")[-1].value == 0.8
-    assert not local.check("d", "m", require="n>0", min_coverage=0.9)
+def test_where_no_test_can_run_nothing_is_tied(local, gof):
+    days = {"date": [f"2024-01-1{day}" for day in range(4)], "observed": [0, 1, 0, 1]}
+    local.record_many("d", days | {"good": [1, 2, 1.5, 0], "awful": [500, 520, 510, 530]})
+    board = local.leaderboard("d", ties=True)
+    assert (column(board, "tied"), "5 or more different times" in board.notes[0]) == ([None, None], True)
+    assert "only good@1 is ranked" in local.leaderboard("d", ties=True, model="good").notes[0]
+    for line in ("leaderboard d --ties", "leaderboard d --ties --format json", "compare d good awful"):
+        ran = gof(line)
+        assert "could not be tested" in " ".join((ran.out + ran.err).split())
+        assert "confidence set" not in ran.out and "No clear" not in ran.out
+    assert "not tested" in gof("compare d good awful --by month").out
+    for metric, reason in (("rmse", "5 or more different times"), ("max_error", "no test for max_error")):
+        page = local.report("d", metric=metric)
+        assert (reason in page, "statistically tied" in page) == (True, False)

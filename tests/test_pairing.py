@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gof_tracker.clock import SECOND
+from gof_tracker.clock import SECOND, micros
 from gof_tracker.evaluation.arrays import Keys, Predictions, Samples, comparable
 from gof_tracker.evaluation.pairing import pair
 from gof_tracker.evaluation.settings import MATCHES, Settings
 from tests import naive
 from tests.helpers import column, everything, refused
 
-KEYS = st.tuples(st.integers(1, 3), st.integers(-8, 8).map(lambda step: step * 6 * 3600))
+KEYS = st.tuples(st.integers(1, 3), st.integers(-2, 14).map(lambda step: step * 6 * 3600))
 
 
 @settings(max_examples=400)
@@ -25,12 +25,13 @@ KEYS = st.tuples(st.integers(1, 3), st.integers(-8, 8).map(lambda step: step * 6
 def test_matching_equals_brute_force(sample_keys, predicted, match, steps):
     tolerance = steps * 6 * 3600 if match in ("nearest", "linear") else 0
     site, time = np.array(sample_keys, np.int64).reshape(-1, 2).T
-    zeros = np.zeros(len(site), np.int64)
-    samples = Samples(site, time * SECOND, np.arange(len(site)), zeros * 1.0, zeros, site, time * SECOND, zeros)
+    zeros, start = np.zeros(len(site), np.int64), micros(naive.START)
+    time = start + time * SECOND
+    samples = Samples(site, time, np.arange(len(site)), zeros * 1.0, zeros, site, time, zeros)
     series, slot, value = (
         np.array([(*key, value) for key, value in sorted(predicted.items())], np.int64).reshape(-1, 3).T
     )
-    pairs = pair(samples, Predictions(series, slot * SECOND, value * 1.0), Settings(match, tolerance * SECOND))
+    pairs = pair(samples, Predictions(series, start + slot * SECOND, value * 1.0), Settings(match, tolerance * SECOND))
     expected = {row: naive.prediction_for(key, predicted, match, tolerance) for row, key in enumerate(sample_keys)}
     assert dict(zip(pairs.row, pairs.predicted, strict=True)) == pytest.approx(
         {r: v for r, v in expected.items() if v is not None}
@@ -55,7 +56,7 @@ def test_record_and_show_account_for_every_sample(tracker):
     )
     account = tracker.show("d", "m").samples
     assert (account.paired, account.outside_tolerance, account.no_prediction, account.censored) == (1, 1, 1, 1)
-    assert account.advice == "--tolerance 30min would pair 1 more"
+    assert account.advice == "`gof configure` with --tolerance 30min would pair 1 more"
     assert account.sentence() in run.notes[0]
     assert run.notes[1].startswith("1 row of 3")
     assert tracker.configure("d", tolerance="20min").n_rescored == 1

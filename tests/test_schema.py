@@ -18,12 +18,7 @@ from alembic.script import ScriptDirectory
 from gof_tracker import Tracker
 from gof_tracker.storage import migrate
 from tests.frozen import FROZEN, fill
-from tests.helpers import GOF, ROOT, by_id, column, directly, everything, refused
-
-
-def alembic(*arguments):
-    command = [sys.executable, "-m", "alembic", "-c", ROOT / "alembic.ini", *arguments]
-    return subprocess.run(command, capture_output=True, text=True)
+from tests.helpers import GOF, alembic, by_id, column, directly, everything, refused
 
 
 def test_plain_alembic_makes_the_schema_of_the_models(tracker, db):
@@ -207,6 +202,8 @@ def test_deleting_the_only_run_frees_the_dataset_for_other_keys(tracker):
         ("DELETE FROM gof_sample_block", "cache of the samples", True),
         ("DELETE FROM gof_label_block", "cache of the ids", True),
         ("DELETE FROM gof_lead", "timeline", True),
+        ("UPDATE gof_basis SET obstacle = 'apart'", "basis", True),
+        ("UPDATE gof_version SET params_digest = 0", "cache of the params", True),
     ],
 )
 def test_verify_names_what_was_tampered_with(tracker, db, gof, tampering, subject, derived):

@@ -18,7 +18,7 @@ COUNTS = {name for name, entry in STATISTICS.items() if entry.is_count}
 
 
 def test_the_record_has_a_field_for_each_statistic():
-    assert [field.name for field in fields(Score)] == list(STATISTICS)
+    assert [field.name for field in fields(Score)] == [*STATISTICS, "sign_p_serial"]
 
 
 def test_values_worked_by_hand():

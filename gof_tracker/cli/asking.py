@@ -7,6 +7,7 @@ from typer import Argument, Exit, Option
 
 from gof_tracker.cli import options as o
 from gof_tracker.cli.registry import command
+from gof_tracker.evaluation.statistics import statistic
 from gof_tracker.notices import log as notes
 from gof_tracker.output import details, rankings
 from gof_tracker.output.destination import Destination
@@ -40,20 +41,21 @@ def leaderboard(
     **options: Any,
 ) -> None:
     """All versions, ranked on the same samples."""
-    standings = tracker.leaderboard(dataset, top=top, ties=ties, columns=columns, **options)
+    standings = tracker.leaderboard(dataset, top=top, ties=ties, full=full, columns=columns, **options)
     if full and out.format in ("csv", "xlsx"):
         table = rankings.full_table(list(standings), standings.unit)
         out.stream(table.header, table.rows, [])
+        out.tell(standings.notes)
     elif full:
         out.rows(standings, rankings.full_page(standings, out.width))
     else:
         out.rows(
             standings,
-            rankings.leaderboard_page(standings, options.get("metric", "rmse").strip().lower(), bool(columns)),
+            rankings.leaderboard_page(standings, statistic(options.get("metric", "rmse")).name, bool(columns)),
         )
 
 
-@command(PANEL, "gof history houses --model ridge", o.MODEL, o.AS_OF)
+@command(PANEL, "gof history houses --model ridge", o.MODEL, o.PER, o.AS_OF)
 def history(tracker: Tracker, out: Destination, dataset: o.Dataset, **options: Any) -> None:
     """Every snapshot, oldest first."""
     snapshots = tracker.history(dataset, **options)
@@ -101,7 +103,8 @@ def check(
     dataset: o.Dataset,
     version: o.Version,
     require: Annotated[
-        list[str] | None, Option(metavar="RULE", help='Such as "rmse<=5", in place of the acceptable ranges.')
+        list[str] | None,
+        Option(metavar="RULE", help='Such as "rmse<=5" or "abs(pbias_pct)<=15", in place of the ranges.'),
     ] = None,
     against: Annotated[
         str | None, Option(metavar="VERSION", help="The RMSE must be no higher than this version's.")
@@ -124,7 +127,7 @@ def pairs(tracker: Tracker, out: Destination, dataset: o.Dataset, version: o.Ver
     out.rows(found, details.pairs_page(found))
 
 
-@command(PANEL, "gof datasets", o.AS_OF)
+@command(PANEL, "gof datasets", o.PER, o.AS_OF)
 def datasets(tracker: Tracker, out: Destination, **options: Any) -> None:
     """The datasets, with their winners."""
     found = tracker.datasets(**options)

@@ -73,14 +73,15 @@ WIDE = _group(
 CENSORED = _group("Settings", (str, "--censored", "HOW", "Censored samples: exclude (default), limit or half."))
 SETTINGS = _group(
     "Settings",
-    (str, "--match", "HOW", "How times pair: exact (default), nearest, linear or daily."),
+    (str, "--match", "HOW", "How times pair: exact (default), nearest, linear, daily or monthly."),
     (str, "--tolerance", "LENGTH", "The furthest a prediction may lie, such as 30min. Implies nearest."),
     (str, "--min-coverage", "SHARE", "The least share of the basis to rank on: 0.8 with times, else 1."),
     (str, "--tz", "ZONE", "The zone of times that have none, and of calendar days."),
     (str, "--unit", "TEXT", "The unit of the values, such as mg/L."),
 ) | CENSORED
 AS_OF = _group("Selection", (str, "--as-of", "TIME", "Answer as things stood then. A date means its end, in UTC."))
-SELECTING = AS_OF | _group(
+PER = _group("Selection", (str, "--per", "WHAT", "version (default), or model: each model's versions joined."))
+SELECTING = AS_OF | PER | _group(
     "Selection",
     (str, "--since", "TIME", "Only samples from this time, day, month or year on."),
     (str, "--until", "TIME", "Only samples up to this time, or the end of this day, month or year."),

@@ -25,7 +25,7 @@ def score(
 ) -> None:
     """Statistics of a file with observed and predicted columns. Uses no database."""
     found = api.score(file, **options)
-    out.rows(Rows.of(Score, [found]), [details.judged_table(found, None)])
+    out.rows(Rows.of(Score, [found]), [details.judged_table(found, None), *rankings.serial_note([found])])
 
 
 @command(

@@ -7,7 +7,7 @@ import numpy as np
 from gof_tracker.clock import DAY, HOUR, MINUTE, duration_text
 from gof_tracker.evaluation.arrays import Pairs, Predictions, Samples
 from gof_tracker.evaluation.pairing import neighbours, pair, reach, scored_values
-from gof_tracker.evaluation.settings import Settings
+from gof_tracker.evaluation.settings import BY_PERIOD, Settings
 
 _USUAL_TOLERANCES = [n * MINUTE for n in (1, 5, 10, 15, 30)] + [n * HOUR for n in (1, 2, 3, 6, 12, 24)]
 
@@ -23,7 +23,7 @@ def near_misses(
     """How many unpaired samples have a prediction close by in time, and the setting that would pair them."""
     unpaired = ~np.isnan(scored_values(samples, settings))
     unpaired[pairs.row] = False
-    if not unpaired.any() or not len(predictions) or settings.match == "daily":
+    if not unpaired.any() or not len(predictions) or settings.match in BY_PERIOD:
         return 0, None
     left = samples[unpaired]
     *_, gap_before, gap_after = neighbours(left, predictions)
@@ -31,12 +31,12 @@ def near_misses(
     gaps = np.sort(gaps[gaps < horizon(settings)])
     if not len(gaps):
         return 0, None
-    if whole_days and (gained := len(pair(left, predictions, replace(settings, match="daily")))):
-        return len(gaps), f"--match daily would pair {gained:,} more"
+    if whole_days and (gained := len(pair(samples, predictions, replace(settings, match="daily"))) - len(pairs)) > 0:
+        return len(gaps), f"`gof configure` with --match daily would pair {gained:,} more"
     # The next step up where some samples pair already, and else enough for half of them.
     typical = int(gaps[0 if len(pairs) else (len(gaps) - 1) // 2])
     wide_enough = [length for length in _USUAL_TOLERANCES if length >= max(typical, reach(settings))]
     tolerance = wide_enough[0] if wide_enough else horizon(settings)
     option = f"{'--match nearest ' if settings.match == 'linear' else ''}--tolerance {duration_text(tolerance)}"
     gained = len(pair(left, predictions, replace(settings, match="nearest", tolerance=tolerance)))
-    return len(gaps), f"{option} would pair {gained:,} more"
+    return len(gaps), f"`gof configure` with {option} would pair {gained:,} more"

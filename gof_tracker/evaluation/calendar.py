@@ -47,5 +47,19 @@ def days(times: Ints, tz: str | None) -> Ints:
     return clock_readings(times, tz) // DAY
 
 
+def months(times: Ints, tz: str | None) -> Ints:
+    return clock_readings(times, tz).view("M8[us]").astype("M8[M]").view(np.int64)
+
+
 def period_numbers(times: Ints, period: str, tz: str | None) -> Ints:
-    return PERIODS[period][0](clock_readings(times, tz).view("M8[us]").astype("M8[M]").view(np.int64))
+    return PERIODS[period][0](months(times, tz))
+
+
+def at_month_edge(times: Ints, tz: str | None) -> bool:
+    """Whether all fall on a month's first day, or all on its last."""
+
+    def holds_for(some: Ints) -> bool:
+        dates = days(some, tz).view("M8[D]")
+        return any(bool((day.astype("M8[M]") == day).all()) for day in (dates, dates + np.timedelta64(1, "D")))
+
+    return holds_for(times[:: len(times) // 100 + 1]) and holds_for(times)  # a few settle it for most data

@@ -16,8 +16,11 @@ from gof_tracker.evaluation.arrays import (
     find,
     run_starts,
 )
-from gof_tracker.evaluation.calendar import days
+from gof_tracker.evaluation.calendar import at_month_edge, days, months
 from gof_tracker.evaluation.settings import Settings
+
+_PERIOD_OF = {"daily": days, "monthly": months}
+_LONGEST: dict[str | None, int] = {"daily": 2 * DAY, "monthly": 32 * DAY}  # with room for a clock change
 
 
 def censoring_applied(observed: Floats, censored: Ints, censoring: str) -> Floats:
@@ -34,7 +37,7 @@ def scored_values(samples: Samples, settings: Settings) -> Floats:
 
 def reach(settings: Settings) -> int:
     """How far in time a prediction can lie from a sample that it counts for."""
-    return 2 * DAY if settings.match == "daily" else settings.tolerance or 0
+    return _LONGEST.get(settings.match) or settings.tolerance or 0
 
 
 def pair(samples: Samples, predictions: Predictions, settings: Settings) -> Pairs:
@@ -83,10 +86,12 @@ def _linear(keys: Keys, predictions: Predictions, settings: Settings) -> Pairs:
     return Pairs(rows, first + (weight * second - weight * first))
 
 
-def _daily(keys: Keys, predictions: Predictions, settings: Settings) -> Pairs:
-    wanted, offered = comparable(
-        Keys(keys.series, days(keys.slot, settings.tz)), Keys(predictions.series, days(predictions.slot, settings.tz))
-    )
+def _in_periods(keys: Keys, match: str | None, tz: str | None) -> Keys:
+    return Keys(keys.series, _PERIOD_OF[str(match)](keys.slot, tz))
+
+
+def _period_mean(keys: Keys, predictions: Predictions, settings: Settings) -> Pairs:
+    wanted, offered = comparable(*(_in_periods(each, settings.match, settings.tz) for each in (keys, predictions)))
     order = np.argsort(offered, kind="stable")  # a clock change at midnight can step back a day
     starts = np.flatnonzero(run_starts(offered[order]))
     means = np.add.reduceat(predictions.value[order], starts) / np.diff(starts, append=len(order))
@@ -94,12 +99,20 @@ def _daily(keys: Keys, predictions: Predictions, settings: Settings) -> Pairs:
     return Pairs(np.flatnonzero(found), means[at])
 
 
-_MATCHERS = {"exact": _exact, "nearest": _nearest, "linear": _linear, "daily": _daily}
+_MATCHERS = {"exact": _exact, "nearest": _nearest, "linear": _linear, "daily": _period_mean, "monthly": _period_mean}
 
 
-def several_a_day(samples: Samples, predictions: Predictions, tz: str | None) -> bool:
-    """Whether some sample's day holds more than one prediction for its site."""
-    wanted, offered = comparable(
-        Keys(samples.series, days(samples.slot, tz)), Keys(predictions.series, days(predictions.slot, tz))
-    )
+def several_in_a_period(samples: Keys, predictions: Keys, match: str, tz: str | None) -> bool:
+    """Whether some sample's day or month holds more than one prediction for its site. Those are in key order."""
+    wanted, offered = comparable(_in_periods(samples, match, tz), _in_periods(predictions, match, tz))
     return bool(np.isin(offered[~run_starts(offered)], wanted).any())
+
+
+def look_monthly(samples: Keys, tz: str | None, whole_days: bool) -> bool:
+    """Whether several samples fall on a month's first day, or all on its last, with one time a month at a site."""
+    if len(samples) < 2 or not at_month_edge(samples.slot, tz):
+        return False
+    by_month = _in_periods(samples, "monthly", tz)
+    n_times, n_months = (len(np.unique(comparable(keys)[0])) for keys in (samples, by_month))
+    one_visit = not whole_days and by_month.slot.min() == by_month.slot.max()  # to several sites, at a time of day
+    return n_times == n_months and not one_visit

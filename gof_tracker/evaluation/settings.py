@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-MATCHES = ("exact", "nearest", "linear", "daily")
+MATCHES = ("exact", "nearest", "linear", "daily", "monthly")
+BY_PERIOD = ("daily", "monthly")
 CENSORINGS = ("exclude", "limit", "half")
 
 

@@ -11,7 +11,7 @@ from gof_tracker.clock import NO_TIME
 from gof_tracker.evaluation.arrays import Floats, Ints, several_sites
 
 LEVEL = 0.05
-_LEAST_TIMES = 5
+LEAST_TIMES = 5
 _TERMS_PER_STRETCH = 0.3  # cosine terms for each independent stretch of a persistent series
 
 
@@ -68,7 +68,7 @@ def paired_test(error_a: Floats, error_b: Floats, design: Design) -> Test:
     freedom = degrees_of_freedom(centred, design)
     if freedom < 1:
         return Test(reason=too_little(design))
-    error = _standard_error(centred, design, freedom)
+    error = standard_error(centred, design, freedom)
     # A difference of RMSEs is the difference of the MSEs over the sum of the RMSEs.
     to_rmse = scale / (math.sqrt(loss_a.mean()) + math.sqrt(loss_b.mean()))
     if max(abs(mean), error) <= 1e-12 * float(loss_a.mean()):  # a tie in the ranking too
@@ -87,8 +87,8 @@ def paired_test(error_a: Floats, error_b: Floats, design: Design) -> Test:
 def too_little(design: Design) -> str:
     if not design.serial:
         return "one sample is too little to test"
-    if design.n_units < _LEAST_TIMES:
-        return f"a test needs samples at {_LEAST_TIMES} or more different times"
+    if design.n_units < LEAST_TIMES:
+        return f"a test needs samples at {LEAST_TIMES} or more different times"
     return "the errors persist so long that the record holds too little independent information"
 
 
@@ -96,7 +96,7 @@ def degrees_of_freedom(centred: Floats, design: Design) -> int:
     """For a series, the number of cosine terms: the usual 0.4 T^(2/3), or fewer where it is persistent."""
     if not design.serial:
         return design.n_units - 1
-    if design.n_units < _LEAST_TIMES:
+    if design.n_units < LEAST_TIMES:
         return 0
     return int(min(round(0.4 * design.n_units ** (2 / 3)), _TERMS_PER_STRETCH * _independent_stretches(centred)))
 
@@ -114,7 +114,7 @@ def _independent_stretches(series: Floats) -> float:
         series = series[: len(series) // 2 * 2].reshape(-1, 2).sum(axis=1)
 
 
-def _standard_error(centred: Floats, design: Design, freedom: int) -> float:
+def standard_error(centred: Floats, design: Design, freedom: int) -> float:
     n, units = len(design.unit), design.n_units
     if design.serial:  # the equal-weighted cosine estimate of the long-run variance
         terms = dct(centred, norm="ortho")[1 : freedom + 1]

@@ -196,13 +196,15 @@ _TABLE = [
 # fmt: on
 
 STATISTICS = {entry.name: entry for entry in _TABLE}
+OTHER_NAMES = {"pearson_r2": "r2", "r2_score": "nse"}
 RMSE = STATISTICS["rmse"]
 
 
 def statistic(name: str) -> Statistic:
-    if name.strip().lower() not in STATISTICS:
-        raise unknown("statistic", name, STATISTICS)
-    return STATISTICS[name.strip().lower()]
+    spelled = name.strip().lower()
+    if (known := OTHER_NAMES.get(spelled, spelled)) not in STATISTICS:
+        raise unknown("statistic", name, [*STATISTICS, *OTHER_NAMES])
+    return STATISTICS[known]
 
 
 def all_statistics(moments: Moments) -> tuple[Any, ...]:

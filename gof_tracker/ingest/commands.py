@@ -8,13 +8,15 @@ import numpy as np
 from gof_tracker import clock, limits
 from gof_tracker.evaluation.arrays import Predictions, current_predictions
 from gof_tracker.ingest import settings as configuration
+from gof_tracker.ingest.attributes import keep_attributes
+from gof_tracker.ingest.joining import Run
 from gof_tracker.ingest.keys import locate
 from gof_tracker.ingest.located import Located
 from gof_tracker.ingest.naming import model_names, param_texts, stored_text, version_name
 from gof_tracker.ingest.provenance import asking_git, provenance
 from gof_tracker.ingest.receipt import receipt
 from gof_tracker.ingest.repeats import one_per_key, usable_rows
-from gof_tracker.ingest.runs import Run, store_run
+from gof_tracker.ingest.runs import store_run
 from gof_tracker.ingest.samples import require_same_times, require_same_unit, store_samples
 from gof_tracker.ingest.writer import Writer, write_or_create, writing
 from gof_tracker.notices import log, progress
@@ -102,6 +104,7 @@ def _store_runs(writer: Writer, delivery: Delivery, runs: dict[str, Run], tz: st
         store_samples(writer, delivery, located, tz, replace_stored=False)
     else:
         require_same_times(writer, delivery, located, tz)
+    keep_attributes(writer, delivery, located)
     if not writer.state.event:
         writer.state = replace(writer.state, revision=located.revision)
     results = []
@@ -122,7 +125,7 @@ def configure(
 
 def _predictions(delivery: Delivery, located: Located, column: str, run: Run) -> Predictions:
     keys, values = located.keys, delivery.predicted[column]
-    withdraws = run.replace and run.version is not None
+    withdraws = run.corrects
     usable = (
         located.has_key & ~np.isnan(values) if withdraws else usable_rows(delivery, column, located.has_key, values)
     )

@@ -10,7 +10,8 @@ from gof_tracker.clock import NO_TIME
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Ints, Keys
 from gof_tracker.ingest.located import Located
-from gof_tracker.ingest.positions import by_position
+from gof_tracker.ingest.positions import by_position, fits_by_position
+from gof_tracker.ingest.settings import options_to_pair_by_time
 from gof_tracker.ingest.sites import site_codes
 from gof_tracker.ingest.zones import placed
 from gof_tracker.memory import release_after
@@ -36,10 +37,15 @@ def _locate(session: Session, state: State, delivery: Delivery, tz: str | None) 
         return _by_time(session, state, delivery, tz)
     if delivery.ids is None:
         raise GofError(
-            f"{state.name!r} pairs by {keyed_by}, and {delivery.name} has times but no id. Name its column with --id,"
-            " or pair by position with --time none. To pair by time, add the samples to a new dataset with --id none."
+            f"{state.name!r} pairs by {keyed_by}, and {delivery.name} has times but no id. Name its column with --id"
+            f"{_or_by_position(state, delivery, '--time none')}."
+            f" To pair by time, start a dataset with the samples, giving {options_to_pair_by_time(state.revision)}."
         )
     return _by_id(session, state, delivery, delivery.ids)
+
+
+def _or_by_position(state: State, delivery: Delivery, option: str) -> str:
+    return f", or pair by position with {option}" if fits_by_position(state.revision, delivery) else ""
 
 
 def _by_id(session: Session, state: State, delivery: Delivery, ids: pa.Array) -> Located:
@@ -52,7 +58,8 @@ def _by_id(session: Session, state: State, delivery: Delivery, ids: pa.Array) ->
         if beyond.any() and not delivery.roles.id_was_named and not (extends and beyond.all()):
             raise GofError(
                 f"{state.name!r} pairs by position, as the ids 0 to {revision.n_positions - 1}, and {delivery.name} has"
-                " other ids. Pair by position with --id none, or confirm the ids by naming their column with --id."
+                " other ids. Confirm them by naming their column with --id"
+                f"{_or_by_position(state, delivery, '--id none')}."
             )
         keyed_by = "id" if beyond.any() else "position"
     return Located(Keys(np.zeros(len(slot), np.int64), slot), has_key, replace(revision, keyed_by=keyed_by))
@@ -78,7 +85,7 @@ def _by_time(session: Session, state: State, delivery: Delivery, tz: str | None)
     if delivery.times is None:
         raise GofError(
             f"{state.name!r} pairs by {revision.keyed_by}, and {delivery.name} has ids but no time."
-            " Name its column with --time, or pair by position with --id none."
+            f" Name its column with --time{_or_by_position(state, delivery, '--id none')}."
         )
     keyed_by = revision.keyed_by or ("site and time" if delivery.roles.site else "time")
     if keyed_by == "time" and delivery.roles.site:

@@ -1,5 +1,6 @@
 """The names, params and note of a run, checked."""
 
+import re
 from collections.abc import Mapping
 
 from gof_tracker import limits
@@ -7,6 +8,8 @@ from gof_tracker.errors import GofError
 from gof_tracker.options import Assignments, Predicting, assignments
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.words import without_passwords
+
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{4,}")
 
 
 def model_names(delivery: Delivery, model: str | None, options: Predicting) -> dict[str, str]:
@@ -32,10 +35,17 @@ def param_texts(given: Assignments | None) -> dict[str, str]:
     listed = assignments(given, "--param")
     limits.at_most(len(listed), limits.PARAMS, "The number of params", "Keep those that tell versions apart.")
     for name, value in listed:
-        text = stored_text(str(dict(value) if isinstance(value, Mapping) else value), f"value of {name[:40]!r}")
+        text = stored_text(_param_text(value), f"value of {name[:40]!r}")
         if params.setdefault(limits.checked_name(name, "param's name"), text) != text:
             raise GofError(f"--param {name} is given twice, with different values. Give it once.")
     return params
+
+
+def _param_text(value: object) -> str:
+    """The same in every process, or each run would start a version."""
+    if isinstance(value, set | frozenset):
+        return f"{{{', '.join(sorted(_ADDRESS.sub('', repr(item)) for item in value))}}}"
+    return _ADDRESS.sub("", str(dict(value) if isinstance(value, Mapping) else value))
 
 
 def stored_text(text: str, what: str) -> str:

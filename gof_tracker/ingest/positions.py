@@ -25,6 +25,14 @@ def _require_no_other_columns(delivery: Delivery) -> None:
         )
 
 
+def fits_by_position(revision: Revision, delivery: Delivery) -> bool:
+    """Whether the rows would be taken once their key is switched off."""
+    if not delivery.predicted:
+        return revision.keyed_by == "position" and len(delivery) >= revision.n_positions
+    is_safe = delivery.observed is not None or not (delivery.roles.spare or delivery.roles.site)
+    return is_safe and len(delivery) == (revision.n_samples or revision.n_positions)
+
+
 def by_position(session: Session, state: State, delivery: Delivery) -> Located:
     _require_no_other_columns(delivery)
     revision, n, counts_from = state.revision, len(delivery), delivery.roles.counts_from

@@ -1,8 +1,10 @@
 """What `record` says: where the run went, what it paired, and what would pair more."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from gof_tracker.clock import instant
+from gof_tracker.clock import END, instant
 from gof_tracker.evaluation.account import horizon, near_misses
 from gof_tracker.evaluation.arrays import Predictions
 from gof_tracker.evaluation.difference import look_up
@@ -22,6 +24,8 @@ _OUTCOMES = {
     "replaced": "Replaced values of {}",
     "unchanged": "{} already has all of this",
 }
+_AHEAD = "this run is later than every sample, and is scored when they come"
+_ASTRAY = "no prediction of this run lies near a sample; check its times"
 
 
 def receipt(
@@ -29,15 +33,16 @@ def receipt(
 ) -> Recorded:
     state, version = writer.state, stored.version
     revision, paired = state.revision, stored.entrant.moments.n
-    near, advice = (
-        _advice(writer, delivery, located, predictions, version.id) if paired < revision.n_scorable else (0, None)
-    )
+    predicting = located.has_key & ~np.isnan(delivery.predicted[column])
+    near, advice = 0, None
+    if paired < revision.n_scorable and len(predictions):
+        near, advice = _advice(writer, delivery, replace(located, has_key=predicting), predictions, version.id)
     account = Account(
         paired, revision.n_scorable - paired - near, near, revision.n_samples - revision.n_scorable, advice
     )
     headline = _OUTCOMES[stored.outcome].format(version.label) + (f", as {stored.reason}" if stored.reason else "")
     notes = [f"{headline}. {account.sentence()}"]
-    if skipped := int(np.count_nonzero(~located.has_key | np.isnan(delivery.predicted[column]))):
+    if skipped := int(np.count_nonzero(~predicting)):
         notes.append(f"{counted(skipped, 'row')} of {len(delivery):,} had no key or no prediction for {version.model}.")
     notes += [located.note] if located.note else []
     return Recorded(  # type: ignore[misc]
@@ -76,6 +81,7 @@ def _advice(
     if roles.site and len(samples) and (stray := located.has_key & ~np.isin(located.keys.series, samples.series)).any():
         example = delivery.table.columns[roles.site[0]][first(stray)]
         advice = "; ".join(filter(None, [advice, f"no sample of these times is at the site '{example}'"]))
-    if not advice and not len(pairs):
-        advice = "no prediction of this run lies near a sample; check the times, --tz and --tolerance"
+    if not advice and not len(samples):
+        is_ahead = not len(series.samples_at(session, state, (int(predictions.slot.min()), END)))
+        advice = _AHEAD if is_ahead else _ASTRAY
     return near, advice

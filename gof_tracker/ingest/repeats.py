@@ -6,9 +6,10 @@ import pyarrow as pa
 from gof_tracker.clock import NO_TIME
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Floats, Ints, Keys, Mask, ascending, comparable, run_starts
+from gof_tracker.ingest.repeat_advice import repeated_key
 from gof_tracker.ingest.zones import placed
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.reading.table import distinct, first, mask_of
+from gof_tracker.reading.table import first, mask_of
 from gof_tracker.storage.state import Revision
 
 Rows = Ints | slice
@@ -45,9 +46,8 @@ def one_per_key(
         return rows[starts], values[starts]
     if delivery.duplicates != "mean" or other_sign.any():
         clash = first(other_sign if delivery.duplicates == "mean" else differs)
-        raise _repeated(
-            delivery, rows[leader[differs]], rows[differs], (rows[leader[clash]], rows[clash]), censored is not None
-        )
+        example = (int(rows[leader[clash]]), int(rows[clash]))
+        raise repeated_key(delivery, rows[leader[differs]], rows[differs], example, are_samples=censored is not None)
     edges = np.flatnonzero(starts)
     return rows[starts], values[starts] + np.add.reduceat(values - values[leader], edges) / np.diff(
         edges, append=len(rows)
@@ -71,37 +71,22 @@ def id_is_a_site(delivery: Delivery, row: int) -> GofError:
     )
 
 
-def _repeated(delivery: Delivery, these: Ints, those: Ints, example: tuple[int, int], are_samples: bool) -> GofError:
-    table, roles = delivery.table, delivery.roles
-    options = []
-    for name in table.columns:
-        if name not in (*roles.observed, *roles.predicted, *roles.remark, *table.index):
-            values, which = distinct(table.columns[name])
-            if (which[these] != which[those]).all():
-                options.append((len(values), name, f"--where {name}={values[which[example[0]]]}"))
-    remedy = f"Column {min(options)[1]!r} tells them apart: choose with {min(options)[2]}. Or use" if options else "Use"
-    for_samples = " (not for a mix of censored and plain values), or --duplicates keep for replicates"
-    rows = " and ".join(str(table.row_number(row)) for row in example)
-    key = ", ".join(f"{name} {table.columns[name][example[0]]}" for name in roles.id or roles.site + roles.time)
-    return GofError(
-        f"{table.name}, rows {rows}: the same key ({key or 'position'}) has different values ({len(these):,} in all)."
-        f" {remedy} --duplicates mean{for_samples if are_samples else ''}."
-    )
-
-
 def own_keys(delivery: Delivery, tz: str | None) -> tuple[Keys, Mask]:
-    """Keys that hold within this delivery alone, where there is no dataset."""
+    """Keys that hold within this delivery alone, where there is no dataset. It has ids or times."""
+    if (ids := delivery.ids) is not None:
+        slot = _codes(ids) if pa.types.is_string(ids.type) else ids.fill_null(0).to_numpy()
+        return Keys(np.zeros(len(delivery), np.int64), slot), mask_of(ids.is_valid())
+    keys = time_keys(delivery, tz)
+    has_time = keys.slot != NO_TIME
+    return keys, has_time if delivery.sites is None else has_time & mask_of(delivery.sites.is_valid())
 
-    def codes(labels: pa.Array) -> Ints:
-        return labels.dictionary_encode().indices.fill_null(0).to_numpy().astype(np.int64)  # type: ignore[no-any-return]
 
-    series = np.zeros(len(delivery), np.int64)
-    if delivery.ids is not None:
-        slot = codes(delivery.ids) if pa.types.is_string(delivery.ids.type) else delivery.ids.fill_null(0).to_numpy()
-        return Keys(series, slot), mask_of(delivery.ids.is_valid())
-    if delivery.times is None:
-        return Keys(series, np.arange(len(delivery))), np.ones(len(delivery), bool)
-    slot, _ = placed(delivery.times, Revision(), "", tz)
-    if delivery.sites is None:
-        return Keys(series, slot), slot != NO_TIME
-    return Keys(codes(delivery.sites), slot), (slot != NO_TIME) & mask_of(delivery.sites.is_valid())
+def time_keys(delivery: Delivery, tz: str | None) -> Keys:
+    assert delivery.times is not None
+    series = np.zeros(len(delivery), np.int64) if delivery.sites is None else _codes(delivery.sites)
+    return Keys(series, placed(delivery.times, Revision(), "", tz)[0])
+
+
+def _codes(labels: pa.Array) -> Ints:
+    codes: Ints = labels.dictionary_encode().indices.fill_null(0).to_numpy().astype(np.int64)
+    return codes

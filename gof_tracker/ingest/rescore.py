@@ -6,13 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gof_tracker.clock import DAY
-from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Columns, Floats, Ints, Predictions, Samples, find
 from gof_tracker.evaluation.entrant import Entrant
 from gof_tracker.evaluation.moments import digest_of, merged, moments_of
-from gof_tracker.evaluation.pairing import pair, reach, scored_values, several_a_day
-from gof_tracker.evaluation.statistics import Moments
+from gof_tracker.evaluation.pairing import pair, reach, scored_values
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.standings.upkeep import rank_all
 from gof_tracker.storage import series
@@ -43,33 +40,14 @@ class Scored(Columns):
 
 
 def scored(samples: Samples, predictions: Predictions, revision: Revision) -> Scored:
-    if waits_for_a_match(revision) and several_a_day(samples, predictions, revision.settings.tz):
-        raise GofError(
-            "The samples have bare dates, and there are several predictions a day. Choose how they pair with"
-            " `gof configure DATASET --match daily` (the day's mean) or --match exact (midnight);"
-            " add-samples takes --match too."
-        )
     pairs = pair(samples, predictions, revision.settings)
     rows = slice(None) if len(pairs) == len(samples) else pairs.row
     return Scored(samples.number[rows], scored_values(samples, revision.settings)[rows], pairs.predicted)
 
 
-def waits_for_a_match(revision: Revision) -> bool:
-    return revision.keyed_by_time and revision.whole_days and revision.settings.match is None
-
-
-def margin(revision: Revision) -> int:
-    """How far beyond some keys the predictions or samples that bear on them can lie."""
-    return 2 * DAY if waits_for_a_match(revision) else reach(revision.settings)
-
-
 def extended(entrant: Entrant, added: Scored) -> Entrant:
     moments = merged(entrant.moments, moments_of(added.observed, added.predicted))
-    return Entrant(entrant.id, moments, digest_of(added.number, entrant.digest))
-
-
-def unpaired(version: int) -> Entrant:
-    return Entrant(version, Moments(), 0)
+    return Entrant(entrant.id, entrant.model, moments, digest_of(added.number, entrant.digest))
 
 
 @dataclass(frozen=True)
@@ -90,7 +68,7 @@ class Rescored(NamedTuple):
 
 def rescore_versions(session: Session, change: Change, entrants: Iterable[Entrant]) -> Iterator[Rescored]:
     before, after = change.before, change.after
-    window = series.window_of(change.new, margin(after.revision)) if change.old is None else series.EVERYTHING
+    window = series.window_of(change.new, reach(after.settings)) if change.old is None else series.EVERYTHING
     for entrant in entrants:
         earlier = series.predictions_at(session, before, entrant.id, window)
         rewritten = after.revision.first_event > before.event
@@ -101,7 +79,7 @@ def rescore_versions(session: Session, change: Change, entrants: Iterable[Entran
             snapshot = extended(entrant, pairs) if len(pairs) else None
         else:
             same = pairs.equals(scored(change.old, earlier, before.revision))
-            snapshot = None if same else extended(unpaired(entrant.id), pairs)
+            snapshot = None if same else extended(entrant.without_pairs(), pairs)
         yield Rescored(entrant.id, snapshot, None if after.settings.exact else pairs)
 
 

@@ -1,29 +1,25 @@
 """Add, correct and withdraw samples."""
 
-import json
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
 
 from gof_tracker.clock import NO_TIME
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Ints, Mask, Samples, current_samples
 from gof_tracker.evaluation.difference import counterparts, look_up
+from gof_tracker.ingest.attributes import attribute_codes, merged_attributes, other_attributes
 from gof_tracker.ingest.located import Located
 from gof_tracker.ingest.repeats import id_is_a_site, one_per_key
-from gof_tracker.ingest.rescore import Change, margin, rescore, with_counts
-from gof_tracker.ingest.settings import require_times_to_match
+from gof_tracker.ingest.revising import revise
 from gof_tracker.ingest.sites import site_codes
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.ingest.zones import placed
 from gof_tracker.notices import log
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.reading.labels import attribute_text
 from gof_tracker.reading.laboratory import same_unit
 from gof_tracker.reading.table import first
 from gof_tracker.storage import series
-from gof_tracker.storage.labels import ATTRIBUTES
 from gof_tracker.storage.state import Revision
 from gof_tracker.words import counted
 
@@ -62,7 +58,7 @@ def require_same_times(writer: Writer, delivery: Delivery, located: Located, tz:
 
 
 def store_samples(writer: Writer, delivery: Delivery, located: Located, tz: str | None, replace_stored: bool) -> Counts:
-    """In a run's delivery, the observed values may add samples but never change one."""
+    """In a run's delivery, the observed values may add samples, and fill in kept columns, but never change a value."""
     assert delivery.observed is not None
     session, state, with_run = writer.session, writer.state, bool(delivery.predicted)
     incoming, revision = _incoming(writer, delivery, located, tz)
@@ -103,20 +99,8 @@ def store_samples(writer: Writer, delivery: Delivery, located: Located, tz: str 
             revision, next_sample=revision.next_sample + len(fresh), whole_days=whole_days, settings=settings
         )
         only_adds = len(rows) == len(fresh) and (revision.settings == state.settings or not state.event)
-        counts.n_rescored = _revise(writer, revision, rows if only_adds else rows[np.argsort(rows.number)], only_adds)
+        counts.n_rescored = revise(writer, revision, rows if only_adds else rows[np.argsort(rows.number)], only_adds)
     return counts
-
-
-def _revise(writer: Writer, revision: Revision, rows: Samples, only_adds: bool) -> int:
-    before = writer.state
-    require_times_to_match(revision)
-    old = None if only_adds else series.samples_at(writer.session, before)
-    new = rows if old is None else current_samples([old, rows])
-    after = writer.append("samples", with_counts(revision, new, added_only=only_adds))
-    series.SAMPLES.add(writer.session, after.dataset_id, after.event, rows)
-    same_rules = only_adds or after.settings == before.settings
-    touched = series.window_of(rows, margin(after.revision)) if same_rules else series.EVERYTHING
-    return rescore(writer, Change(before, after, old, new), "samples", touched)
 
 
 def _incoming(writer: Writer, delivery: Delivery, located: Located, tz: str | None) -> tuple[Samples, Revision]:
@@ -130,9 +114,7 @@ def _incoming(writer: Writer, delivery: Delivery, located: Located, tz: str | No
         site, time = site_codes(writer.session, writer.state, delivery), np.full(len(delivery), NO_TIME)
         if delivery.times:
             time, revision = placed(delivery.times, revision, writer.state.name, tz)
-    attributes = np.zeros(len(delivery), np.int64)
-    if (kept := delivery.attributes) is not None:
-        attributes = ATTRIBUTES.encode(writer.session, writer.state.dataset_id, kept.dictionary)[kept.indices]
+    attributes = attribute_codes(writer, delivery)
     observed, counts = np.empty(len(delivery)), np.zeros(len(delivery), bool)
     observed[rows], counts[rows] = values, True
     every = Samples(
@@ -149,30 +131,16 @@ def _merged(writer: Writer, delivery: Delivery, new: Samples, old: Samples) -> t
     moved = (new.time != old.time) & (new.time != NO_TIME) & (old.time != NO_TIME)
     if moved.any() and delivery.predicted and delivery.roles.id_was_guessed:
         raise id_is_a_site(delivery, int(new.number[first(moved)]))
+    attributes, conflicts = merged_attributes(writer, new.attributes, old.attributes)
     if delivery.predicted:
+        if conflicts.any():
+            raise other_attributes(delivery, new.number[conflicts])
         agree = np.isclose(new.observed, old.observed, rtol=_FLOAT32_COPY, atol=0) & (new.censored == old.censored)
-        return old, ~agree
-    attributes, conflicts = _merged_attributes(writer, new.attributes, old.attributes)
+        return replace(old, attributes=attributes), ~agree
     conflicts |= moved | (new.observed != old.observed) | (new.censored != old.censored)
     conflicts |= (new.site != old.site) & (new.site != 0) & (old.site != 0)
     site, time = (np.where(new.site == 0, old.site, new.site), np.where(new.time == NO_TIME, old.time, new.time))
     return replace(new, number=old.number, site=site, time=time, attributes=attributes), conflicts
-
-
-def _merged_attributes(writer: Writer, new: Ints, old: Ints) -> tuple[Ints, Mask]:
-    merged, conflicts = np.where(new == 0, old, new), np.zeros(len(new), bool)
-    if (both := (new != old) & (new != 0) & (old != 0)).any():
-        objects: list[dict[str, str]] = [
-            {},
-            *map(json.loads, ATTRIBUTES.texts(writer.session, writer.state.dataset_id).to_pylist()),
-        ]
-        cases, which = np.unique(np.column_stack([old[both], new[both]]), axis=0, return_inverse=True)
-        unions = [objects[a] | objects[b] for a, b in cases]
-        texts = pa.array([attribute_text(union) for union in unions])
-        merged[both] = ATTRIBUTES.encode(writer.session, writer.state.dataset_id, texts)[which.reshape(-1)]
-        overwrites = [not objects[a].items() <= union.items() for (a, _), union in zip(cases, unions, strict=True)]
-        conflicts[both] = np.array(overwrites)[which.reshape(-1)]
-    return merged, conflicts
 
 
 def _not_withdrawn(fresh: Samples, deliveries: list[Samples]) -> Samples:

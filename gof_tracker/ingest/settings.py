@@ -8,7 +8,7 @@ from gof_tracker import clock, limits
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Ints, current_predictions
 from gof_tracker.evaluation.calendar import instants
-from gof_tracker.evaluation.settings import CENSORINGS, MATCHES, Settings
+from gof_tracker.evaluation.settings import BY_PERIOD, CENSORINGS, MATCHES, Settings
 from gof_tracker.ingest.rescore import Change, rescore, with_counts
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.options import Configuring, one_of, share
@@ -24,7 +24,7 @@ def changed_settings(revision: Revision, given: Configuring) -> Settings:
             settings, match=match, tolerance=settings.tolerance if match in ("nearest", "linear") else None
         )
     if (tolerance := given.get("tolerance")) is not None:
-        if match in ("exact", "daily"):
+        if match in ("exact", *BY_PERIOD):
             raise GofError(f"--match {match} has no tolerance. Use --match nearest or linear with --tolerance.")
         keeps = settings.match == "linear"
         settings = replace(settings, match="linear" if keeps else "nearest", tolerance=clock.duration(tolerance))
@@ -50,8 +50,16 @@ def require_times_to_match(revision: Revision) -> None:
     if not revision.settings.exact and not revision.keyed_by_time:
         raise GofError(
             f"--match and --tolerance pair by time, and these samples pair by {revision.keyed_by}."
-            " To pair by time, add the samples to a new dataset with --id none and a --time column."
+            f" To pair by time, start a dataset with them, giving {options_to_pair_by_time(revision)}."
         )
+
+
+def options_to_pair_by_time(revision: Revision) -> str:
+    """What the samples lacked when they were added."""
+    options = ["--id none"] if revision.keyed_by == "id" else []
+    if not revision.times:
+        options.append("--time with their column of times")
+    return " and ".join(options)
 
 
 def configure(writer: Writer, settings: Settings) -> int:

@@ -31,6 +31,7 @@ class Writer:
     workers: Workers
     state: State
     at: int
+    is_first: bool  # the dataset does not exist unless this write succeeds
 
     def append(
         self, kind: str, revision: Revision | None = None, version: int | None = None, alias: str | None = None
@@ -66,11 +67,12 @@ def writing(
     with working("Writing"), database.write(dataset, create) as session:
         state = find_state(session, dataset) or (start_dataset if create else current_state)(session, dataset)
         # Taken under the lock, and never behind another machine's clock, so the log is in time order.
-        writer = Writer(session, workers, state, max(clock.now(), state.holds_from + 1) if moment is None else moment)
+        time = max(clock.now(), state.holds_from + 1) if moment is None else moment
+        writer = Writer(session, workers, state, time, is_first=not state.event)
         yield writer
         if writer.state.event == state.event:
             session.discard()
-        elif not state.event and not writer.state.revision.n_samples:
+        elif writer.is_first and not writer.state.revision.n_samples:
             close = nearest(dataset, set(dataset_names(session)) - {dataset})
             log.info(f"{dataset!r} is a new dataset.{f' Did you mean {close!r}?' if close else ''}")
 

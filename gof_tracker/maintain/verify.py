@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Keys, Samples, current_predictions, current_samples
+from gof_tracker.evaluation.params import params_digest
 from gof_tracker.evaluation.statistics import STATISTICS
-from gof_tracker.ingest.rescore import Scored, extended, scored, unpaired, with_counts
+from gof_tracker.ingest.rescore import extended, scored, with_counts
 from gof_tracker.records import Fault, Score
-from gof_tracker.standings.replay import rebuild_standings, replay
+from gof_tracker.standings.replay import replay
 from gof_tracker.standings.selection import Contest, Selection
 from gof_tracker.standings.upkeep import default_board
 from gof_tracker.storage import board, series
@@ -18,7 +19,7 @@ from gof_tracker.storage.labels import ATTRIBUTES, IDS, SITES
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.snapshots import snapshots_until
 from gof_tracker.storage.state import State, log_until
-from gof_tracker.storage.versions import Version, versions_at
+from gof_tracker.storage.versions import Version, definitions, params_digests, versions_at
 from gof_tracker.workers import Workers
 
 K = TypeVar("K", bound=Keys)
@@ -43,19 +44,6 @@ def verify(session: Session, workers: Workers, state: State) -> list[Fault]:
     return faults or _ranking_faults(session, state)
 
 
-def rebuild(session: Session, state: State) -> None:
-    """Make every derived table again from the rows."""
-    for labels in (IDS, SITES, ATTRIBUTES):
-        labels.rebuild_blocks(session, state.dataset_id)
-    series.SAMPLES.rebuild_blocks(session, state.dataset_id)
-    samples = series.samples_at(session, state)
-    for version in versions_at(session, state):
-        series.PREDICTIONS.rebuild_blocks(session, version)
-        pairs = _matches(scored(samples, series.predictions_at(session, state, version), state.revision), state)
-        series.store_matches(session, version, pairs.number, pairs.predicted, replace=True)
-    rebuild_standings(session, state)
-
-
 def _faults(state: State, version: Version | None, findings: Iterable[Finding]) -> list[Fault]:
     label = version.label if version else None
     return [Fault(state.name, label, subject, str(stored), str(recomputed)) for subject, stored, recomputed in findings]
@@ -66,16 +54,15 @@ def _until(deliveries: Mapping[int, K], moment: State) -> list[K]:
     return [delivery for event, delivery in deliveries.items() if first <= event <= last]
 
 
-def _matches(pairs: Scored, state: State) -> Scored:
-    return pairs[:0] if state.settings.exact else pairs
-
-
 def _dataset_findings(session: Session, job: _Job) -> Iterator[Finding]:
     state = job.state
     yield from _cache_findings("samples", series.SAMPLES, session, state.dataset_id, job.samples)
     for name, labels in (("ids", IDS), ("sites", SITES), ("attributes", ATTRIBUTES)):
         if not labels.texts(session, state.dataset_id).equals(labels.from_rows(session, state.dataset_id)):
             yield f"cache of the {name}", "other labels", "those of the rows"
+    digests = {id: params_digest(each.params) for id, each in definitions(session, state, None).items()}
+    if params_digests(session, state) != digests:
+        yield "cache of the params", "other digests", "those of the rows"
     for moment in {moment.revision.number: moment for moment in job.moments.values()}.values():
         recounted = with_counts(moment.revision, current_samples(_until(job.samples, moment)), added_only=False)
         for name, value in vars(recounted).items():
@@ -113,7 +100,7 @@ def _version_findings(session: Session, job: _Job, version: int, latest: Samples
         moment = job.moments[event]
         samples = latest if moment.revision == job.state.revision else current_samples(_until(job.samples, moment))
         pairs = scored(samples, current_predictions(_until(rows, moment)), moment.revision)
-        entrant = extended(unpaired(version), pairs)
+        entrant = extended(snapshot.without_pairs(), pairs)
         where = f"of the snapshot for revision {moment.revision.number}"
         fresh = entrant.statistics()
         from_sums = snapshot._replace(stored=None).statistics()
@@ -122,7 +109,7 @@ def _version_findings(session: Session, job: _Job, version: int, latest: Samples
         )
         if snapshot.digest != entrant.digest:
             yield f"digest {where}", snapshot.digest, entrant.digest
-    expected = _matches(pairs, job.state)
+    expected = pairs[:0] if job.state.settings.exact else pairs
     if list(series.stored_matches(session, version)) != list(
         zip(expected.number.tolist(), expected.predicted.tolist(), strict=True)
     ):
@@ -140,8 +127,14 @@ def _differences(where: str, stored: Sequence[Any], fresh: Sequence[Any]) -> lis
     return found
 
 
+def _place(line: board.Line) -> tuple[object, ...]:
+    """Sums may differ in their last digits from one machine to the next."""
+    overlap = [f"{fact:.9g}" if isinstance(fact, float) else fact for fact in line.overlap or ()]
+    return line.sort_key, line.n_own, *overlap
+
+
 def _ranking_faults(session: Session, state: State) -> list[Fault]:
-    basis, _, lines = default_board(session, state)
+    ranking, lines = default_board(session, state)
     stored = {
         line.version.id: line for line in board.ranked_lines(session, state) + board.unranked_lines(session, state)
     }
@@ -149,13 +142,13 @@ def _ranking_faults(session: Session, state: State) -> list[Fault]:
     for line in lines:
         kept = stored.pop(line.version.id, None)
         findings = _differences("on the leaderboard", kept.statistics, line.statistics) if kept else []
-        if kept is None or kept[1:5] != line[1:5]:
-            findings.append(("place on the leaderboard", kept and kept[1:5], line[1:5]))
+        if kept is None or _place(kept) != _place(line):
+            findings.append(("place on the leaderboard", kept and _place(kept), _place(line)))
         faults += _faults(state, line.version, findings)
     for line in stored.values():
-        faults += _faults(state, line.version, [("place on the leaderboard", line[1:5], "none: it is archived")])
+        faults += _faults(state, line.version, [("place on the leaderboard", _place(line), "none: it is archived")])
     wholes: list[Finding] = [
-        ("basis", board.stored_basis(session, state)[:2], (basis.shapers, basis.n_dropped)),
+        ("basis", board.stored_verdict(session, state), ranking.verdict),
         ("timeline", board.stored_changes(session, state), replay(session, state, Selection(), Contest(), None)[None]),
     ]
     return faults + _faults(state, None, [finding for finding in wholes if finding[1] != finding[2]])

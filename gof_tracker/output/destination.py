@@ -6,10 +6,12 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
 from gof_tracker.errors import GofError
+from gof_tracker.notices import log
 from gof_tracker.options import one_of
 from gof_tracker.output import data
 from gof_tracker.output.files import kind_of, replacing
@@ -58,7 +60,14 @@ class Destination:
             with replacing(self.path) as draft:
                 data.write_parquet({name: rows.columns[name] for name in rows.names}, draft)
         else:
-            self.stream(rows.names, rows.tuples(), page or [Grid(rows.names, rows.tuples())])
+            self.stream(rows.names, rows.tuples(), chain(page or [Grid(rows.names, rows.tuples())], rows.notes))
+        self.tell(rows.notes)
+
+    def tell(self, notes: Sequence[str]) -> None:
+        """A page holds its notes, and data has no place for them."""
+        if self.format not in ("table", "markdown"):
+            for note in notes:
+                log.info(note)
 
     def stream(self, names: Sequence[str], rows: data.Tuples, page: Page) -> None:
         """Either the rows or the page is used, never both."""

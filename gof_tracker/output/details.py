@@ -6,7 +6,7 @@ from typing import Any
 from gof_tracker.evaluation.requirements import ACCEPTABLE
 from gof_tracker.evaluation.statistics import STATISTICS
 from gof_tracker.output.page import Grid, Page
-from gof_tracker.output.rankings import POOLED, fit_table, heading, minute
+from gof_tracker.output.rankings import POOLED, fit_table, heading, minute, serial_note
 from gof_tracker.records import Checks, Comparison, Configuration, Fault, Outcome, SamplesAdded, Score, VersionDetail
 from gof_tracker.rows import Rows, cell_text
 from gof_tracker.words import counted, rounded, with_unit
@@ -15,17 +15,19 @@ _LATEST_RUNS = 10
 
 
 def judged_table(score: Score, unit: str | None) -> Grid:
-    rows = []
+    rows, missed = [], score.missed_ranges()
     for name, entry in STATISTICS.items():
-        value = getattr(score, name)
-        verdict = "" if name not in ACCEPTABLE else "ok" if ACCEPTABLE[name].met_by(value) else "fails"
-        rows.append((heading(name, unit), entry.title, value, entry.acceptable, verdict))
+        verdict = "" if name not in ACCEPTABLE else "fails" if name in missed else "ok"
+        rows.append((heading(name, unit), entry.title, getattr(score, name), entry.acceptable, verdict))
+    if score.sign_p_serial is not None:
+        rows.append(("sign_p_serial", "Sign test of a regular series, p", score.sign_p_serial, "", ""))
     return Grid(["statistic", "", "value", "acceptable", ""], rows)
 
 
 def show_page(details: Sequence[VersionDetail]) -> Page:
     version = details[0]
     marks = "".join(f", @{alias}" for alias in version.aliases) + ", archived" * version.archived
+    marks += f", {counted(version.n_versions, 'version')} joined" if version.n_versions else ""
     yield f"{version.label} in {version.dataset}, revision {version.revision}{marks}"
     for detail in details:
         yield f"{f'{detail.group}: ' if detail.group else ''}{detail.samples.sentence()}"
@@ -33,6 +35,7 @@ def show_page(details: Sequence[VersionDetail]) -> Page:
         for reason in dict.fromkeys(detail.undefined.values()):
             names = [name for name, why in detail.undefined.items() if why == reason]
             yield f"Undefined, as {reason}: {', '.join(names)}."
+    yield from serial_note(details)
     yield from [POOLED] if any(detail.pooled for detail in details) else []
     if defined := [*version.params.items(), *[("equation", version.equation)] * bool(version.equation)]:
         yield Grid(["param", "value"], defined)
@@ -57,14 +60,16 @@ def show_page(details: Sequence[VersionDetail]) -> Page:
 def verdict_sentence(found: Comparison) -> str:
     low, high = (found.a, found.b) if found.verdict == "a_better" else (found.b, found.a)
     verdict = f"{low} is better than {high}."
-    if found.verdict == "no_clear_difference":
+    if found.p_value is None:
+        verdict = f"The difference between {found.a} and {found.b} could not be tested: {found.reason}."
+    elif found.verdict == "no_clear_difference":
         verdict = f"No clear difference between {found.a} and {found.b}."
     facts = (
         f"On {counted(found.n, 'shared sample')}, {found.a} has RMSE {with_unit(found.rmse_a, found.unit)} and"
         f" {found.b} {rounded(found.rmse_b)}, a difference of {rounded(found.difference)}"
     )
     if found.p_value is None:
-        return f"{verdict} {facts}. There is no p-value: {found.reason}."
+        return f"{verdict} {facts}."
     p = "p < 0.0001" if found.p_value < 1e-4 else f"p = {rounded(found.p_value, 2)}"
     return f"{verdict} {facts} (95% interval {rounded(found.ci_low)} to {rounded(found.ci_high)}; {p}, {found.method})."
 
@@ -73,6 +78,7 @@ def compare_page(found: Comparison) -> Page:
     yield verdict_sentence(found)
     yield from [POOLED] if found.pooled else []
     yield fit_table([found.statistics_a, found.statistics_b], [found.a, found.b], found.unit)
+    yield from serial_note([found.statistics_a, found.statistics_b])
     if found.params:
         yield Grid(["param", found.a, found.b], [(name, *values) for name, values in found.params.items()])
     if found.moved_most:
@@ -90,7 +96,11 @@ def _filled(rows: Rows[Any]) -> list[str]:
 def comparisons_page(found: Rows[Comparison]) -> Page:
     a, b = found[0].a, found[0].b
     better = {"a_better": a, "b_better": b, "no_clear_difference": "not clear"}
-    rows = [(each.group, each.n, each.rmse_a, each.rmse_b, each.p_value, better[each.verdict]) for each in found]
+    verdicts = ["not tested" if each.p_value is None else better[each.verdict] for each in found]
+    rows = [
+        (each.group, each.n, each.rmse_a, each.rmse_b, each.p_value, verdict)
+        for each, verdict in zip(found, verdicts, strict=True)
+    ]
     yield f"RMSE{f' in {found.unit}' if found.unit else ''} on the samples that both cover:"
     yield Grid(["group", "n", a, b, "p", "better"], rows)
     yield from (
@@ -101,14 +111,16 @@ def comparisons_page(found: Rows[Comparison]) -> Page:
 
 
 def check_page(checks: Checks) -> Page:
-    yield Grid(checks.names, checks.tuples())
+    yield f"{checks.subject}:"
+    names = [name for name in ("group", "metric", "n", "value", "requirement", "passed") if name in checks.names]
+    yield Grid(names, checks.tuples(names))
     failed = [f"{row.metric}{f' in {row.group}' if row.group else ''}" for row in checks if not row.passed]
     yield f"Failed: {', '.join(failed)}." if failed else "Passed."
     yield from [POOLED] if checks.pooled else []
 
 
 def pairs_page(pairs: Rows[Any]) -> Page:
-    names = [name for name in _filled(pairs) if name not in ("dataset", "model", "version")]
+    names = [name for name in _filled(pairs) if name not in ("dataset", "model", "version", "n_versions")]
     yield Grid(names, pairs.tuples(names))
     yield from [f"Values are in {pairs.unit}."] if pairs.unit else []
 

@@ -1,5 +1,6 @@
 """Pages about who leads: the winner, the leaderboard, the history and the timeline."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
@@ -8,12 +9,17 @@ from gof_tracker.evaluation.statistics import STATISTICS, Statistic
 from gof_tracker.output.page import Grid, Page
 from gof_tracker.records import Best, HistoryEntry, Lead, Recorded, Score, Standing
 from gof_tracker.rows import Rows
-from gof_tracker.words import counted, with_unit
+from gof_tracker.words import counted, label_of, with_unit
 
 POOLED = "The statistics are pooled over several sites; --by site takes each on its own."
+SERIAL = (
+    "On a regular series errors persist, and the sign test finds bias too readily. It counts as failed only if"
+    " sign_p_serial, which allows for serial correlation, finds bias too."
+)
 _LEVELS = "▁▂▃▄▅▆▇█"
 _TREND_LENGTH = 24
 _NOTES = 10
+_NAMED = 4
 
 
 def heading(name: str, unit: str | None) -> str:
@@ -30,9 +36,15 @@ def best_sentence(best: Best) -> str:
     name = "RMSE" if metric.name == "rmse" else metric.name
     claim = f"the {name} nearest to zero" if metric.best == "nearest to zero" else f"the {metric.best} {name}"
     value = with_unit(getattr(best, metric.name), metric.unit_in(best.unit))
-    basis = f" The basis dropped {counted(best.n_dropped, 'sample')} that it does not cover." if best.n_dropped else ""
-    samples = f"{best.n:,} of {counted(best.n_samples, 'sample')}"
-    return f"{best.label} has {claim} in {best.dataset}: {value} on {samples}.{basis}"
+    who = best.label if best.n_versions is None else f"{best.label} ({counted(best.n_versions, 'version')} joined)"
+    field = f"among the versions of {', '.join(best.among)} " if best.among else ""
+    sentence = (
+        f"{who} has {claim} {field}in {best.dataset}: {value} on {best.n:,} of {counted(best.n_samples, 'sample')}."
+    )
+    if best.n_dropped:
+        entrant = "version" if best.n_versions is None else "model"
+        sentence += f" The basis leaves out {counted(best.n_dropped, 'sample')} that a ranked {entrant} lacks."
+    return sentence
 
 
 def best_page(best: Best) -> Page:
@@ -44,9 +56,15 @@ def best_page(best: Best) -> Page:
 def winners_page(winners: Rows[Best]) -> Page:
     metric = winners[0].metric
     rows = [(best.group, best.label, getattr(best, metric), best.n, best.n_samples, best.n_dropped) for best in winners]
-    yield Grid(["group", "best version", heading(metric, winners.unit), "n", "samples", "dropped"], rows)
+    if among := winners[0].among:
+        yield f"Among the versions of {', '.join(among)}:"
+    yield Grid(["group", f"best {_entrant(winners)}", heading(metric, winners.unit), "n", "samples", "dropped"], rows)
     yield from _first_few([f"{best.group}: {best.note}." for best in winners if best.note])
     yield from [POOLED] if any(best.pooled for best in winners) else []
+
+
+def _entrant(rows: Rows[Any]) -> str:
+    return "model" if "n_versions" in rows.names else "version"
 
 
 def _first_few(notes: list[str]) -> list[str]:
@@ -58,25 +76,45 @@ def leaderboard_page(standings: Rows[Standing], metric: str, chosen: bool) -> Pa
     if not standings:
         yield "There are no versions to rank."
         return
-    usual = ["group", "rank", "model", "version", "n", metric, "rmse", "mean_error", "nse", "coverage", "tied"]
+    usual = [
+        "group",
+        "rank",
+        "model",
+        "version",
+        "n_versions",
+        "n",
+        metric,
+        "rmse",
+        "mean_error",
+        "nse",
+        "coverage",
+        "tied",
+    ]
     names = standings.names if chosen else [name for name in dict.fromkeys(usual) if name in standings.names]
     if not chosen and len(names) > 9:
         names.remove("mean_error" if metric != "mean_error" else "nse")
     rows: Any = standings.tuples(names)
     if "model" in names:
         at = names.index("model")
-        rows = ((*row[:at], f"{row[at]}@{row[at + 1]}", *row[at + 2 :]) for row in rows)
-        names = names[:at] + names[at + 1 :]
+        rows = ((*row[:at], label_of(row[at], row[at + 1]), *row[at + 2 :]) for row in rows)
+        names = [name for name in names if name != ("version" if "n_versions" in names else "model")]
     yield Grid([heading(name, standings.unit) for name in names], rows)
     yield from _footnotes(standings)
 
 
+def _each_of(labels: list[str]) -> str:
+    if len(labels) > _NAMED:
+        return f"Each of {', '.join(labels[: _NAMED - 1])} and {len(labels) - _NAMED + 1:,} more"
+    return f"Each of {', '.join(labels[:-1])} and {labels[-1]}" if len(labels) > 1 else labels[0]
+
+
 def _footnotes(standings: Rows[Standing]) -> Iterator[str]:
-    notes = standings.tuples(["group", "model", "version", "note"])
-    yield from _first_few(
-        [f"{f'{group}: ' if group else ''}{model}@{version} {note}." for group, model, version, note in notes if note]
-    )
-    if "tied" in standings.names:
+    alike = defaultdict(list)
+    for group, model, version, note in standings.tuples(["group", "model", "version", "note"]):
+        if note:
+            alike[f"{group}: " if group else "", note].append(label_of(model, version))
+    yield from _first_few([f"{group}{_each_of(labels)} {note}." for (group, note), labels in alike.items()])
+    if any(tied is not None for tied in standings.columns.get("tied", ())):
         yield "tied: in the 95% model confidence set, so the data cannot rule out that it is the best."
     yield from [POOLED] if standings.pooled else []
 
@@ -88,7 +126,14 @@ def fit_table(scores: Sequence[Score], labels: Sequence[str], unit: str | None) 
         name = "nse (sklearn r2_score)" if entry.name == "nse" else heading(entry.name, unit)
         return name, *(getattr(score, entry.name) for score in scores), entry.acceptable
 
-    return Grid(["statistic", *labels, "acceptable"], list(map(row, STATISTICS.values())))
+    rows = list(map(row, STATISTICS.values()))
+    if serial_note(scores):
+        rows.append(("sign_p_serial", *(score.sign_p_serial for score in scores), STATISTICS["sign_p"].acceptable))
+    return Grid(["statistic", *labels, "acceptable"], rows)
+
+
+def serial_note(scores: Sequence[Score]) -> list[str]:
+    return [SERIAL] if any(score.sign_p_serial is not None for score in scores) else []
 
 
 def full_table(standings: Sequence[Standing], unit: str | None) -> Grid:
@@ -101,9 +146,11 @@ def full_page(standings: Rows[Standing], width: int) -> Page:
     """As many versions side by side as fit, and then the next."""
     lines = list(standings)
     widest = max((len(line.label) + len(f" in {line.group}" if line.group else "") for line in lines), default=0)
-    across = max(1, (width - 34) // (max(widest, 9) + 2))
+    across = max(1, (width - 38) // (max(widest, 9) + 2))
     for start in range(0, len(lines), across):
-        yield full_table(lines[start : start + across], standings.unit)
+        table = full_table(some := lines[start : start + across], standings.unit)
+        yield Grid(table.header, [*table.rows, ("within the ranges", *(not line.missed_ranges() for line in some), "")])
+    yield from serial_note(lines)
     yield from _footnotes(standings)
 
 
@@ -118,8 +165,10 @@ def history_page(history: Rows[HistoryEntry]) -> Page:
         yield "There are no snapshots yet."
         return
     entries = list(history.tuples(["recorded_at", "model", "version", "revision", "n", "rmse", "new_best"]))
-    rows = ((minute(at), f"{model}@{version}", *rest, "* new best" * led) for at, model, version, *rest, led in entries)
-    yield Grid(["recorded (UTC)", "version", "revision", "n", heading("rmse", history.unit), ""], rows)
+    rows = (
+        (minute(at), label_of(model, version), *rest, "* new best" * led) for at, model, version, *rest, led in entries
+    )
+    yield Grid(["recorded (UTC)", _entrant(history), "revision", "n", heading("rmse", history.unit), ""], rows)
     trends: dict[str, list[float]] = {}
     for _, model, *_, rmse, _ in entries:
         trends.setdefault(model, []).extend([] if rmse is None else [rmse])
@@ -149,10 +198,14 @@ def timeline_page(leads: Rows[Lead]) -> Page:
         (
             *[lead.group] * grouped,
             minute(lead.since),
-            f"{lead.model}@{lead.version}" if lead.model else "(none)",
+            label_of(lead.model, lead.version) if lead.model else "(none)",
             lead.rmse,
             lead.cause,
         )
         for lead in leads
     ]
-    yield Grid([*["group"] * grouped, "since (UTC)", "best version", heading("rmse", leads.unit), "cause"], rows)
+    yield Grid(
+        [*["group"] * grouped, "since (UTC)", f"best {_entrant(leads)}", heading("rmse", leads.unit), "cause"], rows
+    )
+    if any(lead.model is None for lead in leads):
+        yield "(none): nothing could be ranked. `gof best` with --as-of says why."

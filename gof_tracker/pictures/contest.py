@@ -10,14 +10,14 @@ import pandas as pd
 from gof_tracker.clock import DAY, NO_TIME, micros
 from gof_tracker.evaluation.calendar import PERIODS
 from gof_tracker.evaluation.moments import moments_of
-from gof_tracker.evaluation.ranking import covered_by
+from gof_tracker.evaluation.source import covered_by
 from gof_tracker.pictures import style
 from gof_tracker.pictures.fit import thinned
 from gof_tracker.pictures.style import Chart
 from gof_tracker.query import history as queries
+from gof_tracker.query.boards import Board
 from gof_tracker.query.question import Question
-from gof_tracker.query.ranking import Board
-from gof_tracker.words import printable
+from gof_tracker.words import label_of, printable
 
 _MOST_VERSIONS = 4
 _MOST_GROUPS = 24
@@ -47,7 +47,7 @@ def history(question: Question) -> Chart | None:
                 micros(at) / 1000,
                 f"{at:%Y-%m-%d %H:%M}",
                 printable(model),
-                printable(f"{model}@{version}"),
+                printable(label_of(model, version)),
                 n,
                 float(value),
             )
@@ -69,11 +69,13 @@ def history(question: Question) -> Chart | None:
     )
     line = alt.Chart(
         leaders.iloc[np.unique(np.linspace(0, len(leaders) - 1, min(len(leaders), 2000)).round().astype(int))][
-            ["time", "value"]
+            ["time", "value", "stretch"]
         ]
     )
     dots = alt.Chart(points).mark_point(filled=True, size=70 if len(points) < 200 else 24, opacity=0.9)
-    chart = line.mark_line(interpolate="step-after", color=style.INK, strokeWidth=1.2).encode(x=x, y=y) + dots.encode(
+    chart = line.mark_line(interpolate="step-after", color=style.INK, strokeWidth=1.2).encode(
+        x=x, y=y, detail="stretch:N"
+    ) + dots.encode(
         x=x,
         y=y,
         tooltip=style.tooltips(points, "version", "recorded", "value", "pairs"),
@@ -87,17 +89,21 @@ def history(question: Question) -> Chart | None:
             "dx": alt.ExprRef(f"{early} ? 4 : -4"),
         }
         chart += alt.Chart(latest).mark_text(dy=-9, fontSize=10, limit=120, **side).encode(x=x, y=y, text="version:N")
-    about = "Each point is a version on all its own pairs. The line follows the best so far; new samples can raise it."
-    return style.titled(chart, f"{name} by version over time", about, *notes, wide=True)
+    entrant = "model" if question.contest.per_model else "version"
+    about = (
+        f"Each point is a {entrant} on all its own pairs. The line follows the best so far; new samples can raise it."
+    )
+    return style.titled(chart, f"{name} by {entrant} over time", about, *notes, wide=True)
 
 
 def _leaders(question: Question, snapshots: pd.DataFrame) -> pd.DataFrame:
-    """At each moment, the latest snapshot of the version that then led."""
+    """At each moment, the latest snapshot of the version that then led. A time without a winner ends a stretch."""
     leads = queries.timeline(question.unselected())
     changes = pd.DataFrame(
         {
             "time": pd.Series([micros(lead.since) / 1000 for lead in leads], dtype=float),
-            "version": pd.Series([printable(f"{lead.model}@{lead.version}") for lead in leads], dtype=str),
+            "version": pd.Series([printable(label_of(lead.model or "", lead.version)) for lead in leads], dtype=str),
+            "stretch": np.cumsum([lead.model is None for lead in leads]),
         }
     )
     moments = pd.DataFrame({"time": np.union1d(snapshots["time"], changes["time"])})
@@ -118,7 +124,7 @@ def usual_groupings(question: Question) -> list[str]:
 def groups(question: Question, board: Board, by: str) -> Chart:
     """The leading versions within each group of the basis, so always on the same samples."""
     scope, metric, (name, axis_title) = question.scope, question.contest.metric, _metric_title(question)
-    basis = covered_by(scope, board.shapers)
+    basis = covered_by(scope, board.verdict.shapers)
     names, which = scope.grouping(scope.samples[basis], by)
     sizes = np.bincount(which)
     present = np.flatnonzero(sizes)
@@ -126,7 +132,7 @@ def groups(question: Question, board: Board, by: str) -> Chart:
     members = np.split(np.argsort(which, kind="stable"), np.cumsum(sizes))
     observed, rows = scope.observed[basis], []
     for line in board.ranked[:_MOST_VERSIONS]:
-        pairs = scope.pairs(line.version.id)
+        pairs = scope.pairs(line.version.members)
         predicted = pairs.predicted[basis[pairs.row]]
         for group in shown:
             value = metric.of(moments_of(observed[members[group]], predicted[members[group]]))

@@ -12,8 +12,9 @@ from gof_tracker.pictures.output import KINDS, Picture
 from gof_tracker.pictures.series import series
 from gof_tracker.pictures.style import Chart
 from gof_tracker.pictures.subject import Subject
+from gof_tracker.query.boards import boards
 from gof_tracker.query.question import Question
-from gof_tracker.query.ranking import boards, nothing_to_rank
+from gof_tracker.query.reasons import nothing_to_rank
 from gof_tracker.query.references import resolve
 
 _PLOTS = ("history", "scatter", "series", "residuals", "qq", "groups")
@@ -32,7 +33,7 @@ def plot(question: Question, kind: str, version: str, log: bool, output: str | o
     else:
         charts = _of_one_version(Subject(question, resolve(question, version), log), kind)
     if not charts:
-        raise nothing_to_rank(question)
+        raise nothing_to_rank(question.ungrouped())
     together = alt.hconcat if kind == "residuals" else alt.vconcat
     picture = Picture(
         charts[0] if len(charts) == 1 else together(*charts).resolve_scale(color="independent", shape="independent")

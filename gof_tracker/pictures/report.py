@@ -10,7 +10,6 @@ import jinja2
 import vl_convert
 
 from gof_tracker import clock
-from gof_tracker.evaluation.requirements import ACCEPTABLE
 from gof_tracker.evaluation.statistics import STATISTICS
 from gof_tracker.output import rankings
 from gof_tracker.output.files import kind_of, replacing
@@ -20,10 +19,13 @@ from gof_tracker.pictures.series import series
 from gof_tracker.pictures.style import Chart
 from gof_tracker.pictures.subject import Subject
 from gof_tracker.query import ranking
+from gof_tracker.query.bias import serial_p_on_board
+from gof_tracker.query.boards import Board, boards
 from gof_tracker.query.configuration import configuration
 from gof_tracker.query.question import Question
+from gof_tracker.query.reasons import why_no_winner
 from gof_tracker.query.show import show
-from gof_tracker.query.ties import can_test, tied_versions
+from gof_tracker.query.ties import Ties, can_test, tied_versions
 from gof_tracker.rows import cell_text
 from gof_tracker.storage.versions import archived, versions_at
 from gof_tracker.words import counted
@@ -37,12 +39,15 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
     if output is not None:
         kind_of(output, ("html", "htm"))
     whole, state = question.ungrouped(), question.state
-    (board,) = ranking.boards(whole)
-    standings = list(ranking.standings_of(whole, board, _MOST_ROWS))
+    (board,) = boards(whole)
+    standings = list(ranking.standings_of(whole, [board], _MOST_ROWS))
     resting = versions_at(question.session, state, archived(question.session, state))
     values: dict[str, Any] = {
         "dataset": state.name,
         "settings": configuration(state),
+        "min_coverage": whole.scope.rule(question.contest).min_coverage,
+        "entrant": "model" if question.contest.per_model else "version",
+        "models": question.contest.models,
         "keyed_by": state.revision.keyed_by,
         "selection": _selection(question),
         "metric": question.contest.metric.name,
@@ -54,11 +59,13 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
     }
     if board.ranked:
         values |= _about_the_winner(question, whole, board, log)
-        values["fit_table"] = rankings.fit_table(
-            leading := standings[: min(_SIDE_BY_SIDE, len(board.ranked))],
-            [line.label for line in leading],
-            state.settings.unit,
-        )
+        values["leading"] = [
+            replace(standing, sign_p_serial=serial_p_on_board(whole, board, line))
+            for standing, line in zip(standings, board.ranked[:_SIDE_BY_SIDE], strict=False)
+        ]
+        values["serial_note"] = rankings.serial_note(values["leading"])
+    else:
+        values["answer"] = why_no_winner(whole, board)
     page = _template().render(values, made=clock.instant(clock.now()), release=release_of("gof-tracker"))
     if output is not None:
         with replacing(output) as draft:
@@ -66,10 +73,11 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
     return page
 
 
-def _about_the_winner(question: Question, whole: Question, board: ranking.Board, log: bool) -> dict[str, Any]:
+def _about_the_winner(question: Question, whole: Question, board: Board, log: bool) -> dict[str, Any]:
     best, subject = ranking.winner_of(whole, board), Subject(whole, board.ranked[0].version, log)
     tested = replace(board, ranked=board.ranked[: min(200, max(10, _LOSSES_FOR_TIES // best.n))])
-    tied = tied_versions(whole, tested, None) if can_test(whole) and len(tested.ranked) > 1 else {}
+    untestable = Ties({}, f"there is no test for {whole.contest.metric.name}")
+    tied, untested = tied_versions(whole, tested, None) if can_test(whole) else untestable
     sections = {
         "Over time": [contest.history(whole)],
         "Fit of the winner": [
@@ -88,7 +96,7 @@ def _about_the_winner(question: Question, whole: Question, board: ranking.Board,
         "best": best,
         "answer": rankings.best_sentence(best),
         "tied": {line.version.label: tied[line.version.id] for line in tested.ranked if tied},
-        "failures": [name for name, needed in ACCEPTABLE.items() if not needed.met_by(getattr(best, name))],
+        "untested": untested,
         "detail": show(whole, subject.version)[0],
         "sections": {
             title: [_figure(chart) for chart in charts if chart is not None] for title, charts in sections.items()
@@ -109,17 +117,13 @@ def _figure(chart: Chart) -> dict[str, Any]:
 
 def _selection(question: Question) -> list[str]:
     """In words, all that makes this another question than the plain one."""
-    selection, rules = question.selection, question.contest
-    words = [
-        f"samples {word} {cell_text(bound)}"
-        for word, bound in (("from", selection.since), ("until", selection.until))
-        if bound
-    ]
-    words += [f"site {name}" for name in question.site_names()]
-    words += [f"model {model}" for model in rules.models]
-    words += ["only the samples that all versions cover"] * rules.common
-    words += [f"minimum coverage {rules.min_coverage}"] * (rules.min_coverage is not None)
-    return words + [f"as things stood at {cell_text(question.as_of)}"] * (question.as_of is not None)
+    rules = question.contest
+    words = question.selection_in_words() + [f"model {model}" for model in rules.models]
+    if rules.common:
+        words.append("only the samples that all versions cover")
+    if rules.min_coverage is not None:
+        words.append(f"minimum coverage {rules.min_coverage}")
+    return words
 
 
 @cache
@@ -132,6 +136,6 @@ def _template() -> jinja2.Template:
     loader = jinja2.PackageLoader("gof_tracker.pictures")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters |= {"cell": cell_text, "counted": counted, "heading": rankings.heading}
-    environment.globals |= {"statistics": STATISTICS, "acceptable": ACCEPTABLE}
+    environment.globals |= {"statistics": STATISTICS}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("report.html")

@@ -11,7 +11,7 @@ from gof_tracker.evaluation.arrays import Floats, Ints, Samples
 from gof_tracker.evaluation.calendar import clock_readings
 from gof_tracker.query.pairs import identities
 from gof_tracker.query.question import Question
-from gof_tracker.storage.series import predictions_at, window_of
+from gof_tracker.storage.series import joined_predictions, window_of
 from gof_tracker.storage.versions import Version
 from gof_tracker.words import printable
 
@@ -33,7 +33,7 @@ class Subject:
 
     @cached_property
     def predicted(self) -> Floats:
-        return self.question.scope.pairs(self.version.id).predicted
+        return self.question.scope.pairs(self.version.members).predicted
 
     @cached_property
     def error(self) -> Floats:
@@ -42,7 +42,7 @@ class Subject:
 
     @cached_property
     def _rows(self) -> Ints:
-        return self.question.scope.pairs(self.version.id).row
+        return self.question.scope.pairs(self.version.members).row
 
     @property
     def has_times(self) -> bool:
@@ -90,5 +90,5 @@ class Subject:
             return self.samples.time[rows], self.predicted[rows]
         first, last = window_of(samples)
         around = window_of(samples, max((last - first) // 50, question.state.settings.tolerance or 0))
-        held = predictions_at(question.session, question.state, self.version.id, around)
+        held = joined_predictions(question.session, question.state, self.version.members, around)
         return held.slot[held.series == site], held.value[held.series == site]

@@ -1,72 +1,129 @@
 """`check`: pass or fail."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from gof_tracker.clock import BEGINNING, END, NO_TIME
+from gof_tracker.clock import END, NO_TIME
 from gof_tracker.errors import GofError
-from gof_tracker.evaluation.arrays import shared
+from gof_tracker.evaluation.arrays import Ints, Mask, shared
+from gof_tracker.evaluation.coverage import least_variation, reaches, variation_shares
 from gof_tracker.evaluation.moments import moments_of
-from gof_tracker.evaluation.requirements import ACCEPTABLE, Requirement, allowance, requirement
-from gof_tracker.evaluation.statistics import RMSE
+from gof_tracker.evaluation.requirements import (
+    ACCEPTABLE,
+    Bound,
+    Requirement,
+    allowance,
+    require_one_meaning,
+    requirement,
+)
+from gof_tracker.evaluation.statistics import RMSE, Moments
+from gof_tracker.query.bias import serial_p
 from gof_tracker.query.question import Question
+from gof_tracker.query.references import require_two
 from gof_tracker.records import Checks, Criterion
-from gof_tracker.rows import Rows
-from gof_tracker.standings.lines import rule_for
-from gof_tracker.standings.scope import Group, Scope
-from gof_tracker.storage.series import predictions_at, window_of
+from gof_tracker.standings.scope import Group
 from gof_tracker.storage.versions import Version
+from gof_tracker.words import counted, rounded
+
+Span = tuple[int, int]  # the first and last time
 
 
 def check(
     question: Question, version: Version, require: list[str], against: Version | None, max_worse: str | float | None
 ) -> Checks:
-    if max_worse is not None and against is None:
+    if against is not None:
+        require_two(version, against)
+    elif max_worse is not None:
         raise GofError("--max-worse needs a version to compare with. Name it with --against.")
-    required = [requirement(text) for text in require] if require or against else list(ACCEPTABLE.values())
-    span = _time_span(question, version)
-    criteria = []
-    for group, (entrant,) in zip(question.scope.groups, question.entrants([version.id]), strict=True):
-        values = [(each, each.metric.of(entrant.moments)) for each in required]
-        rows = [Criterion(each.metric.name, value, str(each), each.met_by(value)) for each, value in values]
+    typed = [requirement(text) for text in require]
+    required = typed if typed or against else list(ACCEPTABLE.values())
+    criteria, covered = [], True
+    for group, (entrant,) in zip(question.scope.groups, question.entrants([version]), strict=True):
+        for rule in typed:
+            require_one_meaning(rule, entrant.moments)
+        rows = _required(group, version, entrant.moments, required)
         rows += [_against(group, version, against, max_worse or 0)] if against else []
-        rows.append(_coverage(question, group, version, span))
-        for row in rows:
-            row.group = group.name
-        criteria += rows
-    table = Rows.of(Criterion, criteria)
-    checks = Checks(Criterion, table.columns, table.names)
-    checks.pooled = question.rows_are_pooled()
+        rows.append(coverage := _coverage(question, group, _paired(group, version, against)))
+        criteria += [replace(row, group=group.name) for row in rows]
+        covered &= coverage.passed
+    checks = Checks.of(Criterion, criteria)
+    checks.subject, checks.pooled = _subject(question, version, against), question.rows_are_pooled()
+    checks.notes = [] if covered else [_fitting_window(question, version, against)]
     return checks
+
+
+def _required(group: Group, version: Version, moments: Moments, required: list[Requirement]) -> list[Criterion]:
+    values = [(rule, rule.metric.of(moments)) for rule in required]
+    seems_biased = any(rule.is_sign_test and not rule.met_by(value) for rule, value in values)
+    p = serial_p(group, group.pairs(version.members)) if seems_biased else None
+    rows = []
+    for rule, value in values:
+        needed = str(rule)
+        if not rule.met_by(value) and (serial := rule.serial_value(p)) is not None:
+            needed += f" (it is {rounded(serial, 3)} allowing for serial correlation)"
+        rows.append(Criterion(rule.metric.name, value, needed, rule.met_by(value, p), n=moments.n))
+    return rows
 
 
 def _against(group: Group, version: Version, rival: Version, max_worse: str | float) -> Criterion:
     share, amount = allowance(max_worse)
-    sides = shared(group.pairs(version.id), group.pairs(rival.id))
+    sides = shared(group.pairs(version.members), group.pairs(rival.members))
     own, other = (RMSE.of(moments_of(group.observed[side.row], side.predicted)) for side in sides)
+    n = len(sides[0])
     if other is None:
-        return Criterion("rmse", own, f"<= that of {rival.label}, which has none on shared samples", False)
-    needed = Requirement(RMSE, "<=", other * (1 + share) + amount)
+        return Criterion("rmse", own, f"<= that of {rival.label}, which has none on shared samples", False, n=n)
+    needed = Bound("<=", other * (1 + share) + amount)
     slack = f" + {max_worse}" if share or amount else ""
-    return Criterion("rmse", own, f"<= {needed.limit:.6g} ({rival.label}{slack})", needed.met_by(own))
+    passed = own is not None and needed.holds(own)
+    return Criterion("rmse", own, f"<= {needed.limit:.6g} ({rival.label}{slack})", passed, n=n)
 
 
-def _time_span(question: Question, version: Version) -> tuple[int, int]:
-    """From the version's first prediction to its last, whatever is selected."""
-    session, state = question.session, question.state
-    if state.revision.keyed_by_time:
-        return window_of(predictions_at(session, state, version.id))
-    if not state.revision.times:
-        return NO_TIME, END
-    whole = Scope(session, state)
-    times = whole.samples.time[whole.pairs(version.id).row]
-    times = times[times != NO_TIME]
-    return (int(times.min()), int(times.max())) if len(times) else (BEGINNING, END)
+def _paired(group: Group, version: Version, rival: Version | None) -> Ints:
+    pairs = group.pairs(version.members)
+    return (shared(pairs, group.pairs(rival.members))[0] if rival else pairs).row
 
 
-def _coverage(question: Question, group: Group, version: Version, span: tuple[int, int]) -> Criterion:
-    time, paired = group.samples.time, group.pairs(version.id).row
-    expected = ((time >= span[0]) & (time <= span[1]) | (time == NO_TIME)) & ~np.isnan(group.observed)
-    expected[paired] = True  # also those just outside the span, within the tolerance
-    value = len(paired) / int(expected.sum()) if expected.any() else None
-    least = rule_for(group, question.contest).min_coverage
-    return Criterion("coverage", value, f">= {least:g}", value is not None and value >= least - 1e-12)
+def _coverage(question: Question, group: Group, paired: Ints, span: Span = (NO_TIME, END)) -> Criterion:
+    """As in a ranking, enough samples will not do if they are only the calm ones."""
+    expected = _scorable_within(group, span)
+    paired, n_expected = paired[expected[paired]], int(np.count_nonzero(expected))
+    least, n = group.rule(question.contest).min_coverage, len(paired)
+    value = n / n_expected if n_expected else None
+    needed, passed = f">= {least:g}", value is not None and reaches(value, least)
+    if passed and n < n_expected:
+        variation = float(variation_shares(group.observed, expected)[paired].sum())
+        if not reaches(variation, least_variation(least)):
+            needed += f", with {least_variation(least):.0%} of the observed variation (it has {variation:.0%})"
+            passed = False
+    return Criterion("coverage", value, needed, passed, n=n)
+
+
+def _scorable_within(group: Group, span: Span) -> Mask:
+    (first, last), time = span, group.samples.time
+    return (time >= first) & (time <= last) & ~np.isnan(group.observed)
+
+
+def _fitting_window(question: Question, version: Version, rival: Version | None) -> str:
+    scope, revision = question.scope, question.state.revision
+    times = scope.samples.time[_paired(scope, version, rival)]
+    who = f"{version.label} and {rival.label} both pair" if rival else f"{version.label} pairs"
+    note = f"{who} {len(times):,} of the {counted(scope.n_scorable, 'sample')} that can be scored."
+    if not len(times := times[times != NO_TIME]):
+        return note
+    span = first, last = int(times.min()), int(times.max())
+    window = f"--since {revision.time_text(first)} --until {revision.time_text(last)}"
+    groups = [group for group in scope.groups if _scorable_within(group, span).any()]
+    if all(_coverage(question, group, _paired(group, version, rival), span) for group in groups):
+        return f"{note} To judge that period alone, give {window}."
+    return f"{note} Even within {window}, the coverage falls short."
+
+
+def _subject(question: Question, version: Version, rival: Version | None) -> str:
+    samples, revision = question.scope.samples, question.state.revision
+    window = counted(len(samples), "sample")
+    if len(times := samples.time[samples.time != NO_TIME]):
+        window += f" from {revision.time_text(int(times.min()))} to {revision.time_text(int(times.max()))}"
+    if words := question.selection_in_words():
+        window += f" ({'; '.join(words)})"
+    return f"{version.label} in {question.state.name}{f' against {rival.label}' if rival else ''}, on {window}"

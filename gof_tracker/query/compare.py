@@ -4,25 +4,26 @@ import numpy as np
 import pyarrow as pa
 
 from gof_tracker.errors import GofError
-from gof_tracker.evaluation.arrays import several_sites, shared
+from gof_tracker.evaluation.arrays import Pairs, several_sites, shared
 from gof_tracker.evaluation.moments import moments_of
 from gof_tracker.evaluation.significance import Test, design_of, paired_test
 from gof_tracker.evaluation.statistics import all_statistics
+from gof_tracker.query.bias import needs_serial_p, serial_p
 from gof_tracker.query.pairs import identities
 from gof_tracker.query.question import Question
+from gof_tracker.query.references import require_two
 from gof_tracker.records import Comparison, Move, Score
 from gof_tracker.rows import Rows
 from gof_tracker.standings.scope import Group
-from gof_tracker.storage.versions import Version, definitions
+from gof_tracker.storage.versions import Version, definitions, shared_definition
 
 _MOVES = 5
 
 
 def compare(question: Question, a: Version, b: Version) -> list[Comparison]:
-    defined = definitions(question.session, question.state, [a.id, b.id])
-    both = [
-        params | ({"equation": equation} if equation else {}) for params, equation in (defined[a.id], defined[b.id])
-    ]
+    require_two(a, b)
+    defined = definitions(question.session, question.state, [*a.members, *b.members])
+    both = [shared_definition(version, defined).listed() for version in (a, b)]
     values = {name: [side.get(name) for side in both] for name in sorted(both[0] | both[1])}
     differing = {name: sides for name, sides in values.items() if sides[0] != sides[1]}
     found = [_within(question, group, a, b, differing) for group in question.scope.groups]
@@ -33,13 +34,19 @@ def compare(question: Question, a: Version, b: Version) -> list[Comparison]:
     return found
 
 
+def _score(group: Group, pairs: Pairs) -> Score:
+    score = Score(*all_statistics(moments_of(group.observed[pairs.row], pairs.predicted)))
+    score.sign_p_serial = serial_p(group, pairs) if needs_serial_p(group, score) else None
+    return score
+
+
 def _within(
     question: Question, group: Group, a: Version, b: Version, params: dict[str, list[str | None]]
 ) -> Comparison:
-    pairs_a, pairs_b = shared(group.pairs(a.id), group.pairs(b.id))
+    pairs_a, pairs_b = shared(group.pairs(a.members), group.pairs(b.members))
     rows = pairs_a.row
     observed, site = group.observed[rows], group.samples.site[rows]
-    score_a, score_b = (Score(*all_statistics(moments_of(observed, side.predicted))) for side in (pairs_a, pairs_b))
+    score_a, score_b = _score(group, pairs_a), _score(group, pairs_b)
     design = design_of(site, group.samples.time[rows])
     with np.errstate(over="ignore", invalid="ignore"):
         error_a, error_b = pairs_a.predicted - observed, pairs_b.predicted - observed

@@ -17,21 +17,23 @@ from gof_tracker.storage.versions import Version
 
 def pairs(question: Question, version: Version) -> Rows[Pair]:
     scope = question.scope
-    paired = scope.pairs(version.id)
+    paired = scope.pairs(version.members)
     n, observed = len(paired), scope.observed[paired.row]
     with np.errstate(over="ignore"):
         error = paired.predicted - observed
     names = {"dataset": question.state.name, "model": version.model, "version": version.version}
-    columns = {name: pa.repeat(value, n) for name, value in names.items()} | identities(
+    columns = {name: pa.repeat(pa.scalar(value, pa.string()), n) for name, value in names.items()} | identities(
         question, scope.samples[paired.row]
     )
     columns |= {"observed": pa.array(observed), "predicted": pa.array(paired.predicted)}
     columns["error"] = pa.array(error, mask=np.isinf(error))
     if question.selection.by:
-        sizes = [len(group.pairs(version.id)) for group in scope.groups]
+        sizes = [len(group.pairs(version.members)) for group in scope.groups]
         columns["group"] = pa.array([group.name for group in scope.groups]).take(
             np.repeat(np.arange(len(sizes)), sizes)
         )
+    if version.n_versions:
+        columns["n_versions"] = pa.repeat(version.n_versions, n)
     return Rows(Pair, columns, unit=question.state.settings.unit)
 
 

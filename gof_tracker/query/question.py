@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 from gof_tracker import clock
 from gof_tracker.errors import GofError, unknown
 from gof_tracker.evaluation.statistics import statistic
-from gof_tracker.options import Ranking, several, share
+from gof_tracker.options import Ranking, one_of, several, share
+from gof_tracker.rows import cell_text
 from gof_tracker.standings.selection import Contest, Selection
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import SEVERAL_SITES, State, current_state, find_state
-from gof_tracker.storage.versions import versions_at
+from gof_tracker.storage.versions import Version, archived, joined_by_model, versions_at
 from gof_tracker.words import listing
 from gof_tracker.workers import Workers
 
@@ -49,29 +50,48 @@ class Question:
             raise unknown("model", model, sorted(models), repr(self.state.name))
         return [version.id for version in versions if version.model in self.contest.models]
 
+    @cached_property
+    def contestants(self) -> list[Version]:
+        """Those that take part in a ranking, oldest first."""
+        left_out = archived(self.session, self.state)
+        versions = [
+            each for id, each in versions_at(self.session, self.state, self.field).items() if id not in left_out
+        ]
+        return joined_by_model(versions) if self.contest.per_model else versions
+
     def ungrouped(self) -> "Question":
         return self if self.selection.by is None else replace(self, selection=replace(self.selection, by=None))
 
     def unselected(self) -> "Question":
         return replace(self, selection=Selection())
 
-    def site_names(self) -> list[str]:
-        from gof_tracker.storage.labels import SITES
+    def selection_in_words(self) -> list[str]:
+        bounds = {"from": self.selection.since, "until": self.selection.until}
+        words = [f"samples {word} {cell_text(bound)}" for word, bound in bounds.items() if bound]
+        if self.selection.sites:
+            from gof_tracker.storage.labels import SITES
 
-        known = SITES.texts(self.session, self.state.dataset_id)
-        return [known[code - SITES.first_code].as_py() for code in self.selection.sites]
+            known = SITES.texts(self.session, self.state.dataset_id)
+            words += [f"site {known[code - SITES.first_code].as_py()}" for code in self.selection.sites]
+        if self.contest.per_model:
+            words.append("each model's versions joined")
+        if self.as_of:
+            words.append(f"as things stood at {cell_text(self.as_of)}")
+        return words
 
-    def entrants(self, versions: list[int] | None) -> list[list["Entrant"]]:
+    def entrants(self, versions: list[Version]) -> list[list["Entrant"]]:
         """For each group, the versions on their own pairs: from snapshots if all samples are selected."""
+        from gof_tracker.evaluation.source import joined
         from gof_tracker.standings.scope import score_by_group
         from gof_tracker.storage.snapshots import entrants_at
 
         if self.selection.is_whole:
-            return [entrants_at(self.session, self.state, versions)]
-        ids = list(versions_at(self.session, self.state, versions))
-        if len(ids) <= 1:
-            return [[group.entrant(id) for id in ids] for group in self.scope.groups]
-        scored = self.workers.map(self.session, score_by_group, (self.state, self.selection), ids, "Scoring")
+            ids = [id for version in versions for id in version.members]
+            stored = {entrant.id: entrant for entrant in entrants_at(self.session, self.state, ids)}
+            return [[joined(self.scope, [stored[id] for id in version.members]) for version in versions]]
+        if len(versions) <= 1:
+            return [[group.entrant(version) for version in versions] for group in self.scope.groups]
+        scored = self.workers.map(self.session, score_by_group, (self.state, self.selection), versions, "Scoring")
         return [list(group) for group in zip(*scored, strict=True)]
 
     def counts(self, group: "Group | None") -> tuple[int, int, int]:
@@ -105,6 +125,7 @@ def ask(session: Session, workers: Workers, dataset: str, options: Ranking, by: 
         tuple(map(str, several(options.get("model")))),
         None if least is None else share(least),
         bool(options.get("common")),
+        one_of(options.get("per") or "version", ("version", "model"), "--per") == "model",
     )
     question = Question(
         session, workers, state, moment, state == latest, _selection(session, state, options, by), contest

@@ -1,168 +1,137 @@
 """`best` and `leaderboard`."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import Any
 
-from gof_tracker.clock import instant
 from gof_tracker.errors import GofError, unknown
+from gof_tracker.evaluation.statistics import OTHER_NAMES, STATISTICS
+from gof_tracker.query.boards import About, Board, about, boards
 from gof_tracker.query.question import Question
+from gof_tracker.query.reasons import nothing_to_rank, why_no_winner, why_unranked
 from gof_tracker.records import Best, Standing
-from gof_tracker.rows import Rows
-from gof_tracker.standings.selection import Contest
-from gof_tracker.storage import board as stored
+from gof_tracker.rows import Rows, field_names
 from gof_tracker.storage.board import Line
-from gof_tracker.storage.versions import Version, archived, definitions, versions_at
+from gof_tracker.storage.versions import Version, definitions, shared_definition
+from gof_tracker.words import listing
 
-if TYPE_CHECKING:
-    from gof_tracker.standings.scope import Group
-
-
-@dataclass(frozen=True)
-class Board:
-    """The ranking of one group. The stored one has no `group`."""
-
-    ranked: list[Line]
-    unranked: list[Line]
-    shapers: tuple[int, ...]  # the basis is what all of these cover
-    n_dropped: int
-    group: "Group | None" = None
+_ADVISED = 3  # challengers; each piece of advice costs a ranking
+_FIELDS = [*About._fields, *STATISTICS, "rank", "note", "group", "n_versions"]
 
 
-def boards(question: Question, top: int | None = None, only_challengers: bool = False) -> list[Board]:
-    session, state = question.session, question.state
-    if not (question.is_now and question.selection.is_whole and question.contest == Contest()):
-        return _ranked_afresh(question, top, only_challengers)
-    ranked, unranked = (
-        stored.ranked_lines(session, state, top),
-        stored.unranked_lines(session, state, only_challengers),
-    )
-    return [Board(ranked, unranked, *stored.stored_basis(session, state)[:2])]
-
-
-def _ranked_afresh(question: Question, top: int | None, only_challengers: bool) -> list[Board]:
-    from gof_tracker.standings.lines import lines_of, rule_for
-
-    session, state = question.session, question.state
-    resting = archived(session, state)
-    field = list(versions_at(session, state, question.field).keys() - resting) if resting else question.field
-    found = []
-    for group, entrants in zip(question.scope.groups, question.entrants(field), strict=True):
-        rule = rule_for(group, question.contest)
-        basis = rule.basis(entrants)
-        places = rule.places(entrants, basis)
-        ranked = [place for place in places if place.key is not None][:top]
-        shown = ranked + [place for place in places if place.key is None]
-        lines = lines_of(group, rule, basis, shown, versions_at(session, state, [place.entrant.id for place in shown]))
-        unranked = [line for line in lines[len(ranked) :] if line.beats_winner or not only_challengers]
-        found.append(Board(lines[: len(ranked)], unranked, basis.shapers, basis.n_dropped, group))
-    return found
-
-
-def about(question: Question, counts: tuple[int, int, int], version: Version, n_own: int) -> tuple[Any, ...]:
-    """The fields that start every row about a version."""
-    state, (n_samples, n_censored, n_scorable) = question.state, counts
-    coverage = n_own / n_scorable if n_scorable else None
-    recorded_at = instant(version.recorded_at)
-    return (
-        state.name,
-        version.model,
-        version.version,
-        state.revision.number,
-        recorded_at,
-        n_samples,
-        n_censored,
-        coverage,
-    )
-
-
-def best(question: Question) -> list[Best]:
+def best(question: Question) -> Rows[Best]:
     """The winner of each group that has one."""
-    winners = [winner_of(question, board) for board in boards(question, 1, only_challengers=True) if board.ranked]
+    found = boards(question, 1, only_challengers=True)
+    winners = Rows.of(Best, [winner_of(question, each) for each in found if each.ranked], question.state.settings.unit)
     if not winners:
         raise nothing_to_rank(question)
+    winners.notes = _obstacles(question, found)
     return winners
 
 
 def winner_of(question: Question, board: Board) -> Best:
     line, challenger = board.ranked[0], next((line for line in board.unranked if line.beats_winner), None)
+    note = challenger and why_unranked(question, board, challenger, advise=True)
     return Best(  # type: ignore[misc]
         *about(question, question.counts(board.group), line.version, line.n_own),
         *line.statistics,
+        n_versions=line.version.n_versions,
         rank=1,
-        note=challenger and f"{challenger.version.label} is not ranked: it {challenger.note}",
-        group=board.group.name if board.group else None,
+        note=challenger and f"{challenger.version.label} is not ranked: it {note}",
+        group=board.name,
         metric=question.contest.metric.name,
         unit=question.state.settings.unit,
-        n_dropped=board.n_dropped,
+        n_dropped=board.verdict.n_dropped,
         challenger=challenger.version.label if challenger else None,
         pooled=question.pooled(board.group),
+        among=list(question.contest.models) or None,
     )
 
 
-def nothing_to_rank(question: Question) -> GofError:
-    unranked = [line for board in boards(question.ungrouped()) for line in board.unranked]
-    if unranked:
-        line = max(unranked, key=lambda line: line.n_own)
-        cause = f"{line.version.label} {line.note}. `gof show` says why samples are unpaired."
-    else:
-        cause = "it had no version then." if question.as_of else "it has no version, or all are archived."
-    return GofError(f"Nothing in {question.state.name!r} can be ranked by {question.contest.metric.name}: {cause}")
+def _obstacles(question: Question, found: list[Board]) -> list[str]:
+    blocked = [board for board in found if board.verdict.obstacle]
+    notes = [why_no_winner(question, board) for board in blocked[:1]]
+    if len(blocked) > 1:
+        notes.append(f"There is no winner in {listing(board.name for board in blocked[1:])} either.")
+    return notes
 
 
-def leaderboard(question: Question, top: int | None, ties: bool, columns: list[str]) -> Rows[Standing]:
+def leaderboard(question: Question, top: int | None, ties: bool, full: bool, columns: list[str]) -> Rows[Standing]:
     if top is not None and top < 1:
         raise GofError(f"--top {top} would show nothing. Give 1 or more.")
-    standings: list[tuple[Any, ...]] = []
-    ids: list[int] = []
-    for board in boards(question, None if ties else top):
-        tied: dict[int, bool] = {}
-        if ties:
-            from gof_tracker.query.ties import tied_versions
+    found = boards(question, None if ties else top)
+    rows = standings_of(question, found, top)
+    shown = [(board, line) for board in found for line in _lines(board, top)]
+    if full:
+        from gof_tracker.query.bias import serial_p_on_board
 
-            tied = tied_versions(question, board, top)
-        standings += _standings(question, board, top, tied)
-        ids += [line.version.id for line in (board.ranked + board.unranked)[:top]]
-    rows = _as_rows(question, standings, ties)
-    rows.pooled = question.rows_are_pooled()
-    return _with_columns(question, rows, ids, columns) if columns else rows
+        p_values = [serial_p_on_board(question, board, line) for board, line in shown]
+        if any(p is not None for p in p_values):
+            _add_column(rows, "sign_p_serial", p_values)
+    if ties:
+        from gof_tracker.query.ties import tied_versions
+
+        tested = {board.name: tied_versions(question, board, top) for board in found}
+        _add_column(rows, "tied", [tested[board.name].tied.get(line.version.id) for board, line in shown])
+        rows.notes = [*rows.notes, *_untested({name: ties.reason for name, ties in tested.items()})]
+    return _with_columns(question, rows, [line.version for _, line in shown], columns) if columns else rows
 
 
-def standings_of(question: Question, board: Board, top: int) -> Rows[Standing]:
-    return _as_rows(question, list(_standings(question, board, top, {})), ties=False)
+def _untested(reasons: dict[str | None, str | None]) -> Iterable[str]:
+    for reason in dict.fromkeys(filter(None, reasons.values())):
+        groups = [name for name, why in reasons.items() if name and why == reason]
+        yield f"Ties could not be tested{f' in {listing(groups)}' if groups else ''}: {reason}."
 
 
-def _standings(question: Question, board: Board, top: int | None, tied: dict[int, bool]) -> Iterator[tuple[Any, ...]]:
-    counts, group = question.counts(board.group), board.group.name if board.group else None
-    rank, key = 0, None
-    for position, line in enumerate((board.ranked + board.unranked)[:top], 1):
-        if line.sort_key != key:
+def _lines(board: Board, top: int | None) -> list[Line]:
+    return (board.ranked + board.unranked)[:top]
+
+
+def _add_column(rows: Rows[Standing], name: str, values: list[Any]) -> None:
+    rows.columns, rows.names = {**rows.columns, name: values}, [*rows.names, name]
+
+
+def standings_of(question: Question, found: list[Board], top: int | None) -> Rows[Standing]:
+    standings = [standing for board in found for standing in _standings(question, board, top)]
+    applies = {"group": bool(question.selection.by), "n_versions": question.contest.per_model}
+    names = [name for name in _FIELDS if applies.get(name, True)]
+    rows = Rows(Standing, Rows.from_tuples(Standing, _FIELDS, standings).columns, names, question.state.settings.unit)
+    rows.pooled, rows.notes = question.rows_are_pooled(), _obstacles(question, found)
+    return rows
+
+
+def _standings(question: Question, board: Board, top: int | None) -> Iterable[tuple[Any, ...]]:
+    counts, advised = question.counts(board.group), [line for line in board.unranked if line.beats_winner][:_ADVISED]
+    rank, key = None, None
+    for position, line in enumerate(_lines(board, top), 1):
+        note = None
+        if line.sort_key is None:
+            rank, note = None, why_unranked(question, board, line, advise=line in advised)
+        elif line.sort_key != key:
             rank, key = position, line.sort_key
-        place = (None if line.sort_key is None else rank, line.note, group, tied.get(line.version.id))
-        yield *about(question, counts, line.version, line.n_own), *line.statistics, *place
+        start = about(question, counts, line.version, line.n_own)
+        yield *start, *line.statistics, rank, note, board.name, line.version.n_versions
 
 
-def _as_rows(question: Question, standings: list[tuple[Any, ...]], ties: bool) -> Rows[Standing]:
-    names = [field.name for field in fields(Standing)]
-    shown = names[:-2] + ["group"] * bool(question.selection.by) + ["tied"] * ties
-    return Rows(Standing, Rows.from_tuples(Standing, names, standings).columns, shown, question.state.settings.unit)
-
-
-def _with_columns(question: Question, rows: Rows[Standing], ids: list[int], wanted: list[str]) -> Rows[Standing]:
+def _with_columns(question: Question, rows: Rows[Standing], shown: list[Version], wanted: list[str]) -> Rows[Standing]:
     """Show the chosen fields and params. A param that has a field's name is `params.NAME`."""
     defined = definitions(question.session, question.state, question.field)
-    params = sorted({name for values, _ in defined.values() for name in values})
-    columns = dict(rows.columns)
-    names: list[str] = [name for name in ("group", "rank", "model", "version") if name in rows.names]
+    known = sorted({name for definition in defined.values() for name in definition.params})
+    params = [shared_definition(version, defined).params for version in shown]
+    columns, fields = dict(rows.columns), field_names(Standing)
+    names: list[str] = [name for name in ("group", "rank", "model", "version", "n_versions") if name in rows.names]
     for name in (part.strip() for entry in wanted for part in entry.split(",") if part.strip()):
         if name.lower() in rows.names:
             name = name.lower()
         elif name == "params":
-            columns[name] = [defined[id][0] for id in ids]
-        elif (param := name.removeprefix("params.")) in params:
-            columns[name] = [defined[id][0].get(param) for id in ids]
+            columns[name] = params
+        elif (param := name.removeprefix("params.")) in known:
+            name = f"params.{name}" if name in fields else name
+            columns[name] = [each.get(param) for each in params]
+        elif name.lower() in OTHER_NAMES:
+            name = OTHER_NAMES[name.lower()]
         else:
-            raise unknown("column", name, [*params, "params", *rows.names])
+            raise unknown("column", name, [*known, "params", *rows.names])
         names.append(name)
-    rows.columns, rows.names = columns, list(dict.fromkeys(names + ["tied"] * ("tied" in rows.names)))
+    names += ["tied"] if "tied" in rows.names else []
+    rows.columns, rows.names = columns, list(dict.fromkeys(names))
     return rows

@@ -1,20 +1,23 @@
 """What `ridge@3`, `ridge`, `@best` and `@production` stand for."""
 
+from dataclasses import replace
+
 from gof_tracker.errors import GofError, unknown
+from gof_tracker.query.boards import boards
 from gof_tracker.query.question import Question
-from gof_tracker.query.ranking import boards, nothing_to_rank
+from gof_tracker.query.reasons import nothing_to_rank
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State
 from gof_tracker.storage.versions import Version, aliases, find_version, versions_at
 
 
 def resolve(question: Question, reference: str, exact_for: str | None = None) -> Version:
-    """With `exact_for`, a bare model name is refused: its newest version changes with every run."""
+    """With `exact_for`, a bare name cannot mean the model's newest version, which changes with every run."""
     session, state, reference = question.session, question.state, reference.strip()
     if reference == "@best":
         (board,) = boards(question.ungrouped(), top=1, only_challengers=True)
         if not board.ranked:
-            raise nothing_to_rank(question)
+            raise nothing_to_rank(question.ungrouped())
         return board.ranked[0].version
     if reference.startswith("@"):
         holders = aliases(session, state)
@@ -22,7 +25,31 @@ def resolve(question: Question, reference: str, exact_for: str | None = None) ->
             known = ["@best", *(f"@{alias}" for alias in holders)]
             raise GofError(f"{unknown('alias', reference, known, repr(state.name))} `gof promote` sets one.")
         return versions_at(session, state, [holder])[holder]
+    if question.contest.per_model and find_version(session, state, reference, None):
+        return _joined(question, reference)
     return named(session, state, reference, exact_for)
+
+
+def _joined(question: Question, model: str) -> Version:
+    versions = replace(question, contest=replace(question.contest, models=(model,))).contestants
+    if not versions:
+        raise GofError(f"Every version of {model!r} is archived. Name one as model@version, or use `gof restore`.")
+    return versions[0]
+
+
+def require_two(a: Version, b: Version) -> None:
+    """A version is never worse than itself, so a gate would pass it whatever it predicts."""
+    if set(a.members).isdisjoint(b.members):
+        return
+    if a.joined or b.joined:
+        raise GofError(
+            f"{a.label} would be compared with itself, as --per model joins all the versions of {a.model}."
+            " Leave out --per model, and name two versions."
+        )
+    raise GofError(
+        f"{a.label} would be compared with itself. A run joins the model's newest version unless it contradicts it;"
+        " to keep a retrained model apart, record it with --version."
+    )
 
 
 def named(session: Session, state: State, reference: str, exact_for: str | None = None) -> Version:

@@ -3,29 +3,31 @@
 from gof_tracker.clock import instant
 from gof_tracker.evaluation.account import near_misses
 from gof_tracker.evaluation.statistics import reasons_undefined
+from gof_tracker.query.bias import needs_serial_p, serial_p
+from gof_tracker.query.boards import about
 from gof_tracker.query.question import Question
-from gof_tracker.query.ranking import about
 from gof_tracker.records import Account, Promotion, Run, VersionDetail
 from gof_tracker.rows import Rows
 from gof_tracker.standings.scope import Group
 from gof_tracker.storage import versions
-from gof_tracker.storage.series import predictions_at
+from gof_tracker.storage.series import joined_predictions
 from gof_tracker.storage.versions import Version
 
 
 def show(question: Question, version: Version) -> list[VersionDetail]:
     session, state = question.session, question.state
-    params, equation = versions.definitions(session, state, [version.id])[version.id]
+    params, equation = versions.shared_definition(version, versions.definitions(session, state, version.members))
     runs = [
         Run(instant(at), n, note, file_name, file_hash, commit, None if dirty is None else bool(dirty), user)
-        for at, n, note, file_name, file_hash, commit, dirty, user in versions.runs_of(session, state, version.id)
+        for at, n, note, file_name, file_hash, commit, dirty, user in versions.runs_of(session, state, version.members)
     ]
-    promotions = _promotions(question, version)
+    promotions = [] if version.joined else _promotions(question, version)
     is_archived = version.id in versions.archived(session, state)
-    return [
+    details = [
         VersionDetail(  # type: ignore[misc]
             *about(question, question.counts(group), version, entrant.moments.n),
             *entrant.statistics(),
+            n_versions=version.n_versions,
             unit=state.settings.unit,
             params=params,
             equation=equation,
@@ -38,8 +40,12 @@ def show(question: Question, version: Version) -> list[VersionDetail]:
             pooled=question.pooled(group),
             group=group.name,
         )
-        for group, (entrant,) in zip(question.scope.groups, question.entrants([version.id]), strict=True)
+        for group, (entrant,) in zip(question.scope.groups, question.entrants([version]), strict=True)
     ]
+    for group, detail in zip(question.scope.groups, details, strict=True):
+        if needs_serial_p(group, detail):
+            detail.sign_p_serial = serial_p(group, group.pairs(version.members))
+    return details
 
 
 def account(question: Question, group: Group, version: Version, paired: int) -> Account:
@@ -47,9 +53,9 @@ def account(question: Question, group: Group, version: Version, paired: int) -> 
     n_samples, _, n_scorable = question.counts(group)
     near, advice = 0, None
     if paired < n_scorable and state.revision.keyed_by_time:
-        predictions = predictions_at(question.session, state, version.id)
+        predictions = joined_predictions(question.session, state, version.members)
         near, advice = near_misses(
-            group.samples, predictions, group.pairs(version.id), state.settings, state.revision.whole_days
+            group.samples, predictions, group.pairs(version.members), state.settings, state.revision.whole_days
         )
     return Account(paired, n_scorable - paired - near, near, n_samples - n_scorable, advice)
 

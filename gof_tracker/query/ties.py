@@ -1,43 +1,49 @@
 """Which ranked versions cannot be told from the best."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from gof_tracker import limits
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Floats
 from gof_tracker.evaluation.confidence_set import membership_p_values
-from gof_tracker.evaluation.ranking import covered_by
 from gof_tracker.evaluation.significance import LEVEL, design_of, too_little
-from gof_tracker.evaluation.statistics import STATISTICS
-from gof_tracker.notices import log
+from gof_tracker.evaluation.source import covered_by
+from gof_tracker.query.boards import Board
 from gof_tracker.query.question import Question
-from gof_tracker.query.ranking import Board
 
 # The metrics that order versions as a mean loss does, with the power of the error that is the loss.
 _POWERS = {"rmse": 2, "mse": 2, "nse": 2, "rsr": 2, "mae": 1}
-_MAX_ERROR = list(STATISTICS).index("max_error")
+
+
+class Ties(NamedTuple):
+    """By version id. Empty where no test could run, with the reason if anything is ranked."""
+
+    tied: dict[int, bool]
+    reason: str | None = None
 
 
 def can_test(question: Question) -> bool:
     return question.contest.metric.name in _POWERS
 
 
-def tied_versions(question: Question, board: Board, top: int | None) -> dict[int, bool]:
+def tied_versions(question: Question, board: Board, top: int | None) -> Ties:
     """Among all ranked versions or, where they are too many, among the `top`."""
     metric, group, lines = question.contest.metric.name, board.group or question.scope, board.ranked
     if not can_test(question):
         raise GofError(f"--ties tests a mean loss, which {metric} is not. Use --metric {', '.join(_POWERS)}.")
-    if not lines:
-        return {}
+    if len(lines) < 2:
+        return Ties({}, f"only {lines[0].version.label} is ranked" if lines else None)
     if top is not None and len(lines) > limits.TIE_VERSIONS:
         lines = lines[:top]
     limits.at_most(len(lines), limits.TIE_VERSIONS, "The number of versions for --ties", "Use --top or --model.")
-    basis = covered_by(group, board.shapers)
+    basis = covered_by(group, board.verdict.shapers)
     observed = group.observed[basis]
-    scale = lines[0].statistics[_MAX_ERROR] or 1.0
+    scale = lines[0].value("max_error") or 1.0
 
     def loss_of(position: int) -> Floats:
-        pairs = group.pairs(lines[position].version.id)
+        pairs = group.pairs(lines[position].version.members)
         with np.errstate(over="ignore"):  # a version that far out is ruled out whatever its exact loss
             size = np.minimum(np.abs(pairs.predicted[basis[pairs.row]] - observed) / scale, 1e50)
         return size ** _POWERS[metric]
@@ -45,7 +51,5 @@ def tied_versions(question: Question, board: Board, top: int | None) -> dict[int
     design = design_of(group.samples.site[basis], group.samples.time[basis])
     p_values = membership_p_values(loss_of, len(lines), design)
     if p_values is None:
-        if len(lines) > 1:
-            log.info(f"No version{f' in {group.name}' if group.name else ''} can be ruled out: {too_little(design)}.")
-        p_values = np.ones(len(lines))
-    return {line.version.id: bool(p >= LEVEL) for line, p in zip(lines, p_values, strict=True)}
+        return Ties({}, too_little(design))
+    return Ties({line.version.id: bool(p >= LEVEL) for line, p in zip(lines, p_values, strict=True)})

@@ -62,7 +62,7 @@ class _Casting:
         self.not_values.update(name for name, _ in assignments(options.get("set"), "--set"))
 
     def cast(self, purpose: Purpose) -> Roles:
-        roles = self.roles
+        roles, self.purpose = self.roles, purpose
         roles.id, roles.site, roles.time = self._one("id"), self._one("site"), self._time()
         roles.zone = self._one("zone") if roles.time else []
         self._use_index()
@@ -105,7 +105,7 @@ class _Casting:
     def _single(self, candidates: list[str], role: str) -> list[str]:
         if len(candidates) > 1:
             remedy = "Remove one" if role == "zone" else f"Name one with --{role}"
-            more = ", or take them all with --wide" if role == "predicted" else ""
+            more = ", or take them all with --wide" if role == "predicted" and self.purpose == "run" else ""
             raise GofError(f"{self.table.name}: {listing(candidates)} could each be the {role} column. {remedy}{more}.")
         return self._take(candidates)
 

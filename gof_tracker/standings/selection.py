@@ -36,3 +36,4 @@ class Contest:
     models: tuple[str, ...] = ()  # all, if empty
     min_coverage: float | None = None
     common: bool = False
+    per_model: bool = False

@@ -8,7 +8,7 @@ from gof_tracker.errors import GofError
 from gof_tracker.storage.session import Session
 from gof_tracker.words import listing
 
-NEWEST = "0001"
+NEWEST = "0002"
 VERSION_TABLE = "gof_schema_version"
 VIEWS = ("leaderboard", "versions", "history", "runs", "version_params", "samples", "pairs")
 

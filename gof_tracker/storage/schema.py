@@ -100,7 +100,7 @@ Table(
     Column("unit", Text),
     CheckConstraint("keyed_by IN ('id', 'position', 'time', 'site and time')", name="keyed_by"),
     CheckConstraint("times IN ('clock', 'instant', 'local')", name="times"),
-    CheckConstraint("matching IN ('exact', 'nearest', 'linear', 'daily')", name="matching"),
+    CheckConstraint("matching IN ('exact', 'nearest', 'linear', 'daily', 'monthly')", name="matching"),
     CheckConstraint("censored IN ('exclude', 'limit', 'half')", name="censored"),
     CheckConstraint("min_coverage BETWEEN 0 AND 1", name="min_coverage"),
 )
@@ -117,9 +117,11 @@ Table(
     _required("version", Text),
     _required("first_event"),
     _required("recorded_at", BigInteger),
+    Column("params_digest", BigInteger),  # derived: finds the version with some params among thousands
     ForeignKeyConstraint(["dataset_id", "model"], ["gof_model.dataset_id", "gof_model.name"]),
     UniqueConstraint("dataset_id", "model", "version"),
     Index("ix_gof_version_order", "dataset_id", "model", "id"),
+    Index("ix_gof_version_params", "dataset_id", "model", "params_digest", "id"),
 )
 
 Table(
@@ -229,7 +231,15 @@ Table("gof_label_block", metadata, _owner("dataset"), _key("kind"), _key("code")
 # Today's pairs where they are not a plain join, for the `pairs` view.
 Table("gof_match", metadata, _owner("version"), _key("sample"), _required("predicted", Double), sqlite_with_rowid=False)
 
-Table("gof_basis", metadata, _owner("dataset"), _required("shapers", Text), _required("n_dropped"))
+Table(
+    "gof_basis",
+    metadata,
+    _owner("dataset"),
+    _required("shapers", Text),
+    _required("n_dropped"),
+    Column("obstacle", Text),
+    _required("contested", Boolean),
+)
 
 Table(
     "gof_standing",
@@ -238,9 +248,13 @@ Table(
     _owner("dataset", primary_key=False),
     Column("sort_key", Double),
     _required("n_own"),
-    Column("note", Text),
-    _required("beats_winner", Boolean),
     *_statistics(),
+    Column("n_in_basis", Integer),
+    Column("variation", Double),
+    Column("n_shared", Integer),
+    Column("own_score", Double),
+    Column("winner_score", Double),
+    Column("beats_winner", Boolean),
     Index("ix_gof_standing_order", "dataset_id", "sort_key", "version_id"),
 )
 

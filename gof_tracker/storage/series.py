@@ -20,6 +20,7 @@ from gof_tracker.evaluation.arrays import (
     current_samples,
     run_starts,
 )
+from gof_tracker.evaluation.entrant import Members
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State
 
@@ -48,6 +49,13 @@ def _pack(block: Columns) -> bytes:
 
 
 def _unpack(kind: type[K], blocks: list[bytes]) -> K:
+    try:
+        return _columns_of(kind, blocks)
+    except (struct.error, ValueError, TypeError):
+        raise GofError("A cache in the database is damaged. Run `gof verify --rebuild`.") from None
+
+
+def _columns_of(kind: type[K], blocks: list[bytes]) -> K:
     lengths = [struct.unpack_from("<I", data)[0] for data in blocks]
     columns = [np.zeros(sum(lengths), dtype) for dtype in kind.types()]
     start = 0
@@ -107,10 +115,7 @@ class _Store(Generic[K]):
         for event, _, data, *_ in sorted(rows):
             if events[0] <= event <= events[1]:
                 blocks.setdefault(event, []).append(data)
-        try:
-            deliveries = {event: _unpack(self.kind, parts) for event, parts in blocks.items()}
-        except (struct.error, ValueError, TypeError):
-            raise GofError("A cache in the database is damaged. Run `gof verify --rebuild`.") from None
+        deliveries = {event: _unpack(self.kind, parts) for event, parts in blocks.items()}
         if all(window[0] <= first and last <= window[1] for *_, first, last in rows):
             return deliveries
         return {at: part[(part.slot >= window[0]) & (part.slot <= window[1])] for at, part in deliveries.items()}
@@ -148,6 +153,16 @@ def samples_at(session: Session, state: State, window: Window = EVERYTHING) -> S
 
 def predictions_at(session: Session, state: State, version: int, window: Window = EVERYTHING) -> Predictions:
     return current_predictions(list(PREDICTIONS.cached(session, version, events_of(state), window).values()))
+
+
+def joined_predictions(session: Session, state: State, members: Members, window: Window = EVERYTHING) -> Predictions:
+    return current_predictions([predictions_at(session, state, version, window) for version in members])
+
+
+def latest_samples(session: Session, state: State) -> Samples:
+    """Some of the samples that were written last, at a cost that does not grow with the dataset."""
+    query = "SELECT data FROM gof_sample_block WHERE dataset_id = :dataset ORDER BY event DESC, part DESC LIMIT 1"
+    return current_samples([_unpack(Samples, session.column(query, dataset=state.dataset_id))])
 
 
 def versions_within(session: Session, state: State, window: Window) -> list[int]:

@@ -11,11 +11,12 @@ from gof_tracker.storage.state import State
 
 STATISTIC_COLUMNS = ", ".join(f"s.{name}" for name in STATISTICS)
 _MOMENTS = struct.Struct("<4q12d")
-_ENTRANT = f"s.version_id, s.moments, s.digest, {STATISTIC_COLUMNS}"
+_ENTRANT = f"s.version_id, v.model, s.moments, s.digest, {STATISTIC_COLUMNS}"
 
 
 def _entrant(row: Sequence[Any]) -> Entrant:
-    return Entrant(row[0], Moments._make(_MOMENTS.unpack(row[1])), row[2], row[3:])
+    id, model, moments, digest, *statistics = row
+    return Entrant(id, model, Moments._make(_MOMENTS.unpack(moments)), digest, statistics)
 
 
 def add_snapshots(session: Session, state: State, entrants: Iterable[Entrant]) -> None:

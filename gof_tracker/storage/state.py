@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any
 
-from gof_tracker.clock import END, NO_TIME, instant, zone
+from gof_tracker.clock import END, NO_TIME, instant, iso, zone
 from gof_tracker.errors import unknown
 from gof_tracker.evaluation.settings import Settings
 from gof_tracker.storage.session import Session
@@ -46,6 +46,12 @@ class Revision:
             return None
         moment = instant(time)
         return moment.replace(tzinfo=None) if self.times == "clock" else moment.astimezone(zone(self.settings.tz))
+
+    def time_text(self, time: int) -> str:
+        """A sample's time as --since and --until take it."""
+        moment = self.time_of(time)
+        assert moment is not None
+        return moment.date().isoformat() if self.whole_days else iso(moment)
 
 
 @dataclass(frozen=True)

@@ -1,32 +1,48 @@
 """Versions, their runs and params, and the marks that the log puts on them."""
 
-import math
 import re
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from gof_tracker.evaluation.entrant import Members
+from gof_tracker.evaluation.params import Params, number_in, params_digest, same_params
 from gof_tracker.storage.session import Session, among
 from gof_tracker.storage.state import State
+from gof_tracker.words import label_of
 
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _VERSIONS = """SELECT id, model, version, recorded_at FROM gof_version
     WHERE dataset_id = :dataset AND first_event <= :event"""
 _LAST_RUN = "(SELECT max(event) FROM gof_run WHERE version_id = v.id AND event <= :event)"
 
 
 class Version(NamedTuple):
+    """One version, or without a name a model's versions joined, under the id and time of the oldest."""
+
     id: int
     model: str
-    version: str
+    version: str | None
     recorded_at: int
+    joined: Members = ()
 
     @property
     def label(self) -> str:
-        return f"{self.model}@{self.version}"
+        return label_of(self.model, self.version)
+
+    @property
+    def members(self) -> Members:
+        return self.joined or (self.id,)
+
+    @property
+    def n_versions(self) -> int | None:
+        return len(self.joined) or None
 
 
-def number_in(param: str) -> float | None:
-    return float(param) if _NUMBER.fullmatch(param) and math.isfinite(float(param)) else None
+def joined_by_model(oldest_first: Iterable[Version]) -> list[Version]:
+    models = defaultdict(list)
+    for version in oldest_first:
+        models[version.model].append(version)
+    return [each[0]._replace(version=None, joined=tuple(one.id for one in each)) for each in models.values()]
 
 
 def versions_at(session: Session, state: State, ids: Iterable[int] | None = None) -> dict[int, Version]:
@@ -46,7 +62,32 @@ def find_version(session: Session, state: State, model: str, version: str | None
     return Version(*row) if row else None
 
 
-def add_version(session: Session, state: State, model: str, version: str | None, recorded_at: int) -> Version:
+def find_by_params(session: Session, state: State, model: str, params: Params) -> Version | None:
+    """The model's newest version that has exactly these params now."""
+    query = f"{_VERSIONS} AND model = :model AND params_digest = :digest AND id < :below ORDER BY id DESC LIMIT 1"
+    values = {"dataset": state.dataset_id, "event": state.event, "model": model, "digest": params_digest(params)}
+    below = 2**31 - 1
+    while row := session.row(query, below=below, **values):
+        version = Version(*row)
+        if same_params(params, definitions(session, state, [version.id])[version.id].params):
+            return version
+        below = version.id
+    return None
+
+
+def params_digests(session: Session, state: State) -> dict[int, int | None]:
+    query = "SELECT id, params_digest FROM gof_version WHERE dataset_id = :dataset"
+    return dict(session.rows(query, dataset=state.dataset_id))
+
+
+def index_params(session: Session, version: int, params: Params) -> None:
+    query = "UPDATE gof_version SET params_digest = :digest WHERE id = :version"
+    session.run(query, digest=params_digest(params), version=version)
+
+
+def add_version(
+    session: Session, state: State, model: str, version: str | None, params: Params, recorded_at: int
+) -> Version:
     """A version whose first run is the next event. Unnamed, it takes the model's next whole number."""
     named = int(version) if version and re.fullmatch(r"[0-9]{1,18}", version) else 0
     number = session.value(
@@ -62,18 +103,19 @@ def add_version(session: Session, state: State, model: str, version: str | None,
     )
     version = version or str(number)
     id = session.value(
-        """INSERT INTO gof_version (dataset_id, model, version, first_event, recorded_at)
-        VALUES (:dataset, :model, :version, :event, :at) RETURNING id""",
+        """INSERT INTO gof_version (dataset_id, model, version, first_event, recorded_at, params_digest)
+        VALUES (:dataset, :model, :version, :event, :at, :digest) RETURNING id""",
         dataset=state.dataset_id,
         model=model,
         version=version,
         event=state.event + 1,
         at=recorded_at,
+        digest=params_digest(params),
     )
     return Version(id, model, version, recorded_at)
 
 
-def add_run(session: Session, state: State, version: int, params: Mapping[str, str], **run: Any) -> None:
+def add_run(session: Session, state: State, version: int, params: Params, **run: Any) -> None:
     """Each run carries the params and equation that hold from then on."""
     owner = {"version_id": version, "event": state.event}
     session.insert("gof_run", [owner | run])
@@ -81,10 +123,17 @@ def add_run(session: Session, state: State, version: int, params: Mapping[str, s
     session.insert("gof_param", rows)
 
 
-def definitions(
-    session: Session, state: State, ids: Iterable[int] | None
-) -> dict[int, tuple[dict[str, str], str | None]]:
-    """Each version's params and equation."""
+class Definition(NamedTuple):
+    params: dict[str, str]
+    equation: str | None
+
+    def listed(self) -> dict[str, str]:
+        """The params and the equation together. A param of that name is `params.equation`."""
+        listed = {f"params.{name}" if name == "equation" else name: value for name, value in self.params.items()}
+        return listed | {"equation": self.equation} if self.equation else listed
+
+
+def definitions(session: Session, state: State, ids: Iterable[int] | None) -> dict[int, Definition]:
     rows = session.rows(
         f"""SELECT v.id, r.equation, p.name, p.value FROM gof_version v
         JOIN gof_run r ON r.version_id = v.id AND r.event = {_LAST_RUN}
@@ -93,21 +142,29 @@ def definitions(
         dataset=state.dataset_id,
         event=state.event,
     )
-    found: dict[int, tuple[dict[str, str], str | None]] = {}
+    found: dict[int, Definition] = {}
     for id, equation, name, value in sorted(rows, key=lambda row: row[2] or ""):
-        params, _ = found.setdefault(id, ({}, equation))
+        definition = found.setdefault(id, Definition({}, equation))
         if name is not None:
-            params[name] = value
+            definition.params[name] = value
     return found
 
 
-def runs_of(session: Session, state: State, version: int) -> list[Any]:
+def shared_definition(version: Version, defined: dict[int, Definition]) -> Definition:
+    """A version's own or, of a model's versions joined, what they all have."""
+    first, *others = (defined[id] for id in version.members)
+    return Definition(
+        {name: value for name, value in first.params.items() if all(each.params.get(name) == value for each in others)},
+        first.equation if all(each.equation == first.equation for each in others) else None,
+    )
+
+
+def runs_of(session: Session, state: State, versions: Members) -> list[Any]:
     return session.rows(
-        """SELECT e.recorded_at, n_predictions, note, file_name, file_hash, git_commit, git_dirty, recorded_by
+        f"""SELECT e.recorded_at, n_predictions, note, file_name, file_hash, git_commit, git_dirty, recorded_by
         FROM gof_run r JOIN gof_event e ON e.dataset_id = :dataset AND e.number = r.event
-        WHERE r.version_id = :version AND r.event <= :event ORDER BY r.event""",
+        WHERE {among("r.version_id", versions)} AND r.event <= :event ORDER BY r.event""",
         dataset=state.dataset_id,
-        version=version,
         event=state.event,
     )
 

@@ -1,0 +1,28 @@
+"""How much of some samples a part of them keeps. The floods are few of the samples, and most of the variation."""
+
+import numpy as np
+
+from gof_tracker.evaluation.arrays import Floats, Mask
+
+_VARIATION_SLACK = 0.3
+_ROUNDING = 1e-9
+
+
+def reaches(share: float, least: float) -> bool:
+    return share >= least - _ROUNDING
+
+
+def least_variation(min_coverage: float) -> float:
+    return max(0.0, min_coverage - _VARIATION_SLACK)
+
+
+def variation_shares(observed: Floats, whole: Mask) -> Floats:
+    """Each sample's share of the whole's sum of squares about its mean: 0 outside it, and equal if it is constant."""
+    shares, values = np.zeros(len(observed)), observed[whole]
+    if not len(values) or values.min() == values.max():
+        shares[whole] = 1 / max(1, len(values))
+        return shares
+    values = values / np.abs(values).max()  # so that no square overflows
+    squares = (values - values.mean()) ** 2
+    shares[whole] = squares / squares.sum()
+    return shares

@@ -1,0 +1,27 @@
+"""The facts that a ranking leaves: who won or why nobody did, and how the unranked compare."""
+
+from typing import Literal, NamedTuple
+
+from gof_tracker.evaluation.entrant import Members
+
+# Why nobody can win: the entrants lie apart, on different samples; or an unranked model is better than they look.
+Obstacle = Literal["apart", "model"]
+
+
+class Verdict(NamedTuple):
+    shapers: tuple[Members, ...] = ()  # the basis is what all of these cover
+    n_dropped: int = 0
+    winner: int | None = None
+    obstacle: Obstacle | None = None
+    contested: bool = False  # some model has no ranked version, but enough pairs with its versions joined
+
+
+class Overlap(NamedTuple):
+    """An unranked entrant beside the basis, and beside the winner on the samples that both cover."""
+
+    n_in_basis: int
+    variation: float  # the share of the basis's sum of squares that it covers
+    n_shared: int
+    own_score: float | None
+    winner_score: float | None
+    beats_winner: bool

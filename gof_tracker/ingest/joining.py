@@ -1,0 +1,109 @@
+"""Which version a run goes to: one that it fits, or a new one."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gof_tracker.errors import GofError
+from gof_tracker.evaluation.arrays import Predictions, comparable, find
+from gof_tracker.evaluation.pairing import reach
+from gof_tracker.evaluation.params import differing_params, same_params
+from gof_tracker.ingest.writer import Writer
+from gof_tracker.storage import series, versions
+from gof_tracker.storage.versions import Definition, Version
+from gof_tracker.words import counted
+
+_NAMED_PARAMS = 3
+
+
+@dataclass(frozen=True)
+class Run:
+    model: str
+    version: str | None
+    params: dict[str, str]
+    equation: str | None
+    details: dict[str, Any]  # the note and the provenance
+    replace: bool
+
+    @property
+    def corrects(self) -> bool:
+        """Whether it may change what is stored. An empty prediction or param then removes the stored one."""
+        return self.replace and self.version is not None
+
+    def params_after(self, stored: dict[str, str]) -> dict[str, str]:
+        removed = {name for name, value in self.params.items() if not value and self.corrects}
+        return {name: value for name, value in (stored | self.params).items() if name not in removed}
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A run beside a stored version."""
+
+    version: Version
+    definition: Definition  # the version's, if it takes the run
+    held: Predictions  # the version's, around the run
+    news: Predictions  # what the run adds, changes or withdraws
+    objection: str | None  # what the run contradicts
+
+
+def choose_version(writer: Writer, run: Run, delivered: Predictions) -> Fit | str | None:
+    """The version that takes the run; or, if it starts one, why it joins none of those that there are."""
+    session, state = writer.session, writer.state
+    newest = versions.find_version(session, state, run.model, run.version)
+    if newest is None:
+        return None
+    if run.version is not None:
+        fit = _fit(writer, run, newest, delivered)
+        if fit.objection and not run.replace:
+            raise GofError(f"{newest.label} {fit.objection}. Use --replace to change it, or give another --version.")
+        return fit
+    alike = versions.find_by_params(session, state, run.model, run.params) if run.params else newest
+    if alike is None:
+        return _unlike(writer, run, newest)
+    fit = _fit(writer, run, alike, delivered)
+    if fit.objection:
+        return f"{alike.label} {fit.objection}"
+    if alike != newest and not len(fit.news):  # going back to earlier params is a step in the model's history
+        return f"it adds nothing to {alike.label}, and {_unlike(writer, run, newest)}"
+    return fit
+
+
+def _unlike(writer: Writer, run: Run, version: Version) -> str:
+    return f"{version.label} {_other_params(_definition(writer, version).params, run.params)}"
+
+
+def _definition(writer: Writer, version: Version) -> Definition:
+    return versions.definitions(writer.session, writer.state, [version.id])[version.id]
+
+
+def _fit(writer: Writer, run: Run, version: Version, delivered: Predictions) -> Fit:
+    window = series.window_of(delivered, 2 * reach(writer.state.settings))
+    held = series.predictions_at(writer.session, writer.state, version.id, window)
+    known, at = find(*comparable(delivered, held))
+    differs = np.zeros(len(delivered), bool)
+    differs[known] = delivered.value[known] != held.value[at]
+    news = delivered[differs | (~known & ~np.isnan(delivered.value))]
+
+    params, equation = _definition(writer, version)
+    objections = []
+    if not same_params(params, after := run.params_after(params)):
+        objections.append(_other_params(params, after))
+        params = after
+    if run.equation is not None and run.equation.replace(" ", "") != (equation or "").replace(" ", ""):
+        objections.append("has another equation")
+        equation = run.equation
+    if differs.any():
+        objections.append(f"has other values for {counted(int(differs.sum()), 'prediction')}")
+        equation = run.equation  # the stored one no longer gives them
+    return Fit(version, Definition(params, equation), held, news, next(iter(objections), None))
+
+
+def _other_params(stored: dict[str, str], given: dict[str, str]) -> str:
+    def spelled(params: dict[str, str], name: str) -> str:
+        return f"{name}={params[name][:40]}" if name in params else f"no {name}"
+
+    names = differing_params(stored, given)
+    ours, theirs = (", ".join(spelled(params, name) for name in names[:_NAMED_PARAMS]) for params in (stored, given))
+    more = f", and {len(names) - _NAMED_PARAMS:,} more differ" if len(names) > _NAMED_PARAMS else ""
+    return f"has other params ({ours}, where this run has {theirs}{more})"

@@ -1,0 +1,59 @@
+"""Samples that stand for a whole day or month do not pair with finer predictions until --match says how."""
+
+import shlex
+
+from gof_tracker.errors import GofError
+from gof_tracker.evaluation.arrays import Keys
+from gof_tracker.evaluation.calendar import at_month_edge
+from gof_tracker.evaluation.pairing import look_monthly, reach, several_in_a_period
+from gof_tracker.evaluation.settings import Settings
+from gof_tracker.ingest.writer import Writer
+from gof_tracker.storage import series
+from gof_tracker.storage.session import Session
+from gof_tracker.storage.state import State
+
+CLASHES = {
+    "monthly": "The samples all fall on a month's first day, or all on its last, and there are several predictions"
+    " a month.",
+    "daily": "The samples have bare dates, and there are several predictions a day.",
+}
+_CHOICES = {
+    "monthly": "--match monthly (the month's mean), --match daily (that day's mean) or --match exact",
+    "daily": "--match daily (the day's mean) or --match exact (midnight)",
+}
+
+
+def require_chosen_match(writer: Writer, written: Keys, version: int | None = None) -> None:
+    """After some samples, or some predictions of a version, have been written."""
+    if match := unchosen_match(writer.session, writer.state, series.window_of(written), version):
+        name = shlex.quote(writer.state.name)
+        how = f"`gof configure {name}`; add-samples takes --match too"
+        if writer.is_first:
+            how = f"`gof add-samples {name} FILE`, and then record the predictions"
+        raise GofError(f"{CLASHES[match]} Say how they pair: give {_CHOICES[match]} to {how}.")
+
+
+def unchosen_match(session: Session, state: State, window: series.Window, version: int | None = None) -> str | None:
+    """The --match that the samples and predictions around the window seem to call for."""
+    revision, tz = state.revision, state.settings.tz
+    if not revision.keyed_by_time or state.settings.match is not None:
+        return None
+    if revision.n_samples > 1 and at_month_edge(series.latest_samples(session, state).slot, tz):
+        samples = series.samples_at(session, state)
+        if look_monthly(samples, tz, revision.whole_days) and _several(session, state, samples, version, "monthly"):
+            return "monthly"
+    if revision.whole_days:
+        margin = reach(Settings("daily"))
+        samples = series.samples_at(session, state, (window[0] - margin, window[1] + margin))
+        if len(samples) and _several(session, state, samples, version, "daily"):
+            return "daily"
+    return None
+
+
+def _several(session: Session, state: State, samples: Keys, version: int | None, match: str) -> bool:
+    around = series.window_of(samples, reach(Settings(match)))
+    versions = series.versions_within(session, state, around) if version is None else [version]
+    return any(
+        several_in_a_period(samples, series.predictions_at(session, state, id, around), match, state.settings.tz)
+        for id in versions
+    )

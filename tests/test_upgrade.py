@@ -1,0 +1,86 @@
+"""A database of schema 0001, on both kinds: nothing is lost, and its rankings follow today's rules."""
+
+import sqlite3
+import uuid
+from contextlib import closing
+
+import psycopg
+import pytest
+
+from gof_tracker.storage import migrate
+from gof_tracker.storage.schema import metadata
+from tests.frozen import FROZEN
+from tests.helpers import alembic, by_id, column, directly, refused
+
+
+def restore(db, rows):
+    """Schema 0001 by its own migration, with the rows of a SQLite dump."""
+    assert alembic("upgrade", "0001").returncode == 0
+    with closing(sqlite3.connect(":memory:")) as dump:
+        dump.executescript((FROZEN / "0001.sql").read_text())
+        if rows != "0001.sql":
+            dump.executescript(
+                "".join(f"DELETE FROM {name};" for name in metadata.tables) + (FROZEN / rows).read_text()
+            )
+        if not db.startswith("postgresql"):
+            with closing(sqlite3.connect(db)) as target:
+                dump.backup(target)
+            return
+        with psycopg.connect(db) as target:
+            for table in metadata.sorted_tables:
+                with target.cursor().copy(f"COPY {table.name} FROM STDIN") as copy:
+                    for row in dump.execute(f"SELECT * FROM {table.name}"):
+                        copy.write_row(row)
+            for name in ("gof_dataset", "gof_version"):
+                target.execute(f"SELECT setval('{name}_id_seq', max(id)) FROM {name}")
+
+
+def views(db, names):
+    return {name: sorted(map(repr, directly(db, f"SELECT * FROM {name}"))) for name in names}
+
+
+@pytest.mark.parametrize("by_alembic", [False, True])
+def test_every_view_keeps_its_rows_and_users_keep_their_views(tracker, db, by_alembic):
+    restore(db, "0001.sql")
+    directly(db, "CREATE VIEW mine AS SELECT l.model, l.note, p.error FROM leaderboard l JOIN pairs p USING (model)")
+    before = views(db, [*migrate.VIEWS, "mine"])
+    with refused("gof upgrade"):
+        tracker.best("river")
+    if by_alembic:
+        assert alembic("upgrade", "head").returncode == 0
+    else:
+        assert "from schema 0001 to 0002" in tracker.upgrade().outcome
+    assert (views(db, before), all(before.values())) == (before, True)
+    checked = alembic("check")
+    assert checked.returncode == 0, checked.stdout + checked.stderr
+    tracker.record("houses", by_id("predicted", a=1), model="ridge", params={"alpha": 9})
+    params = {"alpha": 0.5, "solver": "svd"}
+    assert tracker.record("houses", by_id("predicted", b=1), model="ridge", params=params).version == "1"
+    assert not tracker.verify()
+    with pytest.raises((sqlite3.IntegrityError, psycopg.IntegrityError)):
+        directly(db, "UPDATE gof_revision SET min_coverage = 2")
+
+
+def test_rankings_are_made_again_and_snapshots_stay(tracker, db, gof):
+    restore(db, "misjudged.rows")
+    history = views(db, ["history"])
+    assert directly(db, "SELECT version FROM leaderboard WHERE dataset = 'weekly'") == [("1",)]
+    assert "`gof configure monthly --match monthly`" in gof("upgrade").err
+    assert directly(db, "SELECT version FROM leaderboard WHERE dataset = 'weekly'") == []
+    assert column(tracker.timeline("weekly"), "model") == ["m", None]
+    assert (views(db, ["history"]), list(tracker.verify())) == (history, [])
+    tracker.configure("monthly", match="monthly")
+    assert tracker.best("monthly").rmse == 0
+
+
+def test_a_reader_keeps_its_grants(postgres, monkeypatch, gof):
+    monkeypatch.setenv("GOF_DB", postgres)
+    restore(postgres, "0001.sql")
+    reader = f"reader_{uuid.uuid4().hex}"
+    directly(postgres, f"CREATE ROLE {reader}; GRANT SELECT ON ALL TABLES IN SCHEMA public TO {reader}")
+    try:
+        assert gof("upgrade").status == 0
+        for line in ("best river", "verify", "sql 'SELECT * FROM leaderboard'"):
+            assert gof(f"{line} --db {postgres}?options=-crole%3D{reader}").status == 0
+    finally:
+        directly(postgres, f"DROP OWNED BY {reader}; DROP ROLE {reader}")
