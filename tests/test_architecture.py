@@ -21,7 +21,7 @@ MAY_IMPORT = {
 
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_a_package_imports_only_what_lies_below_it(package):
-    source = "".join(path.read_text("utf-8") for path in (ROOT / "gof_tracker" / package).glob("*.py"))
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "gof_tracker" / package).rglob("*.py"))
     imported = set(re.findall(r"from gof_tracker\.(\w+)", source)) & {*MAY_IMPORT, "cli", "tracker"}
     assert imported - {package} == MAY_IMPORT[package]
     assert ("sqlalchemy" in source) == (package == "storage")

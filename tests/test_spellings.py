@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from gof_tracker import GofError
 from gof_tracker.clock import micros
+from gof_tracker.reading.cells.numbers import Numbers
+from gof_tracker.reading.cells.times import read_times
 from gof_tracker.reading.equation import Equation
-from gof_tracker.reading.numbers import Numbers
 from gof_tracker.reading.table import Table
-from gof_tracker.reading.times import read_times
 from tests.helpers import refused
 
 

@@ -16,6 +16,7 @@ from gof_tracker.ingest.sites import site_codes
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.ingest.zones import placed
 from gof_tracker.notices import log
+from gof_tracker.reading.cells.labels import attribute_text
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.reading.laboratory import same_unit
 from gof_tracker.reading.table import first

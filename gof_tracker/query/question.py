@@ -159,7 +159,7 @@ def _site_codes(session: Session, state: State, sites: list[object]) -> tuple[in
         return ()
     import pyarrow as pa
 
-    from gof_tracker.reading.labels import site_names
+    from gof_tracker.reading.cells.labels import site_names
     from gof_tracker.storage.labels import SITES
 
     known = {

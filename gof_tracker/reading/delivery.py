@@ -14,13 +14,13 @@ from gof_tracker.evaluation.arrays import Floats, Ints
 from gof_tracker.notices import log, working
 from gof_tracker.options import Predicting, assignments, one_of, several
 from gof_tracker.reading import frames, laboratory, rows
+from gof_tracker.reading.cells.labels import read_attributes, read_ids, read_labels, site_names
+from gof_tracker.reading.cells.numbers import Numbers
+from gof_tracker.reading.cells.times import Times, read_times
 from gof_tracker.reading.equation import Equation
-from gof_tracker.reading.labels import read_attributes, read_ids, read_labels, site_names
-from gof_tracker.reading.numbers import Numbers
-from gof_tracker.reading.roles import Purpose, Roles, assign_roles
-from gof_tracker.reading.source import read_file
+from gof_tracker.reading.formats.files import read_file
+from gof_tracker.reading.roles.assign import Purpose, Roles, assign_roles
 from gof_tracker.reading.table import Table, whole
-from gof_tracker.reading.times import Times, read_times
 
 _KEY_ARRAYS = {"ids": "id", "sites": "site", "times": "time"}
 

@@ -7,8 +7,8 @@ import pyarrow.compute as pc
 
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import ABOVE, BELOW, Floats, Ints, Mask
+from gof_tracker.reading.cells.numbers import Numbers, looks_numeric
 from gof_tracker.reading.names import bracketed, role_of, unit_in
-from gof_tracker.reading.numbers import Numbers, looks_numeric
 from gof_tracker.reading.table import MISSING, Column, Table, distinct, is_text
 from gof_tracker.words import listing
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Floats, Mask
 from gof_tracker.options import Assignments, assignments, several
-from gof_tracker.reading.labels import site_names
+from gof_tracker.reading.cells.labels import site_names
 from gof_tracker.reading.table import Table, blanks, cell_text, distinct, is_text
 from gof_tracker.words import listing
 

@@ -9,7 +9,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from gof_tracker import limits
 from gof_tracker.errors import GofError, unknown
-from gof_tracker.reading.grid import HEAD, find_header, no_header, table_from_rows
+from gof_tracker.reading.formats.grid import HEAD, find_header, no_header, table_from_rows
 from gof_tracker.reading.table import Table
 from gof_tracker.words import listing
 

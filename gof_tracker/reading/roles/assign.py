@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 from gof_tracker.errors import GofError
 from gof_tracker.notices import log
 from gof_tracker.options import Predicting, assignments, several
+from gof_tracker.reading.cells.numbers import looks_numeric
+from gof_tracker.reading.cells.times import holds_clock_times, holds_dates, is_all_midnight
 from gof_tracker.reading.laboratory import holds_signs
 from gof_tracker.reading.names import is_remark_of, plain, role_of
-from gof_tracker.reading.numbers import looks_numeric
 from gof_tracker.reading.table import Column, Table, texts
-from gof_tracker.reading.times import holds_clock_times, holds_dates, is_all_midnight
 from gof_tracker.words import listing
 
 Purpose = Literal["samples", "run", "score"]

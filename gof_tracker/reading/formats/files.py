@@ -20,8 +20,8 @@ from gof_tracker import limits
 from gof_tracker.errors import GofError
 from gof_tracker.memory import lent
 from gof_tracker.options import Reading
-from gof_tracker.reading.delimited import read_delimited
-from gof_tracker.reading.records import read_json
+from gof_tracker.reading.formats.delimited import read_delimited
+from gof_tracker.reading.formats.records import read_json
 from gof_tracker.reading.table import Table
 
 _CHUNK = 1 << 27
@@ -82,7 +82,7 @@ def _parse(name: str, data: bytes, options: Reading, named: Collection[str], as_
     if data.startswith(b"PAR1"):
         return _read_parquet(name, data)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from gof_tracker.reading.excel import read_excel
+        from gof_tracker.reading.formats.excel import read_excel
 
         return read_excel(name, data, options.get("sheet"), named)
     if encoding := options.get("encoding"):
@@ -98,7 +98,7 @@ def _parse(name: str, data: bytes, options: Reading, named: Collection[str], as_
 def _read_parquet(name: str, data: bytes) -> Table:
     import pyarrow.parquet
 
-    from gof_tracker.reading.frames import from_arrow
+    from gof_tracker.reading.formats.frames import from_arrow
 
     try:
         about = pyarrow.parquet.read_metadata(pa.BufferReader(data))

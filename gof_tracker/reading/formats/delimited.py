@@ -13,7 +13,7 @@ import pyarrow.csv
 from gof_tracker import limits
 from gof_tracker.errors import GofError
 from gof_tracker.memory import lent
-from gof_tracker.reading.grid import HEAD, Header, find_header, no_header, table_from_rows
+from gof_tracker.reading.formats.grid import HEAD, Header, find_header, no_header, table_from_rows
 from gof_tracker.reading.names import role_of
 from gof_tracker.reading.table import Table
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from gof_tracker.errors import GofError
-from gof_tracker.reading.records import table_from_records
+from gof_tracker.reading.formats.records import table_from_records
 from gof_tracker.reading.table import UNNAMED, Column, Table, column_names, column_of
 
 IN_MEMORY = "the input"
