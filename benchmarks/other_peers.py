@@ -22,7 +22,7 @@ from gof_tracker.evaluation.pairing import pair
 from gof_tracker.evaluation.settings import Settings
 from gof_tracker.evaluation.significance import design_of
 from gof_tracker.evaluation.statistics import STATISTICS, all_statistics
-from gof_tracker.reading.delivery import read
+from gof_tracker.reading.steps import read
 
 
 def reading():

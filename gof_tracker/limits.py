@@ -30,3 +30,7 @@ def checked_name(name: object, what: str) -> str:
     if name is None or not str(name).strip():
         raise GofError(f"The {what} is empty. Give it a name.")
     return checked_text(str(name).strip(), what, NAME_LENGTH)
+
+
+def check_input_size(size: int, name: str) -> None:
+    at_most(size, INPUT_BYTES, f"The unpacked size of {name} in bytes", "Deliver it in parts.")

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from gof_tracker.clock import When
 from gof_tracker.errors import GofError, unknown
 
 Names = str | Sequence[str]
 Assignments = Mapping[str, Any] | Names
+Purpose = Literal["samples", "run", "score"]  # what an input is read for
 
 
 class Reading(TypedDict, total=False):
@@ -31,6 +32,10 @@ class Reading(TypedDict, total=False):
     decimal: str | None
     sheet: str | None
     encoding: str | None
+    names: Names | None
+    skip: int | None
+    site_columns: bool
+    exclude: Names | None
 
 
 class Predicting(Reading, total=False):
@@ -39,7 +44,6 @@ class Predicting(Reading, total=False):
     predicted: Any
     equation: str | None
     wide: bool
-    exclude: Names | None
     ignore_observed: bool
     tz: str | None
 

@@ -41,12 +41,14 @@ T = TypeVar("T")
 def score(data: Any = None, *, censored: str = "exclude", **options: Unpack[Predicting]) -> r.Score:
     """The statistics of a file or table, or of `observed=` and `predicted=` arrays. Uses no database."""
     from gof_tracker.evaluation.settings import CENSORINGS
+    from gof_tracker.ingest.fitting import fitted_for_score
     from gof_tracker.ingest.score import score_delivery
-    from gof_tracker.reading.delivery import read
+    from gof_tracker.reading.steps import read
 
     check_keywords(options, Predicting)
     tz = clock.zone_name(zone) if (zone := options.get("tz")) else None
-    return score_delivery(read(data, options, "score"), one_of(censored, CENSORINGS, "--censored"), tz)
+    delivery = fitted_for_score(read(data, options, "score"))
+    return score_delivery(delivery, one_of(censored, CENSORINGS, "--censored"), tz)
 
 
 class Tracker:
@@ -87,7 +89,7 @@ class Tracker:
         at: When | None = None,
         **options: Unpack[Sampling],
     ) -> r.SamplesAdded:
-        """Add samples from a path, array, Series or table, and re-score the versions whose pairs change."""
+        """Add samples from one or more paths, an array or a table, and re-score the versions whose pairs change."""
         from gof_tracker.ingest.commands import add_samples
 
         check_keywords(options, Sampling)

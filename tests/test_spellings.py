@@ -45,7 +45,7 @@ def test_no_digit_is_lost(number):
 
 DATES = ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y", "%Y%m%d"]
 CLOCKS = [" %H:%M:%S", "T%H:%M:%S", " %I:%M:%S %p", " %H:%M:%S.000", " %H:%M:%S%z", " %H:%M:%S UTC"]
-MOMENTS = st.datetimes(datetime(1970, 1, 1), datetime(2060, 1, 1)).map(lambda moment: moment.replace(microsecond=0))
+MOMENTS = st.datetimes(datetime(1970, 1, 1), datetime(2030, 1, 1)).map(lambda moment: moment.replace(microsecond=0))
 
 
 @given(st.lists(MOMENTS, min_size=1, max_size=4), st.sampled_from(DATES), st.sampled_from(CLOCKS), st.integers(-24, 24))

@@ -24,9 +24,9 @@ def _group(panel: str | None, *options: tuple[Any, str, str | None, str]) -> Gro
 
 
 Dataset = Annotated[str, typer.Argument(metavar="DATASET", help="The dataset's name.")]
-File = Annotated[
-    str, typer.Argument(metavar="FILE", help="CSV, TSV, RDB, Excel, Parquet or JSON; - for standard input.")
-]
+_FORMATS = "CSV, TSV, RDB, Excel, Parquet, NetCDF or JSON; a folder of Parquet parts; - for standard input."
+File = Annotated[str, typer.Argument(metavar="FILE", help=_FORMATS)]
+Files = Annotated[list[str], typer.Argument(metavar="FILE...", help=f"{_FORMATS} Several are one write.")]
 Version = Annotated[
     str, typer.Argument(metavar="VERSION", help="ridge@3, ridge (its newest), @best, or an alias such as @production.")
 ]
@@ -45,19 +45,26 @@ READING = _group(
     "Reading the file",
     (list[str], "--id", "COL", "The id column; repeat it for a compound id. `none` switches a role off."),
     (str, "--site", "COL", "The site column."),
-    (list[str], "--time", "COL", "The time column; repeat it for a date and a clock time."),
+    (list[str], "--time", "COL", "The time column; repeat it for a date and a clock time, or other parts."),
     (str, "--observed", "COL", "The column of observed values."),
     (str, "--remark", "COL", "The column that marks censored values."),
-    (list[str], "--where", "COL=VALUE", "Keep only matching rows."),
+    (list[str], "--where", "COL=VALUE", "Keep only matching rows; COL!=VALUE leaves them out."),
     (list[str], "--set", "COL=VALUE", "Supply a column, such as site=04024000."),
     (list[str], "--missing", "VALUE", "A code for a missing value; `none` if -999 and the like are real."),
     (str, "--duplicates", "HOW", "For repeated keys: mean, or for samples keep (replicates)."),
     (bool, "--day-first/--month-first", None, "How to read a date such as 01/02/2024."),
     (str, "--decimal", "MARK", "The decimal mark, . or , where a value such as 1,234 could be either."),
+    (str, "--names", "A,B,C", "The columns' names, for a file that has no header."),
+    (int, "--skip", "N", "Drop the first N lines."),
     (str, "--sheet", "NAME", "The worksheet of an Excel file."),
     (str, "--encoding", "NAME", "The text encoding, if not UTF-8."),
 )
-KEEP = _group("Reading the file", (list[str], "--keep", "COL", "Store a column with the samples, to use with --by."))
+STORING = _group(
+    "Reading the file",
+    (list[str], "--keep", "COL", "Store a column with the samples, to use with --by."),
+    (bool, "--site-columns", None, "Each numeric column holds the values of one site, and has its name."),
+    (list[str], "--exclude", "GLOB", "Columns that --site-columns or --wide leaves out."),
+)
 PREDICTING = _group(
     "Predictions",
     (list[str], "--predicted", "COL", "The column of predictions; in `record`, repeat it for several models."),
@@ -67,7 +74,6 @@ PREDICTING = _group(
 WIDE = _group(
     "Predictions",
     (bool, "--wide", None, "Take every other numeric column as a model."),
-    (list[str], "--exclude", "GLOB", "Columns that --wide leaves out."),
     (bool, "--ignore-observed", None, "Do not add or check samples from the file's observed column."),
 )
 CENSORED = _group("Settings", (str, "--censored", "HOW", "Censored samples: exclude (default), limit or half."))

@@ -1,5 +1,6 @@
 """The commands that take files and settings in."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -7,6 +8,7 @@ from typer import Option
 from gof_tracker import tracker as api
 from gof_tracker.cli import options as o
 from gof_tracker.cli.registry import command
+from gof_tracker.errors import GofError
 from gof_tracker.output import details, rankings
 from gof_tracker.output.destination import Destination
 from gof_tracker.records import Recorded, Score
@@ -29,20 +31,26 @@ def score(
 
 
 @command(
-    PANEL, "gof add-samples ssc lab.csv --tolerance 30min --unit mg/L", o.READING, o.KEEP, o.SETTINGS, o.AT, o.SCHEDULER
+    PANEL,
+    "gof add-samples ssc lab.csv --tolerance 30min --unit mg/L",
+    o.READING,
+    o.STORING,
+    o.SETTINGS,
+    o.AT,
+    o.SCHEDULER,
 )
 def add_samples(
     tracker: Tracker,
     out: Destination,
     dataset: o.Dataset,
-    file: o.File,
+    files: o.Files,
     replace: Annotated[
         bool, Option("--replace", help="Let new values replace stored ones, and empty ones withdraw them.")
     ] = False,
     **options: Any,
 ) -> None:
     """Add samples, and re-score the versions whose pairs change."""
-    added = tracker.add_samples(dataset, file, replace=replace, **options)
+    added = tracker.add_samples(dataset, _paths(files), replace=replace, **options)
     out.one(added, details.added_page(added))
 
 
@@ -50,7 +58,7 @@ def add_samples(
     PANEL,
     "gof record houses predictions.csv --model ridge --param alpha=1",
     o.READING,
-    o.KEEP,
+    o.STORING,
     o.PREDICTING,
     o.WIDE,
     o.AT,
@@ -60,7 +68,7 @@ def record(
     tracker: Tracker,
     out: Destination,
     dataset: o.Dataset,
-    file: o.File,
+    files: o.Files,
     model: Annotated[
         str | None, Option("--model", metavar="NAME", help="The model. Without it, each predicted column is one.")
     ] = None,
@@ -77,9 +85,9 @@ def record(
     """Store a run of predictions and its snapshot. An observed column adds samples too."""
     options |= {"version": version, "params": param, "note": note, "replace": replace}
     if model is None and ("predicted" in options or "wide" in options):
-        runs = tracker.record_many(dataset, file, **options)
+        runs = tracker.record_many(dataset, _paths(files), **options)
     else:
-        runs = Rows.of(Recorded, [tracker.record(dataset, file, model=model, **options)])  # type: ignore[arg-type]
+        runs = Rows.of(Recorded, [tracker.record(dataset, _paths(files), model=model, **options)])  # type: ignore[arg-type]
     out.rows(runs, rankings.recorded_page(runs))
 
 
@@ -88,3 +96,10 @@ def configure(tracker: Tracker, out: Destination, dataset: o.Dataset, **options:
     """Show a dataset's settings, or change some and re-score."""
     found = tracker.configure(dataset, **options)
     out.one(found, details.configuration_page(found))
+
+
+def _paths(files: list[str]) -> list[Path]:
+    """To the API, a list of texts such as 2023 and 2024 would be values."""
+    if not all(files):
+        raise GofError("A file's name is empty. Check the command.")
+    return list(map(Path, files))

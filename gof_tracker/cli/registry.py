@@ -12,6 +12,7 @@ from typer.core import TyperCommand, TyperOption
 
 from gof_tracker.cli.options import DATABASE, OUTPUT, Group
 from gof_tracker.errors import GofError
+from gof_tracker.options import several
 from gof_tracker.output.destination import Destination
 from gof_tracker.tracker import Tracker
 
@@ -36,7 +37,8 @@ class Command:
             given = {name: value for name, value in typed.items() if value is not None and value != []}
             with ExitStack() as stack:
                 if "out" in own:
-                    given["out"] = Destination(given.pop("format", None), given.pop("output", None), given.get("file"))
+                    inputs = several(given.get("files", given.get("file")))
+                    given["out"] = Destination(given.pop("format", None), given.pop("output", None), inputs)
                 if "tracker" in own:
                     tracker = Tracker(given.pop("db", None), scheduler=given.pop("scheduler", None))
                     given["tracker"] = stack.enter_context(tracker)

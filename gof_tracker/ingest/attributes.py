@@ -13,8 +13,8 @@ from gof_tracker.ingest.located import Located
 from gof_tracker.ingest.revising import revise
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.notices import log
+from gof_tracker.reading.cells.labels import attribute_text
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.reading.labels import attribute_text
 from gof_tracker.storage import series
 from gof_tracker.storage.labels import ATTRIBUTES
 from gof_tracker.words import counted, listing

@@ -9,6 +9,7 @@ from gof_tracker import clock, limits
 from gof_tracker.evaluation.arrays import Predictions, current_predictions
 from gof_tracker.ingest import settings as configuration
 from gof_tracker.ingest.attributes import keep_attributes
+from gof_tracker.ingest.fitting import fitted
 from gof_tracker.ingest.joining import Run
 from gof_tracker.ingest.keys import locate
 from gof_tracker.ingest.located import Located
@@ -21,7 +22,8 @@ from gof_tracker.ingest.samples import require_same_times, require_same_unit, st
 from gof_tracker.ingest.writer import Writer, write_or_create, writing
 from gof_tracker.notices import log, progress
 from gof_tracker.options import Assignments, Configuring, Predicting, Sampling
-from gof_tracker.reading.delivery import Delivery, read
+from gof_tracker.reading.delivery import Delivery
+from gof_tracker.reading.steps import read
 from gof_tracker.records import Recorded, SamplesAdded
 from gof_tracker.storage.database import Database
 from gof_tracker.storage.state import State
@@ -45,8 +47,9 @@ def add_samples(
 
 
 def _store_samples(writer: Writer, delivery: Delivery, replace_stored: bool, options: Configuring) -> SamplesAdded:
-    assert delivery.observed is not None
     settings = configuration.changed_settings(writer.state.revision, options)
+    delivery = fitted(delivery, replace(writer.state.revision, settings=settings))
+    assert delivery.observed is not None
     if writer.state.revision.n_samples:  # --unit labels these samples; `configure` relabels stored ones
         require_same_unit(replace(delivery, unit=settings.unit), writer.state.revision)
     rescored = 0
@@ -98,6 +101,7 @@ def record(
 
 
 def _store_runs(writer: Writer, delivery: Delivery, runs: dict[str, Run], tz: str | None) -> list[Recorded]:
+    delivery = fitted(delivery, writer.state.revision)
     require_same_unit(delivery, writer.state.revision)
     located = locate(writer.session, writer.state, delivery, tz)
     if delivery.observed is not None:

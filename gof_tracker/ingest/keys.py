@@ -15,8 +15,9 @@ from gof_tracker.ingest.settings import options_to_pair_by_time
 from gof_tracker.ingest.sites import site_codes
 from gof_tracker.ingest.zones import placed
 from gof_tracker.memory import release_after
+from gof_tracker.reading.cells.columns import mask_of
+from gof_tracker.reading.cells.labels import holds_times, with_times_alike
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.reading.table import mask_of
 from gof_tracker.storage.labels import IDS
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State
@@ -50,7 +51,7 @@ def _or_by_position(state: State, delivery: Delivery, option: str) -> str:
 
 def _by_id(session: Session, state: State, delivery: Delivery, ids: pa.Array) -> Located:
     has_key, revision = mask_of(ids.is_valid()), state.revision
-    slot, keyed_by = _id_codes(session, state, ids), "id"
+    slot, keyed_by = _id_codes(session, state, _as_stored(session, state, ids)), "id"
     if revision.keyed_by == "position":
         beyond = (slot[has_key] < 0) | (slot[has_key] >= revision.n_positions)
         # Labels from another numbering would pair some rows wrongly and leave the rest.
@@ -63,6 +64,15 @@ def _by_id(session: Session, state: State, delivery: Delivery, ids: pa.Array) ->
             )
         keyed_by = "id" if beyond.any() else "position"
     return Located(Keys(np.zeros(len(slot), np.int64), slot), has_key, replace(revision, keyed_by=keyed_by))
+
+
+def _as_stored(session: Session, state: State, ids: pa.Array) -> pa.Array:
+    """A stored id keeps the spelling of a time in it."""
+    if not holds_times(ids):
+        return ids
+    stored = IDS.texts(session, state.dataset_id)
+    alike = with_times_alike(stored)
+    return ids if alike is stored else pc.coalesce(stored.take(pc.index_in(ids, alike)), ids)
 
 
 def _id_codes(session: Session, state: State, ids: pa.Array) -> Ints:

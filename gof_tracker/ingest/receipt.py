@@ -12,8 +12,8 @@ from gof_tracker.evaluation.pairing import pair
 from gof_tracker.ingest.located import Located
 from gof_tracker.ingest.runs import Stored
 from gof_tracker.ingest.writer import Writer
+from gof_tracker.reading.cells.columns import first
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.reading.table import first
 from gof_tracker.records import Account, Recorded
 from gof_tracker.storage import series
 from gof_tracker.words import counted

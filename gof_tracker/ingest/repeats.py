@@ -8,8 +8,8 @@ from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Floats, Ints, Keys, Mask, ascending, comparable, run_starts
 from gof_tracker.ingest.repeat_advice import repeated_key
 from gof_tracker.ingest.zones import placed
+from gof_tracker.reading.cells.columns import first, mask_of
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.reading.table import first, mask_of
 from gof_tracker.storage.state import Revision
 
 Rows = Ints | slice

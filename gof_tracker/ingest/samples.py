@@ -16,10 +16,9 @@ from gof_tracker.ingest.sites import site_codes
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.ingest.zones import placed
 from gof_tracker.notices import log
-from gof_tracker.reading.cells.labels import attribute_text
+from gof_tracker.reading.cells.columns import first
+from gof_tracker.reading.cells.units import same_unit
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.reading.laboratory import same_unit
-from gof_tracker.reading.table import first
 from gof_tracker.storage import series
 from gof_tracker.storage.state import Revision
 from gof_tracker.words import counted
@@ -138,6 +137,9 @@ def _merged(writer: Writer, delivery: Delivery, new: Samples, old: Samples) -> t
             raise other_attributes(delivery, new.number[conflicts])
         agree = np.isclose(new.observed, old.observed, rtol=_FLOAT32_COPY, atol=0) & (new.censored == old.censored)
         return replace(old, attributes=attributes), ~agree
+    # Libraries differ in the last bit of a decimal's float, which is no correction.
+    same = np.nextafter(new.observed, old.observed) == old.observed
+    new = replace(new, observed=np.where(same, old.observed, new.observed))
     conflicts |= moved | (new.observed != old.observed) | (new.censored != old.censored)
     conflicts |= (new.site != old.site) & (new.site != 0) & (old.site != 0)
     site, time = (np.where(new.site == 0, old.site, new.site), np.where(new.time == NO_TIME, old.time, new.time))

@@ -5,8 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gof_tracker.evaluation.arrays import Ints
+from gof_tracker.reading.cells.columns import first
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.reading.table import first
 from gof_tracker.storage.labels import SITES
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State

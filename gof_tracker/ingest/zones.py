@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Ints
+from gof_tracker.reading.cells.columns import first
 from gof_tracker.reading.cells.times import Times
-from gof_tracker.reading.table import first
 from gof_tracker.storage.state import Revision
 
 

@@ -34,14 +34,14 @@ _EXTENSIONS = {
 class Destination:
     """Checked when it is made, so that a bad one stops a command before it writes."""
 
-    def __init__(self, format: str | None, path: Path | None, source: str | None = None) -> None:
+    def __init__(self, format: str | None, path: Path | None, inputs: Sequence[str] = ()) -> None:
         self.path = path
         self.format = "table" if format is None else one_of(format, FORMATS, "--format")
         if path is not None:
             by_extension = _EXTENSIONS[kind_of(path, _EXTENSIONS)]
             if format is not None and self.format != by_extension:
                 raise GofError(f"--format {format} does not fit -o {path}. Give only one of them.")
-            if source and path.exists() and os.path.exists(source) and path.samefile(source):
+            if path.exists() and any(os.path.exists(source) and path.samefile(source) for source in inputs):
                 raise GofError(f"-o {path} would overwrite the input. Name another file.")
             self.format = by_extension
         self.width = shutil.get_terminal_size().columns if path is None else 100

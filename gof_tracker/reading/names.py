@@ -1,6 +1,7 @@
 """The usual names of columns."""
 
 import re
+from functools import lru_cache
 
 _USUAL = {
     "id": "id sample_id sample_no sample_number row_id record_id uid",
@@ -14,32 +15,74 @@ _USUAL = {
     "predicted": "predicted pred preds prediction predictions predicted_value y_pred y_hat sim simulated simulation"
     " forecast modeled modelled fitted",
     "result": "ResultMeasureValue Result_Measure result_va",
-    "remark": "remark remarks rmk remark_cd remarkCode qualifier censored ResultDetectionConditionText"
+    "remark": "remark remarks rmk remark_cd remarkCode qualifier qualifiers censored ResultDetectionConditionText"
     " Result_ResultDetectionCondition",
-    "limit": "DetectionQuantitationLimitMeasure/MeasureValue DetectionLimit_MeasureA",
+    "portal_qualifier": "MeasureQualifierCode Result_MeasureQualifierCode",
+    "limit": "DetectionQuantitationLimitMeasure/MeasureValue DetectionLimit_MeasureA rpt_lev_va detection_limit"
+    " reporting_limit quantitation_limit method_detection_limit",
     "unit": "unit units unit_of_measure ResultMeasure/MeasureUnitCode Result_MeasureUnit",
     "limit_unit": "DetectionQuantitationLimitMeasure/MeasureUnitCode DetectionLimit_MeasureUnitA",
     "quantity": "CharacteristicName Result_Characteristic ResultSampleFractionText Result_SampleFraction"
     " MethodSpeciationName Result_MethodSpeciation parm_cd parameter_code",
+    "medium": "ActivityMediaName Activity_Media medium_cd",
+    "statistic": "StatisticalBaseCode Result_StatisticalBase statistic_id stat_cd",
+}
+# These have other uses too, so they count only where no column has a usual name. The earlier name goes first.
+_SECOND_CHOICE = {
+    "site": "location_id location item_id",
+    "time": "target_end_date value_time timestamp_start",
+    "limit": "mdl rl dl lod loq limit",
+}
+_TIME_PARTS = {
+    "year": "year yr yyyy yy y jahr",
+    "month": "month mon mnth mo mm m monat",
+    "day": "day dy dd d day_of_month tag",
+    "day_of_year": "doy jday yday day_of_year julian_day julian",
+    "hour": "hour hr hh h hhmm hour_of_day hour_ending stunde",
+    "minute": "minute min mn mi",
+    "second": "second sec ss s",
 }
 
 _BRACKETS = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
-_UNIT = re.compile(
-    r"%|°[CF]|[a-zµμ°]{1,5}[23²³]?/(100 ?)?[a-z]{1,4}[23²³]?( as \w+)?|ntu|fnu|cfs|ppm|ppb|[mck]?m|ft|[mk]?g|[kmg]?wh?",
-    re.IGNORECASE,
-)
 
 
+def without_brackets(name: str) -> str:
+    return _BRACKETS.sub("", name)
+
+
+@lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """A name without letter case, punctuation, or a note in brackets."""
-    return re.sub(r"[\W_]+", "", _BRACKETS.sub("", name).casefold())
+    return re.sub(r"[\W_]+", "", without_brackets(name).casefold())
 
 
-_ROLES = {plain(name): role for role, names in _USUAL.items() for name in names.split()}
+def _by_name(meanings: dict[str, str]) -> dict[str, str]:
+    return {plain(name): meaning for meaning, names in meanings.items() for name in names.split()}
+
+
+_ROLES, _SECOND_ROLES, _PARTS = _by_name(_USUAL), _by_name(_SECOND_CHOICE), _by_name(_TIME_PARTS)
 
 
 def role_of(name: str) -> str | None:
     return _ROLES.get(plain(name))
+
+
+def second_role_of(name: str) -> str | None:
+    return _SECOND_ROLES.get(plain(name))
+
+
+def second_choices(role: str, names: list[str]) -> list[str]:
+    """Those of the names that could have the role, the likeliest first."""
+    found = [name for name in names if second_role_of(name) == role]
+    return sorted(found, key=lambda name: list(_SECOND_ROLES).index(plain(name)))
+
+
+def time_part_of(name: str) -> str | None:
+    return _PARTS.get(plain(name))
+
+
+def hints_at_time(name: str) -> bool:
+    return bool(re.search("date|datum|day|time|yymm|hhmm|hour|clock|zeit|heure|hora", name.casefold()))
 
 
 def is_remark_of(name: str, value_column: str) -> bool:
@@ -52,9 +95,3 @@ def is_remark_of(name: str, value_column: str) -> bool:
 def bracketed(name: str) -> str:
     found = _BRACKETS.search(name)
     return found[1].strip() if found else ""
-
-
-def unit_in(text: str) -> str | None:
-    """The unit that a text such as `mg/L` or `[mg/L]` is."""
-    unit = text.strip().strip("()[]").strip()
-    return unit if _UNIT.fullmatch(unit) and unit.casefold() != "n/a" else None

@@ -2,20 +2,33 @@
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Floats, Mask
+from gof_tracker.notices import log
 from gof_tracker.options import Assignments, assignments, several
+from gof_tracker.reading.cells.columns import blanks, cell_text, distinct, is_text
 from gof_tracker.reading.cells.labels import site_names
-from gof_tracker.reading.table import Table, blanks, cell_text, distinct, is_text
+from gof_tracker.reading.table import Table
 from gof_tracker.words import listing
 
 _MOST_FOOTNOTES = 20
 _PROSE = re.compile(r"[#*]|[^\W\d]+: |([^\W\d]+ ){3}")
 _SUMMARY = re.compile(r"(grand )?totals?|sum|summe|gesamt|mean|average", re.IGNORECASE)
+
+
+class NoRows(GofError):
+    """Of several files, such a one is left out."""
+
+
+class Condition(NamedTuple):
+    column: str
+    leaves_out: bool
+    values: list[str]
 
 
 def supplied(table: Table, given: Assignments | None) -> Table:
@@ -27,17 +40,34 @@ def supplied(table: Table, given: Assignments | None) -> Table:
     return replace(table, columns=columns) if given else table
 
 
-def matching(table: Table, given: Assignments | None) -> Table:
-    """Conditions on different columns must all hold; those on one column are alternatives."""
-    wanted: dict[str, list[str]] = {}
+def conditions(table: Table, given: Assignments | None) -> list[Condition]:
+    """`COL=VALUE` and `COL!=VALUE`, with the values for one column together."""
+    found: dict[tuple[str, bool], list[str]] = {}
     for name, value in assignments(given, "--where"):
-        wanted.setdefault(table.find(name, "--where"), []).extend(map(cell_text, several(value)))
-    for name, values in wanted.items():
+        leaves_out = name.endswith("!") and name not in table.columns
+        column = table.find(name[:-1] if leaves_out else name, "--where")
+        found.setdefault((column, leaves_out), []).extend(map(cell_text, several(value)))
+    return [Condition(column, leaves_out, values) for (column, leaves_out), values in found.items()]
+
+
+def chosen_by(table: Table, given: Assignments | None) -> list[str]:
+    """The columns whose wanted values the user has listed."""
+    return [condition.column for condition in conditions(table, given) if not condition.leaves_out]
+
+
+def matching(table: Table, given: Assignments | None) -> Table:
+    """Conditions on different columns must all hold; the values for one column are alternatives."""
+    for name, leaves_out, values in conditions(table, given):
         present, which = distinct(table.columns[name])
-        chosen = np.logical_or.reduce([_same(present, value) for value in values])
-        if not chosen.any():
-            raise GofError(f"--where: no row of {table.name} has {name}={values[0]}. It has {listing(present)}.")
-        table = table.filtered(chosen[which])
+        found = np.logical_or.reduce([_same(present, value) for value in values])
+        if not found.any():
+            absent = f"--where: no row of {table.name} has {name}={values[0]}. It has {listing(present)}."
+            if not leaves_out:
+                raise NoRows(absent)
+            log.info(absent)
+        if leaves_out and found.all():
+            raise NoRows(f"--where {name}!={values[0]} leaves no row of {table.name}. Leave out fewer.")
+        table = table.filtered(~found[which] if leaves_out else found[which])
     return table
 
 

@@ -1,52 +1,31 @@
-"""One date, clock time or zone abbreviation, however it is spelled."""
+"""One date or clock time, however it is spelled."""
 
 import re
 from collections.abc import Sequence
 from datetime import date
 
-from gof_tracker.clock import HOUR, MINUTE, SECOND, fixed_offset
+from gof_tracker.clock import HOUR, MINUTE, SECOND
+from gof_tracker.reading.cells.zones import offset_of
 
 _EPOCH = date(1970, 1, 1).toordinal()
-_MONTHS = "january february march april may june july august september october november december"
+MONTHS = (
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+)
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+")
 _NUMERIC = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _CLOCK = re.compile(r"(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d+))?)?)?\s*(?:([ap])\.?m\.?)?\s*(.*)", re.IGNORECASE)
-# The codes of the USGS and the Water Quality Portal, and those of western Europe.
-_HOURS_AHEAD = {
-    **dict.fromkeys(("Z", "UTC", "GMT", "WET"), 0),
-    "NST": -3.5,
-    "NDT": -2.5,
-    "AST": -4,
-    "ADT": -3,
-    "EST": -5,
-    "EDT": -4,
-    "CST": -6,
-    "CDT": -5,
-    "MST": -7,
-    "MDT": -6,
-    "PST": -8,
-    "PDT": -7,
-    "AKST": -9,
-    "AKDT": -8,
-    "HST": -10,
-    "HAST": -10,
-    "HADT": -9,
-    "SST": -11,
-    "CHST": 10,
-    "WEST": 1,
-    "CET": 1,
-    "CEST": 2,
-    "EET": 2,
-    "EEST": 3,
-}
-
-
-def offset_of(zone: str) -> int | None:
-    """How far a zone's clock is ahead of UTC, if the zone is an abbreviation or an offset."""
-    if zone.upper() in _HOURS_AHEAD:
-        return int(_HOURS_AHEAD[zone.upper()] * HOUR)
-    offset = fixed_offset(zone)
-    return None if offset is None else int(offset.total_seconds()) * SECOND
+_YEARS_AHEAD = 5
 
 
 def day_comes_first(dates: Sequence[str]) -> bool | None:
@@ -74,7 +53,7 @@ def day_number(text: str, day_first: bool) -> int:
         return _days(year, int(month), day)
     text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text)
     words, numbers = re.findall(r"[^\W\d]+", text), re.findall(r"\d+", text)
-    months = [n for n, name in enumerate(_MONTHS.split(), 1) if len(words) == 1 and name.startswith(words[0])]
+    months = [n for n, name in enumerate(MONTHS, 1) if len(words) == 1 and name.startswith(words[0])]
     if len(months) != 1 or len(words[0]) < 3 or [len(number) for number in numbers] in ([], [1], [2]):
         raise ValueError(text)
     day, year = ["1", *numbers] if len(numbers) == 1 else numbers[::-1] if len(numbers[0]) == 4 else numbers
@@ -84,12 +63,18 @@ def day_number(text: str, day_first: bool) -> int:
 def _days(year: str, month: int, day: str) -> int:
     if len(year) not in (2, 4) or len(day) > 2:
         raise ValueError(year)
-    century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000
-    return date(century + int(year), month, int(day)).toordinal() - _EPOCH
+    return date(int(year) if len(year) == 4 else full_year(int(year)), month, int(day)).toordinal() - _EPOCH
+
+
+def full_year(two_digits: int) -> int:
+    """The latest such year that is at most five years ahead."""
+    latest = date.today().year + _YEARS_AHEAD
+    return latest - (latest - two_digits) % 100
 
 
 def clock_time(text: str) -> tuple[int, int | None]:
     """The time since midnight, and the offset if one is given. Raises ValueError."""
+    text = re.sub(r"^0 days |(?i:\s*(uhr|hrs?|h)$)|[()]", "", re.sub(r"^(\d\d?)h(?=\d\d)", r"\1:", text))
     text = re.sub(r"^(\d\d?)(\d\d)(\d\d)?(?![\d:])", lambda found: ":".join(filter(None, found.groups())), text)
     found = _CLOCK.fullmatch(text)
     if not found:

@@ -1,8 +1,10 @@
 """Ids, sites and kept attributes: text, and never read as numbers."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 import numpy as np
 import pyarrow as pa
@@ -10,9 +12,11 @@ import pyarrow.compute as pc
 
 from gof_tracker import limits
 from gof_tracker.errors import GofError
-from gof_tracker.reading.table import Column, Table, distinct, first, texts, whole
+from gof_tracker.reading.cells.columns import Column, distinct, first, texts, whole
+from gof_tracker.reading.table import Table
 
 _AGENCY = r"^USGS[-:](\d+)$"
+_TIME = r"(\d{4}-\d\d-\d\d[T ])?(\d\d:\d\d(?::\d\d)?)(\.\d+)?(Z|[+-]\d\d:?\d\d)?"
 
 
 def read_labels(table: Table, name: str) -> Column:
@@ -32,15 +36,48 @@ def read_labels(table: Table, name: str) -> Column:
 def read_ids(table: Table, names: Sequence[str]) -> pa.Array:
     """Text, or integers where a source already has them. The parts of a compound id are joined with |."""
     if len(names) > 1:
-        parts = [pc.replace_substring_regex(read_labels(table, name), r"([|\\])", r"\\\1") for name in names]
-        joined = pc.binary_join_element_wise(*parts, "|")
+        parts = [with_times_alike(read_labels(table, name)) for name in names]
+        escaped = [pc.replace_substring_regex(part, r"([|\\])", r"\\\1") for part in parts]
+        joined = pc.binary_join_element_wise(*escaped, "|")
         return whole(read_labels(Table(table.name, {"id": joined}, table.first_row, table.row_numbers), "id"))
     column = table.columns[names[0]]
     if pa.types.is_integer(column.type):
         low, high = pc.min_max(column).as_py().values()
         if low is not None and low >= 0 and high < 10**18:
             return whole(column.cast(pa.int64()))
-    return whole(read_labels(table, names[0]))
+    return whole(with_times_alike(read_labels(table, names[0])))
+
+
+def holds_times(ids: Column) -> bool:
+    """Whether some of the first ids, or a part of them, is a date or a clock time."""
+    pattern = r"(^|\|)(\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d)"
+    return pa.types.is_string(ids.type) and bool(pc.any(pc.match_substring_regex(ids[:1000], pattern)).as_py())
+
+
+def with_times_alike(ids: Column) -> Column:
+    """Libraries write a time in many ways. Here it is 2024-01-31, 2024-01-31 14:00:00, or that in UTC with a Z."""
+    if not holds_times(ids):
+        return ids
+    spellings = pc.unique(ids).drop_null()
+    spellings = spellings.filter(pc.match_substring_regex(spellings, r"T\d\d:| 00:00| \d\d:\d\d($|\|)|:\d\d[.Z+-]"))
+    alike = ["|".join(map(_time_alike, text.split("|"))) for text in spellings.to_pylist()]
+    return pc.coalesce(pa.array(alike, pa.string()).take(pc.index_in(ids, spellings)), ids) if alike else ids
+
+
+def _time_alike(text: str) -> str:
+    if not (found := re.fullmatch(_TIME, text)):
+        return text
+    day, clock, fraction, offset = found.groups("")
+    fraction = fraction.rstrip("0").rstrip(".")
+    if not day:
+        return f"{clock}{fraction}{offset}"
+    try:
+        moment = datetime.fromisoformat(day + clock + offset)
+        if offset:
+            return f"{moment.astimezone(UTC).replace(tzinfo=None)}{fraction}Z"
+    except (ValueError, OverflowError):
+        return text
+    return f"{moment}{fraction}".removesuffix(" 00:00:00")
 
 
 def site_names(text: Column) -> Column:

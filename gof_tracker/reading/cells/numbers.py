@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -12,14 +11,16 @@ import pyarrow.compute as pc
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import ABOVE, BELOW, Floats, Ints
 from gof_tracker.options import Reading, several
+from gof_tracker.reading.agencies import NON_DETECT, RDB_MISSING
+from gof_tracker.reading.cells import codes
+from gof_tracker.reading.cells.columns import MISSING, Column, first, is_text, mask_of, texts, without
 from gof_tracker.reading.names import role_of
-from gof_tracker.reading.table import MISSING, Column, Table, first, is_text, mask_of, texts, without
+from gof_tracker.reading.table import Table
 
-_CODES = (-999.0, -9999.0, -99999.0, -999999.0)
-_RDB_MISSING = ("ice", "eqp", "ssn", "dis", "rat", "mnt", "bkw", "fld", "dry", "zfl", "pr", "pmp", "tst", "***", "--")
 _MARKS = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
+_PLAIN = r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?"
 _GROUPING = " \xa0\u202f\u2009'\u2019"
-_NUMBER_LIKE = re.compile(rf"(?i:n\.?d\.?|bdl|<\w+)|[<>≤≥]?=?\s*[-+\u2212]?[.,]?\d[\d.,{_GROUPING}]*([eE][+-]?\d+)?-?")
+_NUMBER_LIKE = re.compile(rf"(?i:{NON_DETECT}|<\w+)|[<>≤≥]?=?\s*[-+\u2212]?[.,]?\d[\d.,{_GROUPING}]*([eE][+-]?\d+)?-?")
 
 
 def _spelling(mark: str) -> str:
@@ -38,14 +39,32 @@ def _marks_shown(text: Column) -> set[str]:
     return {mark for mark, rows in needs.items() if pc.any(rows).as_py()}
 
 
+def is_number_like(cell: str) -> bool:
+    return bool(_NUMBER_LIKE.fullmatch(cell))
+
+
 def looks_numeric(column: Column) -> bool:
     """Whether most of the filled cells are numbers or non-detects, judged on an even sample of them."""
     if not is_text(column):
         numeric = (pa.types.is_floating, pa.types.is_integer, pa.types.is_decimal)
         return any(test(column.type) for test in numeric) and column.null_count < len(column)
-    filled = without(texts(column), MISSING + _RDB_MISSING).drop_null()
+    filled = without(texts(column), MISSING + RDB_MISSING).drop_null()
     cells = filled.take(np.arange(0, len(filled), len(filled) // 200 + 1)).to_pylist()
-    return bool(cells) and 2 * sum(bool(_NUMBER_LIKE.fullmatch(cell)) for cell in cells) >= len(cells)
+    return bool(cells) and 2 * len(list(filter(is_number_like, cells))) >= len(cells)
+
+
+def is_words(column: Column) -> bool:
+    """Whether the column has filled cells, and none of them even starts like a number."""
+    if not is_text(column):
+        return column.null_count < len(column) and not looks_numeric(column)
+    if looks_numeric(column):
+        return False
+    filled = without(texts(column), MISSING + RDB_MISSING).drop_null()
+    return len(filled) > 0 and not pc.any(pc.match_substring_regex(filled, r"^\W{0,3}\d")).as_py()
+
+
+def declared_missing(options: Reading) -> list[str]:
+    return [str(code).strip().lower() for code in several(options.get("missing"))]
 
 
 @dataclass
@@ -57,7 +76,7 @@ class Numbers:
     value_columns: Collection[str] = ()
 
     def plain(self, name: str) -> Floats:
-        values, censored = self.with_censoring(name)
+        values, censored = self._read(name, are_observed=False)
         if censored is not None and censored.any():
             raise self.table.fault(
                 first(censored != 0), name, "is censored, which only a sample can be. Give a number."
@@ -65,38 +84,37 @@ class Numbers:
         return values
 
     def with_censoring(self, name: str) -> tuple[Floats, Ints | None]:
+        return self._read(name, are_observed=True)
+
+    def _read(self, name: str, are_observed: bool) -> tuple[Floats, Ints | None]:
         column, censored = self.table.columns[name], None
         if is_text(column):
             column, censored = self._parse(name)
         elif not looks_numeric(column) and column.null_count < len(column):
             raise self.table.fault(first(column.is_valid()), name, "is not a number. Name the column that has them.")
+        elif pa.types.is_decimal(column.type):
+            column = column.cast(pa.string())  # Arrow's own conversion can miss the nearest float
         values = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        return self._without_codes(name, values), censored
+        return self._without_codes(name, values, are_observed), censored
 
-    @cached_property
-    def _declared_missing(self) -> list[str]:
-        return [str(code).strip().lower() for code in several(self.options.get("missing"))]
-
-    def _without_codes(self, name: str, values: Floats) -> Floats:
-        declared = [
-            float(code) for code in self._declared_missing if re.fullmatch(_spelling("."), code) and "," not in code
-        ]
-        if declared:
-            values = np.where(np.isin(values, declared), np.nan, values)
-        low, high = np.fmin.reduce(values, initial=0.0), np.fmax.reduce(values, initial=0.0)
+    def _without_codes(self, name: str, values: Floats, are_observed: bool) -> Floats:
+        declared = declared_missing(self.options)
+        if numbers := [float(code) for code in declared if re.fullmatch(_PLAIN, code)]:
+            values = np.where(np.isin(values, codes.with_float32(numbers)), np.nan, values)
+        low, high = float(np.fmin.reduce(values, initial=0.0)), float(np.fmax.reduce(values, initial=0.0))
         if np.isinf(low) or np.isinf(high):
             raise self.table.fault(first(np.isinf(values)), name, "is infinite. Correct it, or leave the cell empty.")
-        if low <= _CODES[0] and "none" not in self._declared_missing and (coded := np.isin(values, _CODES)).any():
+        if "none" not in declared and (code := codes.probable_code(values, low, high, are_observed)) is not None:
             raise self.table.fault(
-                first(coded),
+                first(values == code),
                 name,
-                f"looks like a code for a missing value. Skip it with --missing={values[first(coded)]:.0f},"
+                f"looks like a code for a missing value. Skip it with --missing={codes.as_typed(code)},"
                 " or keep it as a number with --missing none.",
             )
         return values
 
     def _parse(self, name: str) -> tuple[Column, Ints | None]:
-        words = (*MISSING, *self._declared_missing, *(_RDB_MISSING if self.table.is_rdb else ()))
+        words = (*MISSING, *declared_missing(self.options), *(RDB_MISSING if self.table.is_rdb else ()))
         text = without(texts(self.table.columns[name]), words)
         censored = None
         if pc.any(pc.match_substring_regex(text, "[^-+.,0-9eE]|^[eE]|-$")).as_py():

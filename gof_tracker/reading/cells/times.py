@@ -1,25 +1,46 @@
 """Columns of times: typed, ISO 8601 or any usual spelling, in one column or with clock and zone apart."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gof_tracker.clock import DAY, NO_TIME, SECOND, zone_name
+from gof_tracker.clock import DAY, HOUR, NO_TIME, SECOND, zone_name
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Ints, Mask
 from gof_tracker.evaluation.calendar import instants
-from gof_tracker.reading import dates
-from gof_tracker.reading.names import bracketed, plain
-from gof_tracker.reading.table import MISSING, Column, Table, distinct, first, is_text, mask_of, texts, without
+from gof_tracker.reading.cells import dates, time_parts
+from gof_tracker.reading.cells.columns import (
+    MISSING,
+    Column,
+    all_match,
+    distinct,
+    first,
+    glance,
+    is_text,
+    mask_of,
+    texts,
+    without,
+)
+from gof_tracker.reading.cells.zones import SEASONAL, offset_of
+from gof_tracker.reading.table import Table
 
 T = TypeVar("T")
 
 _DATE_AND_CLOCK = r"(?s)^(?P<date>.*?)(?:(?:[Tt_]|,?\s+(?:at\s+)?)(?P<clock>\d\d?(?::\d\d.*|\s*[AaPp][Mm])))?$"
-_COMPACT = r"^(\d{8})[T ]?(\d\d)(\d\d)(\d\d)?(Z?)$"
+_COMPACT = r"^(\d{8})[T :_]?(\d\d)(\d\d)?(\d\d)?(Z?)$"
+_DIGITS = r"(1[89]|2[01])\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([T :_]?([01]\d|2[0-4])([0-5]\d){0,2}Z?)?"
+_UNIX = r"(1\d|2[01])\d{8}(\.\d+)?|(1\d|2[01])\d{11}"
+_UNTIL = r"(?:\s+(?:-|\x{2013}|to)\s+)"
+# After a bare date, only another date ends an interval: `14.06.2021 - 10:00` is one time.
+_INTERVAL = (
+    rf"^(.*?\d:\d\d.*?){_UNTIL}\d.*$|^(.*?\d){_UNTIL}\d+[-./]\d+[-./]\d.*$"
+    r"|^(\d{4}-\d\d-\d\d[^/]*)/(?:\d{4}-|P).*$"
+)
+_WRITTEN_CLOCK = r"(0 days )?\d\d?([:h]\d\d([^\d].*)?|\s*[AaPp]\.?[Mm]\.?)"
 _YEARS = (-62_100_000_000 * SECOND, 253_370_000_000 * SECOND)  # the years 2 to 9998
 
 
@@ -48,22 +69,34 @@ class Times:
         return micros
 
 
+def holds_written_clocks(column: Column) -> bool:
+    """Clock times that could be nothing else, such as 14:30."""
+    return all_match(time_parts.clock_cells(glance(column)), _WRITTEN_CLOCK)
+
+
 def holds_clock_times(column: Column) -> bool:
-    cells = without(texts(column[:1000]), MISSING).drop_null()
-    return not len(cells) or pc.match_substring_regex(cells, r"^\d\d?(:\d\d\b|\d\d$|$|\s*[AaPp][Mm])")[0].as_py()
+    """Written clock times, numbers such as 1430, or nothing at all."""
+    cells = time_parts.clock_cells(glance(column)[:1]).drop_null()
+    return not len(cells) or all_match(cells, rf"\d{{1,4}}|{_WRITTEN_CLOCK}")
 
 
 def is_all_midnight(column: Column) -> bool:
     """Whether a column of dates leaves the clock time to another."""
-    clocks = pc.extract_regex(texts(column[:1000]), r"(?P<clock>\d\d?:[\d:.]+)").drop_null()
+    clocks = pc.extract_regex(glance(column), r"(?P<clock>\d\d?:[\d:.]+)").drop_null()
     return not pc.any(pc.match_substring_regex(pc.struct_field(clocks, "clock"), "[1-9]")).as_py()
 
 
+def is_typed_time(column: Column) -> bool:
+    return bool(pa.types.is_timestamp(column.type) or pa.types.is_date(column.type))
+
+
 def holds_dates(column: Column) -> bool:
+    """Dates that could be nothing else: bare digits are not."""
     if not is_text(column):
-        return bool(pa.types.is_timestamp(column.type) or pa.types.is_date(column.type))
+        return is_typed_time(column)
     cells = without(texts(column[:20]), MISSING).drop_null()
-    written = pc.extract_regex(cells, _DATE_AND_CLOCK).to_pylist()
+    if not all_match(cells, r".*\d\d.*"):
+        return False
 
     def is_date(text: str) -> bool:
         try:
@@ -71,26 +104,45 @@ def holds_dates(column: Column) -> bool:
         except ValueError:
             return False
 
-    return bool(written) and all(is_date(parts["date"]) for parts in written)
+    return all(is_date(parts["date"]) for parts in pc.extract_regex(_starts(cells), _DATE_AND_CLOCK).to_pylist())
 
 
-def read_times(table: Table, names: Sequence[str], zone: str | None, day_first: bool | None) -> Times:
-    """`names` are one column; a date and a clock time; or a year, a month and a day."""
-    column = table.columns[names[0]]
-    if len(names) == 3:
-        column = pc.binary_join_element_wise(*(texts(table.columns[name]) for name in names), "-")
-    times = _typed(table, names[0], column) or _spelled(table, names[0], column, day_first)
-    if len(names) == 2:
-        times = _with_clock(times, names[1])
+def holds_dates_in_digits(column: Column) -> bool:
+    """Such as 20240131 or 202401311430."""
+    return all_match(glance(column), _DIGITS)
+
+
+def read_times(
+    table: Table, names: Sequence[str], zone: str | None, day_first: bool | None, stated_zone: str | None = None
+) -> Times:
+    """`names` are one column or the parts of a time, `zone` is a column, and `stated_zone` holds for all rows."""
+    parts = time_parts.parts_of(table, names)
+    column = time_parts.date_column(table, parts)
+    times = _typed(table, names[0], column) or _spelled(_showing(table, names[0], column), names[0], day_first)
+    if "hour" in parts:
+        times = _with_clock(times, parts["hour"], time_parts.clock_column(table, parts))
     present = times.micros != NO_TIME
     if (wild := present & ((times.micros < _YEARS[0]) | (times.micros > _YEARS[1]))).any():
         raise table.fault(first(wild), names[0], "lies outside the years 2 to 9998. Correct it.")
     if zone is not None:
         return _with_zones(times, zone, *distinct(without(texts(table.columns[zone]), MISSING)))
-    stated = "UTC" if plain(names[-1]).endswith("utc") else bracketed(names[-1])
-    if dates.offset_of(stated) is not None:
-        return _with_zones(times, names[-1], [stated], np.zeros(len(table), np.int64))
+    if stated_zone in SEASONAL:
+        return _with_seasons(times, SEASONAL[stated_zone])
+    if stated_zone is not None:
+        return _with_zones(times, names[-1], [stated_zone], np.zeros(len(table), np.int64))
     return times
+
+
+def _showing(table: Table, name: str, column: Column) -> Table:
+    """So that a message shows the whole date that its parts make."""
+    return replace(table, columns=table.columns | {name: column})
+
+
+def _starts(text: Column) -> Column:
+    """With the start of each interval in its place."""
+    if not pc.any(pc.match_substring_regex(glance(text), _INTERVAL)).as_py():
+        return text
+    return pc.replace_substring_regex(text, _INTERVAL, r"\1\2\3")
 
 
 def _typed(table: Table, name: str, column: Column) -> Times | None:
@@ -107,7 +159,7 @@ def _typed(table: Table, name: str, column: Column) -> Times | None:
                 break
             except pa.ArrowInvalid:
                 continue
-    if not holds_dates(column[:0]):
+    if not is_typed_time(column):
         return None
     zoned = getattr(column.type, "tz", None) is not None
     stamps = column.cast(pa.timestamp("us", "UTC" if zoned else None), safe=False)
@@ -117,16 +169,17 @@ def _typed(table: Table, name: str, column: Column) -> Times | None:
     return Times(micros, np.full(len(micros), zoned), whole_days, table, name)
 
 
-def _spelled(table: Table, name: str, column: Column, day_first: bool | None) -> Times:
-    text = without(texts(column), MISSING)
+def _spelled(table: Table, name: str, day_first: bool | None) -> Times:
+    text = _starts(without(texts(table.columns[name]), MISSING))
     present = mask_of(text.is_valid())
-    if pc.all(pc.match_substring_regex(text, r"^1[0-7]\d{8}(\.\d+)?$|^1[0-7]\d{11}$")).as_py():  # Unix time
+    if _is_unix_time(text):
         count = text.cast(pa.float64()).fill_null(0).to_numpy(zero_copy_only=False)
         micros = np.round(count * np.where(count < 1e11, SECOND, 1000)).astype(np.int64)
         return Times(np.where(present, micros, NO_TIME), present, False, table, name)
     if pc.any(pc.match_substring_regex(text, _COMPACT)).as_py():
         text = pc.replace_substring_regex(text, _COMPACT, r"\1 \2:\3:\4\5")
         text = pc.replace_substring_regex(text, r":(Z?)$", r"\1")
+        text = pc.replace_substring_regex(text, r":(Z?)$", r":00\1")  # it had only the hour
     parts = pc.extract_regex(text.fill_null(""), _DATE_AND_CLOCK)
     spellings, which = distinct(pc.struct_field(parts, "date"))
     if day_first is None and (day_first := dates.day_comes_first(spellings)) is None:
@@ -140,7 +193,10 @@ def _spelled(table: Table, name: str, column: Column, day_first: bool | None) ->
                 "is a number, not a date. Format a spreadsheet's serial numbers as dates;"
                 f" for step counts use --id {name!r}; or leave the column out with --time none."
             )
-        return f"is not a date{f' with the {order}' if spelling[0].isdigit() else ''}. Write it like 2024-01-31 14:00."
+        return (
+            f"is not a date{f' with the {order}' if spelling[0].isdigit() else ''}."
+            " Write it like 2024-01-31 14:00, or leave the column out with --time none."
+        )
 
     days = _each(spellings, which, lambda text: dates.day_number(text, bool(day_first)), 0, table, name, not_a_date)
     midnight = Times(
@@ -149,12 +205,21 @@ def _spelled(table: Table, name: str, column: Column, day_first: bool | None) ->
     return _plus_clock(midnight, pc.struct_field(parts, "clock"), name, required=False)
 
 
-def _with_clock(days: Times, name: str) -> Times:
+def _is_unix_time(text: Column) -> bool:
+    """Ten digits can also be a year, a month, a day and an hour, as in 2024013114."""
+    if not all_match(text, _UNIX):
+        return False
+    cells = glance(text)
+    are_dates = 2 * mask_of(pc.match_substring_regex(cells, f"^{_DIGITS}$")).sum() > len(cells)
+    return not are_dates or (len(cells) < 10 and cells[0].as_py() < "19")
+
+
+def _with_clock(days: Times, name: str, clock: Column) -> Times:
     if (timed := (days.micros != NO_TIME) & (days.micros % DAY != 0)).any():
         raise days.table.fault(
             first(timed), days.column, f"has a clock time, and so has {name!r}. Name one with --time."
         )
-    return _plus_clock(days, without(texts(days.table.columns[name]), MISSING), name, required=True)
+    return _plus_clock(days, _starts(clock), name, required=True)
 
 
 def _plus_clock(days: Times, clock: Column, name: str, required: bool) -> Times:
@@ -197,7 +262,7 @@ def _with_zones(times: Times, column: str, zones: list[str], which: Ints) -> Tim
         rows = times.unzoned & (which == position)
         if not zone or not rows.any():
             continue
-        if (offset := dates.offset_of(zone)) is not None:
+        if (offset := offset_of(zone)) is not None:
             micros = times.micros - offset * rows
         else:
             try:
@@ -208,3 +273,21 @@ def _with_zones(times: Times, column: str, zones: list[str], which: Ints) -> Tim
             micros = times.read_in(name, rows)
         times = Times(micros, times.zoned | rows, False, times.table, times.column)
     return times
+
+
+def _with_seasons(times: Times, zone: str) -> Times:
+    """A table of every hour lists the repeated hour twice, in order, and may list the skipped one."""
+    if times.whole_days:
+        return times
+    rows = np.flatnonzero(times.unzoned)
+    readings, micros = times.micros[rows], times.micros.copy()
+    micros[rows] = instants(readings, zone)
+    for reading in np.unique(readings[micros[rows] == NO_TIME]):
+        hour_before, hour_after = instants(np.array([reading - HOUR, reading + HOUR]), zone)
+        same = rows[readings == reading]
+        if hour_after - hour_before > 2 * HOUR:
+            if len(same) != 2:
+                problem = "is repeated by a clock change. Give its offset, as in 02:00+01:00."
+                raise times.table.fault(same[0], times.column, problem)
+            micros[same] = hour_before + HOUR, hour_after - HOUR
+    return replace(times, micros=micros, zoned=micros != NO_TIME)

@@ -1,55 +1,110 @@
 """Excel workbooks, .xlsx and .xls."""
 
 import io
-import re
 import zipfile
-from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+from xml.etree.ElementTree import ParseError
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+import numpy as np
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from gof_tracker import limits
 from gof_tracker.errors import GofError, unknown
-from gof_tracker.reading.formats.grid import HEAD, find_header, no_header, table_from_rows
+from gof_tracker.reading.formats import xlsx
+from gof_tracker.reading.formats.grid import table_from_rows
+from gof_tracker.reading.formats.head import HEAD
+from gof_tracker.reading.formats.header import Header, find_header, no_header
+from gof_tracker.reading.formats.request import Request
+from gof_tracker.reading.names import role_of, second_role_of, time_part_of
 from gof_tracker.reading.table import Table
 from gof_tracker.words import listing
 
 
-def read_excel(name: str, data: bytes, sheet: str | None, named: Collection[str]) -> Table:
+def read_excel(name: str, data: bytes, request: Request) -> Table:
     try:
         if data.startswith(b"PK"):
-            _check_size(name, data)
+            xlsx.check_size(name, data)
+        has_merges = b"opendocument" not in data[:100]  # calamine cannot tell those of .ods
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        titles = [entry.name for entry in book.sheets_metadata if entry.visible == SheetVisibleEnum.Visible]
-        if sheet is not None:
-            titles = [title for title in book.sheet_names if title.casefold() == sheet.strip().casefold()]
-            if not titles:
-                raise unknown("sheet", sheet, book.sheet_names, name)
-        sheets = {title: book.get_sheet_by_name(title) for title in titles}
-    except (CalamineError, zipfile.BadZipFile) as error:
+        sheets = [book.get_sheet_by_name(title, load_merged_cells=has_merges) for title in _titles(name, book, request)]
+        sheet, header = _sheet_with_table(name, sheets, request)
+        uncalculated = xlsx.uncalculated_cells(data, sheet.name)
+    except (CalamineError, zipfile.BadZipFile, ParseError) as error:
         raise GofError(f"{name} cannot be read as a workbook: {error}. Save it again as .xlsx or CSV.") from None
-    headers = {title: find_header(page.to_python(nrows=HEAD), named) for title, page in sheets.items()}
-    # A sheet of notes has neither known names nor numbers under a header.
-    tables = {title: header for title, header in headers.items() if header and (header.merit[0] or header.merit[2])}
-    known = {title: header for title, header in tables.items() if header.merit[0]} or tables
+    body = _Body(sheet, header, request)
+    if has_merges:
+        body.fill_merged_keys()
+    formulas = body.mark(uncalculated)
+    table = table_from_rows(name, body.rows, header, np.arange(len(body.rows)) + body.top + 1)
+    return replace(table, uncalculated=formulas)
+
+
+def _titles(name: str, book: CalamineWorkbook, request: Request) -> list[str]:
+    if request.sheet is None:
+        return [entry.name for entry in book.sheets_metadata if entry.visible == SheetVisibleEnum.Visible]
+    titles = [title for title in book.sheet_names if title.casefold() == request.sheet.strip().casefold()]
+    if not titles:
+        raise unknown("sheet", request.sheet, book.sheet_names, name)
+    return titles
+
+
+def _skipped(sheet: CalamineSheet, request: Request) -> int:
+    """--skip counts the sheet's rows, and calamine has dropped the empty ones at the top."""
+    return max(0, request.skip - (sheet.start or (0, 0))[0])
+
+
+def _sheet_with_table(name: str, sheets: list[CalamineSheet], request: Request) -> tuple[CalamineSheet, Header]:
+    """A sheet of notes has neither known names nor numbers under a header."""
+    tables = []
+    for sheet in sheets:
+        skipped = min(_skipped(sheet, request), sheet.height)
+        header = find_header(sheet.to_python(nrows=skipped + HEAD)[skipped:], request)
+        if header and (header.n_known or header.has_numbers):
+            tables.append((sheet, header))
+    known = [(sheet, header) for sheet, header in tables if header.n_known] or tables
     if len(known) > 1:
-        raise GofError(f"{name} has tables on the sheets {listing(known)}. Choose one with --sheet.")
+        titles = [sheet.name for sheet, _ in known]
+        raise GofError(f"{name} has tables on the sheets {listing(titles)}. Choose one with --sheet.")
     if not known:
         raise no_header(name)
-    ((title, header),) = known.items()
-    top = (sheets[title].start or (0, 0))[0]
-    return table_from_rows(name, sheets[title].to_python()[header.body :], header, top + header.body + 1)
+    return known[0]
 
 
-def _check_size(name: str, data: bytes) -> None:
-    """A sheet is unpacked to its whole used range, however few cells are filled."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-        limits.at_most(size, limits.INPUT_BYTES, f"The unpacked size of {name}", "Save it as CSV or Parquet.")
-        for member in archive.namelist():
-            if "worksheets/" in member:
-                with archive.open(member) as page:
-                    found = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', page.read(2048))
-                if found:
-                    width = sum((letter - 64) * 26**place for place, letter in enumerate(found[1][::-1]))
-                    remedy = "Clear the stray cells, or save it as CSV."
-                    limits.at_most(width * int(found[2]), limits.SHEET_CELLS, f"A sheet's size in {name}", remedy)
+class _Body:
+    """The rows below the header, and where they lie on the sheet."""
+
+    def __init__(self, sheet: CalamineSheet, header: Header, request: Request) -> None:
+        self.sheet, self.names, self.as_text = sheet, header.names, request.as_text
+        above = _skipped(sheet, request) + header.body
+        top, self.left = sheet.start or (0, 0)
+        self.top = top + above
+        self.rows: list[list[Any]] = sheet.to_python()[above:]
+
+    def _has(self, row: int, column: int) -> bool:
+        return 0 <= row - self.top < len(self.rows) and 0 <= column - self.left < min(len(self.names), self.sheet.width)
+
+    def fill_merged_keys(self) -> None:
+        """A site or a date that spans rows holds for each. A measurement that does is still one measurement."""
+        for (first, column), (last, _) in self.sheet.merged_cell_ranges:
+            if self._has(first, column):
+                position = column - self.left
+                cell = self.rows[first - self.top][position]
+                if self._is_key(self.names[position], cell):
+                    for row in self.rows[first - self.top : last - self.top + 1]:
+                        row[position] = cell
+
+    def _is_key(self, name: str, cell: object) -> bool:
+        role = role_of(name) or second_role_of(name)
+        if role in ("id", "site", "time") or time_part_of(name) or name.casefold() in self.as_text:
+            return True
+        return not isinstance(cell, int | float) and role not in ("observed", "predicted", "result")
+
+    def mark(self, uncalculated: list[xlsx.Cell]) -> dict[str, list[int]]:
+        """The row numbers by column. Each cell gets a number, so that its column is still taken for what it is."""
+        found: dict[str, list[int]] = {}
+        for row, column in uncalculated:
+            if self._has(row, column):
+                self.rows[row - self.top][column - self.left] = 0.0
+            if row >= self.top and 0 <= column - self.left < len(self.names):
+                found.setdefault(self.names[column - self.left], []).append(row + 1)
+        return found

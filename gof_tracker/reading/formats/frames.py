@@ -9,22 +9,29 @@ import pandas as pd
 import pyarrow as pa
 
 from gof_tracker.errors import GofError
+from gof_tracker.reading.cells.columns import Column, column_of
+from gof_tracker.reading.formats.arrow_types import plain_column
 from gof_tracker.reading.formats.records import table_from_records
-from gof_tracker.reading.table import UNNAMED, Column, Table, column_names, column_of
+from gof_tracker.reading.table import UNNAMED, Table, column_names
 
 IN_MEMORY = "the input"
 
 
 def is_table(data: Any) -> bool:
     records = isinstance(data, list | tuple) and bool(data) and isinstance(data[0], dict)
-    return records or isinstance(data, Mapping | pa.Table | pa.RecordBatch) or hasattr(data, "columns")
+    structured = isinstance(data, np.ndarray) and data.dtype.names is not None
+    return records or structured or isinstance(data, Mapping | pa.RecordBatchReader) or hasattr(data, "columns")
 
 
 def read_frame(data: Any) -> Table:
+    if isinstance(data, Table):
+        return data
     if isinstance(data, list | tuple):
         return table_from_records(IN_MEMORY, data, first_row=0)
     if isinstance(data, Mapping):
         return read_arrays({str(name): values for name, values in data.items()})
+    if isinstance(data, np.ndarray):
+        return read_arrays({name: data[name] for name in data.dtype.names or ()})
     if isinstance(data, pd.DataFrame):
         columns = [as_column(values, str(name)) for name, values in data.items()]
         return with_index(Table(IN_MEMORY, dict(zip(column_names(list(data)), columns, strict=True))), data.index)
@@ -35,7 +42,7 @@ def read_frame(data: Any) -> Table:
 
 
 def from_arrow(name: str, table: pa.Table, first_row: int) -> Table:
-    columns = dict(zip(column_names(table.column_names), map(_plain_type, table.columns), strict=True))
+    columns = dict(zip(column_names(table.column_names), map(plain_column, table.columns, table.schema), strict=True))
     saved_index = (table.schema.pandas_metadata or {}).get("index_columns", [])
     read = Table(name, columns, first_row, index=tuple(level for level in saved_index if level in list(columns)))
     for level in saved_index:  # pandas saves an evenly spaced index as a description
@@ -94,7 +101,7 @@ def with_index(table: Table, index: "pd.Index[Any]") -> Table:
 
 def as_column(values: Any, name: str) -> Column:
     if isinstance(values, pa.Array | pa.ChunkedArray):
-        return _plain_type(values)
+        return plain_column(values)
     if is_table(values):
         frame = read_frame(values)
         inner = [column for title, column in frame.columns.items() if title not in frame.index]
@@ -104,7 +111,7 @@ def as_column(values: Any, name: str) -> Column:
     if isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         return _from_pandas(pd.Series(values, copy=False), name)
     if hasattr(values, "__arrow_c_stream__"):
-        return _plain_type(pa.chunked_array(values))
+        return plain_column(pa.chunked_array(values))
     try:
         array = np.asanyarray(values, dtype=object if isinstance(values, list | tuple) else None)
     except (TypeError, ValueError, RuntimeError) as error:
@@ -116,24 +123,19 @@ def as_column(values: Any, name: str) -> Column:
     mask = np.ma.getmaskarray(array).reshape(-1) if np.ma.isMaskedArray(array) else None
     if flat.dtype.kind in "fiu":
         return pa.array(flat.astype(np.float64 if flat.dtype.kind == "f" else flat.dtype.name, copy=False), mask=mask)
-    series = pd.Series(flat.astype(str) if flat.dtype.kind == "S" else flat)
+    series = pd.Series(flat.astype(object) if flat.dtype.kind == "S" else flat)
     return _from_pandas(series if mask is None else series.mask(mask), name)
 
 
+def _holds_spans(series: "pd.Series[Any]") -> bool:
+    return pd.api.types.infer_dtype(series[:100]) in ("period", "interval")
+
+
 def _from_pandas(series: "pd.Series[Any]", name: str) -> Column:
-    if isinstance(series.dtype, pd.PeriodDtype):
-        series = series.dt.to_timestamp()
+    series = series.infer_objects() if series.dtype == object and _holds_spans(series) else series
     if series.dtype != object:
         try:
-            return _plain_type(pa.array(series, from_pandas=True))
+            return plain_column(pa.array(series, from_pandas=True))
         except (pa.ArrowException, TypeError):
             pass  # such as complex numbers: as text, they fail only if the column is used
     return column_of(np.where(series.isna(), np.array(None), series.to_numpy(object)))
-
-
-def _plain_type(column: Column) -> Column:
-    if pa.types.is_dictionary(column.type):
-        chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-        return pa.chunked_array([_plain_type(c.dictionary).take(c.indices) for c in chunks] or [pa.array([], "str")])
-    textual = (pa.types.is_large_string, pa.types.is_string_view, pa.types.is_null)
-    return column.cast(pa.string()) if any(test(column.type) for test in textual) else column

@@ -4,7 +4,8 @@ import json
 from typing import Any
 
 from gof_tracker.errors import GofError
-from gof_tracker.reading.table import Table, column_names, column_of
+from gof_tracker.reading.cells.columns import column_of
+from gof_tracker.reading.table import Table, column_names
 
 
 def read_json(name: str, data: bytes) -> Table:

@@ -1,0 +1,101 @@
+"""Fit what was guessed about an input to the dataset that it goes to, and say which columns were taken."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gof_tracker.clock import NO_TIME
+from gof_tracker.errors import GofError
+from gof_tracker.evaluation.arrays import Keys, ascending, comparable
+from gof_tracker.notices import log
+from gof_tracker.reading.cells.units import symbol_of
+from gof_tracker.reading.delivery import Delivery
+from gof_tracker.reading.roles.found import Guess
+from gof_tracker.storage.state import Revision
+from gof_tracker.words import listing
+
+
+def fitted(delivery: Delivery, revision: Revision) -> Delivery:
+    """A dataset keeps its key, whatever else can be recognised in a later input."""
+    hint = ""
+    if revision.keyed_by is None:
+        delivery, hint = _as_first_input(delivery)
+    else:
+        delivery = delivery.without(_unwanted(delivery, revision))
+    if Guess.CLOCK in delivery.roles.guesses and revision.whole_days:
+        delivery = _by_date_if_possible(delivery)
+    # A label such as "mg/L as N" is not known to differ from what a comment says.
+    if delivery.unit_is_described and revision.settings.unit and not symbol_of(revision.settings.unit):
+        delivery = replace(delivery, unit=None)
+    by_position = "" if delivery.roles.id or delivery.roles.time else " Rows pair by position."
+    _say(delivery, by_position + hint)
+    return delivery
+
+
+def fitted_for_score(delivery: Delivery) -> Delivery:
+    """Each row is a pair already, so a guessed time would only get in the way."""
+    if delivery.duplicates is None:
+        delivery = delivery.without({Guess.TIME})
+    _say(delivery, "")
+    return delivery
+
+
+def _unwanted(delivery: Delivery, revision: Revision) -> set[Guess]:
+    unwanted = set()
+    if revision.keyed_by != "site and time" and (revision.keyed_by_time or not revision.sole_site):
+        unwanted.add(Guess.SITE)
+    if not revision.keyed_by_time:
+        unwanted.add(Guess.UNSTABLE_ID)
+        describes_samples = revision.times and delivery.roles.id and delivery.observed is not None
+        if not describes_samples:
+            unwanted.add(Guess.TIME)
+        if not delivery.roles.id or revision.keyed_by == "position":
+            unwanted.add(Guess.COORDINATES)
+    if revision.times == "clock" and Guess.TIME not in delivery.roles.guesses:
+        unwanted.add(Guess.ZONE)
+    return unwanted
+
+
+def _as_first_input(delivery: Delivery) -> tuple[Delivery, str]:
+    """A guessed time becomes the key only if it tells the rows apart, or the rows cannot do without it."""
+    roles = delivery.roles
+    holds_pairs = delivery.observed is not None and bool(delivery.predicted)
+    if roles.rival_times and not roles.id:
+        if not holds_pairs:
+            raise GofError(
+                f"{delivery.name}: {listing(roles.rival_times)} could each be the time column."
+                " Name one with --time, or pair by position with --time none."
+            )
+        return delivery, f" To pair by time, name one of {listing(roles.rival_times)} with --time."
+    if Guess.TIME not in roles.guesses or roles.id or delivery.duplicates or not _times_repeat(delivery):
+        return delivery, ""
+    if holds_pairs:
+        return delivery.without({Guess.TIME}), f" The times in {listing(roles.time)} repeat, so they are not the key."
+    return delivery, " The times repeat; to pair by position instead, use --time none."
+
+
+def _by_date_if_possible(delivery: Delivery) -> Delivery:
+    """Samples with bare dates pair with the dates of an input that has one row a day."""
+    daily = delivery.without({Guess.CLOCK})
+    return daily if daily.duplicates or not _times_repeat(daily) else delivery
+
+
+def _times_repeat(delivery: Delivery) -> bool:
+    assert delivery.times is not None
+    times = delivery.times.micros
+    sites = np.zeros(len(times), np.int64)
+    if delivery.sites is not None:
+        sites = delivery.sites.dictionary_encode().indices.fill_null(-1).to_numpy()
+    present = times != NO_TIME
+    (key,) = comparable(Keys(sites[present].astype(np.int64), times[present]))
+    return not ascending(key) and len(np.unique(key)) < len(key)
+
+
+def _say(delivery: Delivery, more: str) -> None:
+    roles = delivery.roles
+    if roles.not_observed and not roles.observed and not delivery.options.get("ignore_observed"):
+        more += f" {roles.not_observed[0]!r} seems to be a coordinate; if it is observed, name it with --observed."
+    if delivery.options.get("wide") or roles.site_columns:
+        more += " Leave a column out with --exclude."
+    taken = delivery.in_words()
+    log.info(f"Took {taken}.{more}" if taken else more.strip())

@@ -1,0 +1,63 @@
+"""The columns that have no role yet."""
+
+from collections.abc import Collection, Iterable
+
+from gof_tracker.errors import GofError
+from gof_tracker.options import Predicting, assignments, several
+from gof_tracker.reading.cells.columns import Column
+from gof_tracker.reading.names import role_of
+from gof_tracker.reading.rows import conditions
+from gof_tracker.reading.table import Table
+from gof_tracker.words import listing
+
+_NAMED_BY_OPTION = ("id", "site", "time", "observed", "predicted", "remark")
+
+
+class Pool:
+    def __init__(self, table: Table, options: Predicting, inputs: Collection[str]) -> None:
+        """`inputs` are the columns that an equation reads."""
+        self.table, self.options = table, options
+        self.named = {role: self._named(role) for role in _NAMED_BY_OPTION}
+        self.kept = self._named("keep") or []
+        self.free = dict.fromkeys(table.columns)
+        for names in self.named.values():
+            self.take(names or [])
+        filters = [condition.column for condition in conditions(table, options.get("where"))]
+        supplied = [name for name, _ in assignments(options.get("set"), "--set")]
+        self.not_values = {*self.kept, *filters, *supplied, *inputs, *table.index}
+
+    def _named(self, option: str) -> list[str] | None:
+        """None where the option is not given, and an empty list where it is `none`."""
+        given = several(self.options.get(option))
+        if [str(name).lower() for name in given] == ["none"]:
+            return []
+        return list(dict.fromkeys(self.table.find(str(name), f"--{option}") for name in given)) or None
+
+    def __getitem__(self, name: str) -> Column:
+        return self.table.columns[name]
+
+    def take(self, names: Iterable[str]) -> list[str]:
+        taken = list(names)
+        for name in taken:
+            self.free.pop(name, None)
+        return taken
+
+    def usual(self, role: str) -> list[str]:
+        return [name for name in self.free if role_of(name) == role]
+
+    def open_to_guesses(self) -> list[str]:
+        return [name for name in self.free if name not in self.kept]
+
+    def named_or_usual(self, role: str) -> list[str]:
+        named = self.named.get(role)
+        if named == []:  # switched off: the column is not to be taken for a value either
+            self.take(self.usual(role))
+        return self.single(self.usual(role), role) if named is None else named
+
+    def single(self, candidates: list[str], role: str, other_remedy: str = "") -> list[str]:
+        if len(candidates) > 1:
+            remedy = "Remove one" if role == "zone" else f"Name one with --{role}"
+            raise GofError(
+                f"{self.table.name}: {listing(candidates)} could each be the {role} column. {remedy}{other_remedy}."
+            )
+        return self.take(candidates)

@@ -1,0 +1,76 @@
+"""A table with a column for each site, turned into one with a row for each site and time."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from gof_tracker import limits
+from gof_tracker.errors import GofError
+from gof_tracker.options import Predicting, Purpose
+from gof_tracker.reading import laboratory
+from gof_tracker.reading.cells.numbers import Numbers
+from gof_tracker.reading.cells.units import unit_in
+from gof_tracker.reading.delivery import Delivery
+from gof_tracker.reading.names import bracketed, is_remark_of, without_brackets
+from gof_tracker.reading.roles.found import Roles
+from gof_tracker.reading.table import Table
+
+_SITE, _VALUE = "(site)", "(value)"
+
+
+def check_options(options: Predicting, purpose: Purpose) -> None:
+    if purpose == "score":
+        raise GofError(
+            "--site-columns gives observed or predicted values, and score needs both. Use add-samples and record."
+        )
+    for option in ("observed", "predicted", "equation", "wide", "remark"):
+        if (given := options.get(option)) is not None and given is not False:
+            raise GofError(f"--site-columns takes every numeric column for a site, so it cannot go with --{option}.")
+
+
+def one_row_each(table: Table, roles: Roles, options: Predicting, purpose: Purpose) -> Delivery:
+    _require_only_a_time(table, roles)
+    names = roles.site_columns
+    limits.at_most(
+        len(table) * len(names), limits.ROWS, f"The number of values in {table.name}", "Deliver it in parts."
+    )
+    numbers = Numbers(table, options, names)
+    censored = None
+    if purpose == "samples":
+        read = [laboratory.read_observed(numbers, name, _remarks(roles, name)) for name in names]
+        values, censored = map(np.concatenate, zip(*read, strict=True))
+    else:
+        values = np.concatenate([numbers.plain(name) for name in names])
+    rows = np.tile(np.arange(len(table)), len(names))
+    columns = {name: table.columns[name].take(rows) for name in roles.time + roles.zone + roles.keep}
+    columns[_SITE] = pa.array(map(_site_name, names)).take(np.repeat(np.arange(len(names)), len(table)))
+    columns[_VALUE] = pa.array(values)
+    long = replace(table, columns=columns, row_numbers=table.numbering()[rows], index=())
+    unit, is_described = laboratory.unit_of(table, names, np.ones(len(table), bool), None)
+    # The time is all that these rows have to pair by, so it is no guess to give up.
+    roles = replace(roles, site=[_SITE], site_was_named=True, guesses=set())
+    if purpose == "samples":
+        delivery = Delivery(long, replace(roles, observed=[_VALUE]), options, values, censored, {})
+    else:
+        delivery = Delivery(long, replace(roles, predicted=[_VALUE]), options, None, None, {_VALUE: values})
+    return replace(delivery, unit=unit, unit_is_described=is_described)
+
+
+def _require_only_a_time(table: Table, roles: Roles) -> None:
+    if not roles.time:
+        raise GofError(f"--site-columns pairs by site and time, and {table.name} has no time. Name it with --time.")
+    for role, names in (("site", roles.site), ("id", roles.id)):
+        if names:
+            raise GofError(
+                f"--site-columns pairs by site and time, and {table.name} has the {role} {names[0]!r}."
+                f" Leave that out with --{role} none."
+            )
+
+
+def _remarks(roles: Roles, name: str) -> list[str]:
+    return [other for other in roles.spare if is_remark_of(other, name)]
+
+
+def _site_name(column: str) -> str:
+    return without_brackets(column) if unit_in(bracketed(column)) else column

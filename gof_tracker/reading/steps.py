@@ -1,0 +1,130 @@
+"""From an input to its delivery: open it, choose the rows, find the roles, read the values."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gof_tracker import limits
+from gof_tracker.clock import NO_TIME
+from gof_tracker.errors import GofError
+from gof_tracker.notices import log, working
+from gof_tracker.options import Predicting, Purpose, one_of
+from gof_tracker.reading import laboratory, rows, site_columns
+from gof_tracker.reading.cells.columns import first
+from gof_tracker.reading.cells.numbers import Numbers
+from gof_tracker.reading.delivery import Delivery
+from gof_tracker.reading.equation import Equation
+from gof_tracker.reading.formats.request import request_for
+from gof_tracker.reading.opening import File, files_of, open_file, open_in_memory
+from gof_tracker.reading.roles.assign import assign_roles
+from gof_tracker.reading.roles.found import Roles
+from gof_tracker.reading.several_files import joined_deliveries
+from gof_tracker.reading.table import Table
+from gof_tracker.words import counted
+
+
+@working("Reading")
+def read(data: Any, options: Predicting, purpose: Purpose) -> Delivery:
+    equation = Equation(text) if (text := options.get("equation")) is not None else None
+    if equation and (options.get("wide") or options.get("predicted") is not None):
+        raise GofError("--equation makes the predictions, so it cannot go with --predicted or --wide.")
+    if options.get("site_columns"):
+        site_columns.check_options(options, purpose)
+    inputs = equation.columns if equation else []
+    files = files_of(data, options)
+    if files is None:
+        table, options = open_in_memory(data, options, purpose, inputs)
+        return _read_table(table, options, purpose, equation)
+    request = request_for(options, purpose, inputs)
+    deliveries = _read_each(files, lambda file: _read_table(open_file(file, request), options, purpose, equation))
+    return deliveries[0] if len(files) == 1 else joined_deliveries(deliveries)
+
+
+def _read_each(files: list[File], read_one: Callable[[File], Delivery]) -> list[Delivery]:
+    """Some of several files may have no row to give."""
+    deliveries, empty, n_rows = [], [], 0
+    for file in files:
+        try:
+            deliveries.append(read_one(file))
+        except rows.NoRows as error:
+            empty.append(error)
+            continue
+        n_rows += len(deliveries[-1])
+        limits.at_most(n_rows, limits.ROWS, "The number of rows in these files", "Deliver them in parts.")
+    if not deliveries:
+        raise empty[0]
+    if empty:
+        log.info(f"Left out {counted(len(empty), 'file')} with no row to read: {empty[0]}")
+    return deliveries
+
+
+def _read_table(table: Table, options: Predicting, purpose: Purpose, equation: Equation | None) -> Delivery:
+    table = rows.without_footnotes(table) if table.file_hash and len(table) else table
+    if not len(table):
+        raise rows.NoRows(f"{table.name} has no rows. Give it at least one.")
+    table = rows.matching(rows.supplied(table, options.get("set")), options.get("where"))
+    table = laboratory.without_controls(table, rows.chosen_by(table, options.get("where")))
+    laboratory.require_one_quantity(table)
+    if table.file_hash and rows.ends_with_summary(table):
+        table = _without_summary(table, options, purpose, equation)
+    return _delivery(table, options, purpose, equation)
+
+
+def _without_summary(table: Table, options: Predicting, purpose: Purpose, equation: Equation | None) -> Table:
+    """A last row called Total stays only if it has a time or, without times, is not the others' sum."""
+    try:
+        found = _delivery(table, options, purpose, equation)
+        values = [*found.predicted.values(), *([] if found.observed is None else [found.observed])]
+        if found.times.micros[-1] != NO_TIME if found.times else not any(map(rows.sums_up, values)):
+            return table
+    except GofError:
+        pass
+    log.info(f"Left out row {table.row_number(len(table) - 1)} of {table.name}, which sums up the others.")
+    return table.filtered(np.arange(len(table)) < len(table) - 1)
+
+
+def _delivery(table: Table, options: Predicting, purpose: Purpose, equation: Equation | None) -> Delivery:
+    inputs = {name: table.find(name, "--equation") for name in equation.columns} if equation else {}
+    roles = assign_roles(table, options, purpose, inputs.values())
+    _require_calculated(table, roles, list(inputs.values()))
+    if roles.site_columns:
+        delivery = site_columns.one_row_each(table, roles, options, purpose)
+    else:
+        delivery = _with_values(table, roles, options, inputs, equation)
+    if (duplicates := options.get("duplicates")) is not None:
+        delivery.duplicates = one_of(duplicates, ("mean", "keep"), "--duplicates")
+    return delivery
+
+
+def _with_values(
+    table: Table, roles: Roles, options: Predicting, inputs: dict[str, str], equation: Equation | None
+) -> Delivery:
+    values = roles.observed + roles.predicted
+    if values:
+        laboratory.require_one_kind(table, values[0], rows.chosen_by(table, options.get("where")))
+    numbers = Numbers(table, options, [*values, *inputs.values()])
+    observed, censored = (
+        laboratory.read_observed(numbers, roles.observed[0], roles.remark) if roles.observed else (None, None)
+    )
+    predicted = {name: numbers.plain(name) for name in roles.predicted}
+    if equation:
+        columns = {name: numbers.plain(column) for name, column in inputs.items()}
+        predicted = {"equation": equation.evaluate(columns, len(table))}
+    delivery = Delivery(table, roles, options, observed, censored, predicted, equation.text if equation else None)
+    if not values:  # an equation's inputs have units of their own
+        return delivery
+    used = ~np.isnan(next(iter(predicted.values())) if observed is None else observed)
+    unit, is_described = laboratory.unit_of(table, values, used, censored)
+    return replace(delivery, unit=unit, unit_is_described=is_described)
+
+
+def _require_calculated(table: Table, roles: Roles, inputs: list[str]) -> None:
+    keys = roles.id + roles.site + roles.time + roles.keep
+    for name in keys + roles.observed + roles.predicted + roles.site_columns + roles.remark + inputs:
+        if name in table.uncalculated and (rows := np.isin(table.numbering(), table.uncalculated[name])).any():
+            raise GofError(
+                f"{table.name}, row {table.row_number(first(rows))}, column {name!r}: the formula was never calculated."
+                " Open the workbook in a spreadsheet program, recalculate it, and save it."
+            )
