@@ -2,6 +2,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing, contextmanager
+from datetime import datetime
 from pathlib import Path
 
 import psycopg
@@ -50,3 +51,10 @@ def column(rows, name):
 
 def by_id(role, **values):
     return {"id": list(values), role: list(values.values())}
+
+
+def samples(tracker, *names, dataset="d"):
+    """These columns of the `samples` view, in order. A time is its text in UTC, to the minute."""
+    rows = tracker.sql(f"SELECT {', '.join(names)} FROM samples WHERE dataset = '{dataset}'").tuples()
+    rows = [tuple(f"{cell:%Y-%m-%d %H:%M}" if isinstance(cell, datetime) else cell for cell in row) for row in rows]
+    return sorted(rows, key=lambda row: [(cell is None, cell) for cell in row])

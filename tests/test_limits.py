@@ -1,10 +1,12 @@
 """Past a stated limit the refusal is quick, under a cap on memory and time."""
 
 import gzip
+import json
 import resource
 import subprocess
 from pathlib import Path
 
+import netCDF4
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
@@ -36,6 +38,20 @@ def parquet_bomb():
             writer.write_table(part)
 
 
+def repeated_text(name="id", rows=1_000_000, length=4_000):
+    """Some kilobytes on disk, and gigabytes when unpacked."""
+    text = pa.DictionaryArray.from_arrays(pa.repeat(pa.scalar(0, pa.int32()), rows), ["x" * length])
+    table = pa.table({name: text, "observed": pa.repeat(1.0, rows), "predicted": pa.repeat(3.0, rows)})
+    pyarrow.parquet.write_table(table, "a", store_schema=False, write_statistics=False)
+
+
+def vast_grid():
+    with netCDF4.Dataset("a", "w") as file:
+        for name in "xy":
+            file.createDimension(name, 100_000)
+        file.createVariable("observed", "f4", ("x", "y"), chunksizes=(100, 100))
+
+
 def vast_sheet():
     with xlsxwriter.Workbook("a") as book:
         sheet = book.add_worksheet()
@@ -54,11 +70,21 @@ def cap():
     resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 
 
-@pytest.mark.parametrize("make", [huge_file, gzip_bomb, too_many_rows, parquet_bomb, vast_sheet, too_many_columns])
+@pytest.mark.parametrize(
+    "make", [huge_file, gzip_bomb, too_many_rows, parquet_bomb, repeated_text, vast_grid, vast_sheet, too_many_columns]
+)
 def test_oversized_input(make):
     make()
     done = subprocess.run([*GOF, "score", "a"], preexec_fn=cap, capture_output=True, text=True)
     assert (done.returncode, "past the limit" in done.stderr) == (2, True), done.stderr
+
+
+def test_a_vast_column_that_has_no_use_is_not_read():
+    repeated_text("note")
+    assert Path("a").stat().st_size < 50_000
+    done = subprocess.run([*GOF, "score", "a", "--format", "json"], preexec_fn=cap, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert (json.loads(done.stdout)[0]["n"], json.loads(done.stdout)[0]["rmse"]) == (1_000_000, 2)
 
 
 @pytest.mark.parametrize(

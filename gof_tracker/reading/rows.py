@@ -11,13 +11,14 @@ from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Floats, Mask
 from gof_tracker.notices import log
 from gof_tracker.options import Assignments, assignments, several
-from gof_tracker.reading.cells.columns import blanks, cell_text, distinct, is_text
+from gof_tracker.reading.cells.columns import cell_text, distinct, is_text
 from gof_tracker.reading.cells.labels import site_names
+from gof_tracker.reading.cells.numbers import is_number_like
 from gof_tracker.reading.table import Table
 from gof_tracker.words import listing
 
 _MOST_FOOTNOTES = 20
-_PROSE = re.compile(r"[#*]|[^\W\d]+: |([^\W\d]+ ){3}")
+_PROSE = re.compile(r"[#*]|[^\W\d]\S*: |(\(?[^\W\d]+\)? ){3}")
 _SUMMARY = re.compile(r"(grand )?totals?|sum|summe|gesamt|mean|average", re.IGNORECASE)
 
 
@@ -84,14 +85,21 @@ def _same(present: list[str], value: str) -> Mask:
 
 
 def without_footnotes(table: Table) -> Table:
-    """Without the rows at the end that hold only a remark in their first cell, such as "Source: the lab"."""
-    lead, *others = table.columns.values()
+    """Without the rows at the end that hold only a remark, such as "Source: the lab"."""
     n = len(table)
-    while others and is_text(lead) and n > max(1, len(table) - _MOST_FOOTNOTES):
-        if not _PROSE.match(lead[n - 1].as_py() or "") or not all(blanks(column[n - 1 : n])[0] for column in others):
-            break
+    while n > max(1, len(table) - _MOST_FOOTNOTES) and _is_footnote(table, n - 1):
         n -= 1
     return table if n == len(table) else table.filtered(np.arange(len(table)) < n)
+
+
+def _is_footnote(table: Table, row: int) -> bool:
+    """A comma in a remark spreads it over several cells, which is safe to tell only below an empty line."""
+    lead, *others = table.columns.values()
+    if not others or not is_text(lead) or not _PROSE.match(lead[row].as_py() or ""):
+        return False
+    rest = [cell_text(column[row].as_py()).strip() for column in others]
+    stands_apart = table.row_numbers is not None and table.row_numbers[row] > table.row_numbers[row - 1] + 1
+    return not any(rest) or bool(stands_apart and not any(map(is_number_like, rest)))
 
 
 def ends_with_summary(table: Table) -> bool:

@@ -37,7 +37,7 @@ def read(data: Any, options: Predicting, purpose: Purpose) -> Delivery:
     if files is None:
         table, options = open_in_memory(data, options, purpose, inputs)
         return _read_table(table, options, purpose, equation)
-    request = request_for(options, purpose, inputs)
+    request = replace(request_for(options, purpose, inputs), is_one_of_several=len(files) > 1)
     deliveries = _read_each(files, lambda file: _read_table(open_file(file, request), options, purpose, equation))
     return deliveries[0] if len(files) == 1 else joined_deliveries(deliveries)
 

@@ -61,7 +61,7 @@ def parts_of(table: Table, names: Sequence[str]) -> Parts:
         order = ("date", *CLOCK_PARTS)
     elif time_part_of(names[1]) in ("day_of_year", "month") and len(names) == 2:
         order = ("year", str(time_part_of(names[1])))
-    elif time_part_of(names[1]) == "day_of_year":
+    elif time_part_of(names[0]) == "year" and time_part_of(names[1]) in ("day_of_year", "day") and "month" not in named:
         order = ("year", "day_of_year", *CLOCK_PARTS)
     else:
         order = ("year", "month", "day", *CLOCK_PARTS) if len(names) > 2 else ()

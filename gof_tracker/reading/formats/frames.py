@@ -41,14 +41,15 @@ def read_frame(data: Any) -> Table:
         raise GofError(f"A {type(data).__name__} cannot be read as a table: {error}") from None
 
 
-def from_arrow(name: str, table: pa.Table, first_row: int) -> Table:
+def from_arrow(name: str, table: pa.Table, first_row: int, is_a_part: bool = False) -> Table:
+    """An index 0, 1, 2, ... means nothing, unless other parts of the frame continue it."""
     columns = dict(zip(column_names(table.column_names), map(plain_column, table.columns, table.schema), strict=True))
     saved_index = (table.schema.pandas_metadata or {}).get("index_columns", [])
     read = Table(name, columns, first_row, index=tuple(level for level in saved_index if level in list(columns)))
     for level in saved_index:  # pandas saves an evenly spaced index as a description
         if isinstance(level, dict) and len(labels := range(level["start"], level["stop"], level["step"])) == len(read):
             index = pd.RangeIndex.from_range(labels, level["name"])
-            return read if _counts_rows(index) else with_index(read, index)
+            return read if _counts_rows(index) and not is_a_part else with_index(read, index)
     return read
 
 

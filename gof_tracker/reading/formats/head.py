@@ -19,6 +19,7 @@ _DATE = re.compile(
     rf"(\d{{1,4}}[-/.]\d\d?[-/.]\d|\d\d?:\d\d|\d\d?[ -]{_MONTH}[ -]\d|{_MONTH}\.? \d\d?,? \d{{4}}).*|\d{{4}}-\d\d"
 )
 _NUMBER = re.compile(r"[<>≤≥]?=?\s*[-+\u2212]?([.,]?\d[\d\s.,':/TZeE+-]*|(?i:inf(inity)?))")
+_ELEMENTS = ("Na", "Nd")
 _NO_VALUE = re.compile(f"{NON_DETECT}|--:--")
 
 
@@ -56,7 +57,8 @@ class Head:
             return Kind.DATE
         if _NUMBER.fullmatch(cell):
             return Kind.NUMBER
-        return Kind.GAP if cell.lower() in self._gaps or _NO_VALUE.fullmatch(cell.lower()) else Kind.WORD
+        is_gap = cell.lower() in self._gaps or _NO_VALUE.fullmatch(cell.lower())
+        return Kind.GAP if is_gap and cell not in _ELEMENTS else Kind.WORD
 
     def filled(self, at: int) -> int:
         return len(self.rows[at]) - self.rows[at].count("")
@@ -66,7 +68,7 @@ class Head:
 
     @cached_property
     def usual_filling(self) -> int:
-        return median_low([self.filled(at) for at in self.with_values or range(len(self.rows))] or [0])
+        return median_low([self.filled(at) for at in self._sample or range(len(self.rows))] or [0])
 
     @cached_property
     def width(self) -> int:
@@ -75,9 +77,13 @@ class Head:
     @cached_property
     def column_kinds(self) -> dict[int, Kind]:
         """What most filled cells of each of the table's columns are; on a tie, values."""
-        counts = Counter((position, kind) for at in self._sample for position, kind in enumerate(self.kinds(at)))
+        above = self.with_values[: len(self.with_values) // 2][-_SAMPLE:]
+        return self._commonest(above) | self._commonest(self._sample)
+
+    def _commonest(self, rows: list[int]) -> dict[int, Kind]:
+        counts = Counter((position, kind) for at in rows for position, kind in enumerate(self.kinds(at)))
         found: dict[int, Kind] = {}
-        for position in {position for position, _ in counts}:
+        for position in range(self.width):
             kind = max((Kind.DATE, Kind.NUMBER, Kind.WORD), key=lambda kind: counts[position, kind])
             if counts[position, kind]:
                 found[position] = kind
@@ -93,7 +99,11 @@ class Head:
 
     def is_like_the_table(self, at: int) -> bool:
         full = self.filled(at) >= self.usual_filling and len(self.rows[at]) <= self.width
-        return full and self.has_values(at) and not self.words_above(at)
+        return full and self.has_values(at) and not self.words_above(at) and Kind.NUMBER not in self.below_dates(at)
+
+    def below_dates(self, at: int) -> list[Kind | None]:
+        """What the table holds in the columns in which this row has a date."""
+        return [self.column_kinds.get(position) for position, kind in enumerate(self.kinds(at)) if kind is Kind.DATE]
 
     def recurs(self, at: int, position: int) -> bool:
         """Whether a cell turns up again in a row of values, as a name would not."""

@@ -1,7 +1,7 @@
 """Find the header among a file's first rows, and where the data starts below it."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -14,16 +14,17 @@ from gof_tracker.reading.table import column_names
 
 T = TypeVar("T")
 
+_MOST_LINES_ABOVE = 20
 _NO_UNIT = re.compile(r"-+|\[.*\]|\(.*\)")
 _RDB_FORMAT = re.compile(r"\d*[sdn]", re.IGNORECASE)
-# What cannot lie below a column of each role.
-_CONTRADICTS = {
-    "id": Kind.DATE,
-    "site": Kind.DATE,
-    "time": Kind.WORD,
-    "observed": Kind.WORD,
-    "predicted": Kind.WORD,
-    "result": Kind.WORD,
+# What may lie below a column of each role.
+_SUITS = {
+    "id": {Kind.WORD, Kind.NUMBER, Kind.DATE},
+    "site": {Kind.WORD, Kind.NUMBER},
+    "time": {Kind.DATE, Kind.NUMBER},
+    "observed": {Kind.NUMBER, Kind.GAP},
+    "predicted": {Kind.NUMBER, Kind.GAP},
+    "result": {Kind.NUMBER, Kind.GAP},
 }
 
 
@@ -53,8 +54,7 @@ def find_header(rows: Sequence[Sequence[Any]], request: Request) -> Header | Non
     head = Head(rows, request)
     if request.names:
         return _header(head, column_names(request.names), start=0, n_known=0)
-    candidates = [_Row(head, at) for at in _above_the_table(head)]
-    row = best(filter(_Row.could_be_header, candidates), _PREFERENCES)
+    row = best(filter(_Row.could_be_header, _above_the_table(head)), _PREFERENCES)
     return None if row is None else _header(head, column_names(row.cells), row.at + 1, row.known_names())
 
 
@@ -65,24 +65,20 @@ def no_header(name: str) -> GofError:
     )
 
 
-def _above_the_table(head: Head) -> Iterable[int]:
-    """Text far down a table is a bad row, not a header that would drop the rows above it."""
+def _above_the_table(head: Head) -> Iterator["_Row"]:
+    """Text far down a table is a bad row, not a header that would drop the rows above it.
+
+    But a few lines such as `Latitude,43.2` look like a table too, and may lie above its header.
+    """
+    n_above = 0
     for at in range(len(head.rows)):
-        yield at
-        if head.is_like_the_table(at) and _runs_on(head, at):
+        row = _Row(head, at)
+        if not n_above or row.starts_another_table():
+            yield row
+        if head.is_like_the_table(at):
+            n_above += 1
+        if n_above > _MOST_LINES_ABOVE:
             return
-
-
-def _runs_on(head: Head, at: int) -> bool:
-    """A few lines such as `Latitude,43.2` look like a table too, but end in a header with more rows below it."""
-    end = next((row for row in range(at, len(head.rows)) if head.filled(row) and not head.has_values(row)), None)
-    if end is None:
-        return True
-    return (not _Row(head, end).known_names() and not head.words_above(end, [Kind.DATE])) or _is_last(head, end)
-
-
-def _is_last(head: Head, at: int) -> bool:
-    return head.next_with_values(at) is None
 
 
 @dataclass
@@ -94,40 +90,68 @@ class _Row:
     def cells(self) -> list[str]:
         return self.head.rows[self.at]
 
+    def starts_another_table(self) -> bool:
+        head = self.head
+        if self.at in head.with_values or not head.next_with_values(self.at) or not head.words_above(self.at):
+            return False
+        return bool(self.known_names() or head.words_above(self.at, [Kind.DATE]))
+
     def could_be_header(self) -> bool:
         head = self.head
-        is_full = head.filled(self.at) >= max(1, head.usual_filling - 1)
+        is_title = len(self.cells) == 1 < head.width
+        is_full = head.filled(self.at) >= max(1, head.usual_filling - 1) and not is_title
         if head.has_values(self.at):
             return is_full and self._names_columns_by_numbers()
         if not is_full:
             return self.known_names() > 1
-        return bool(self.known_names() or head.words_above(self.at) or not head.with_values)
+        if not head.with_values:
+            return True
+        return bool(self.known_names() or head.words_above(self.at)) and not self._is_metadata()
+
+    def _is_metadata(self) -> bool:
+        """A label, or one of several lines such as `station,id,11111` above a column of dates."""
+        if self.known_names() > 1 or (self.known_names() and self._is_known(0)):
+            return False
+        below = [at for at in self.head.with_values if at > self.at][:2]
+        goes_on = len(below) == 2 and all(self.head.words_above(at, [Kind.DATE]) for at in below)
+        return goes_on or not self.is_no_label()
 
     def _names_columns_by_numbers(self) -> bool:
         """As `date,101,202` does, or an unnamed index beside numbers."""
         head, below = self.head, self.head.next_with_values(self.at)
         if below is None:
             return self.known_names() > 1
-        if len(self.cells) > head.width or not self.is_no_label():
+        if len(self.cells) > head.width or self._is_metadata():
             return False
-        dated = [position for position, kind in enumerate(head.kinds(self.at)) if kind is Kind.DATE]
-        if any(head.column_kinds.get(position) is Kind.DATE for position in dated):
+        if Kind.DATE in head.below_dates(self.at):
             return False
         has_index = self.at == 0 and not self.cells[0] and bool(head.rows[below][0])
-        leads_with_a_name = head.kinds(self.at)[0] is Kind.WORD and bool(head.words_above(self.at))
-        return bool(has_index or self.known_names() or (leads_with_a_name and head.is_like_the_table(below)))
+        is_called_for = any(cell.casefold() in head.request.named for cell in self.cells) and self.known_names()
+        if has_index or is_called_for or self._is_known(0):
+            return True
+        leads_with_a_name = head.kinds(self.at)[0] is Kind.WORD and head.is_like_the_table(below)
+        return bool(head.words_above(self.at) and (leads_with_a_name or self.known_names()))
 
     def known_names(self) -> int:
         """Names that an option gives, or usual ones that suit what lies below them."""
         return sum(1 for position in range(len(self.cells)) if self._is_known(position))
 
     def _is_known(self, position: int) -> bool:
-        cell, below = self.cells[position], self.head.column_kinds.get(position)
+        cell = self.cells[position]
         if cell.casefold() in self.head.request.named:
             return self.head.kinds(self.at)[position] in VALUES or not self.head.recurs(self.at, position)
-        if (role := role_of(cell)) in _CONTRADICTS:
-            return below is not _CONTRADICTS[role] and not self.head.recurs(self.at, position)
-        return len(cell) > 1 and time_part_of(cell) in ("year", "month", "day") and below is Kind.NUMBER
+        if (role := role_of(cell)) in _SUITS:
+            is_suited = not self.head.with_values or self._suits(position, _SUITS[role])
+            return is_suited and not self.head.recurs(self.at, position)
+        is_calendar = len(cell) > 1 and time_part_of(cell) in ("year", "month", "day")
+        return is_calendar and self.has_only_words() and self._suits(position, {Kind.NUMBER})
+
+    def _suits(self, position: int, kinds: set[Kind]) -> bool:
+        """In a short file, the lines above the header may outnumber the data, so the next row counts too."""
+        in_table = self.head.column_kinds.get(position)
+        below = self.head.next_with_values(self.at)
+        in_next_row = [] if below is None else self.head.kinds(below)[position : position + 1]
+        return in_table in kinds or (in_table is not Kind.DATE and bool(kinds.intersection(in_next_row)))
 
     def has_only_words(self) -> bool:
         return not self.head.has_values(self.at)
@@ -142,8 +166,11 @@ class _Row:
 
     def is_no_label(self) -> bool:
         """As in `Station,Mill Creek` above a column of dates, or `Units:,cfs`."""
-        names_a_place = role_of(self.cells[0]) in ("id", "site") and self.head.column_kinds.get(0) is Kind.DATE
+        names_a_place = role_of(self.cells[0]) == "site" and self.head.column_kinds.get(0) is Kind.DATE
         return not self.cells[0].endswith(":") and not names_a_place
+
+    def is_no_wider_than_the_table(self) -> bool:
+        return self.head.filled(self.at) <= self.head.width
 
     def touches_the_table(self) -> bool:
         below = self.head.next_with_values(self.at)
@@ -161,6 +188,7 @@ _PREFERENCES = (
     _Row.has_only_words,
     _Row.is_not_units,
     _Row.is_no_label,
+    _Row.is_no_wider_than_the_table,
     _Row.touches_the_table,
     _Row.has_distinct_names,
 )
@@ -171,7 +199,7 @@ def is_unit_like(cell: str) -> bool:
 
 
 def _header(head: Head, names: list[str], start: int, n_known: int) -> Header:
-    has_numbers = head.next_with_values(start - 1) is not None
+    has_numbers = Kind.NUMBER in head.column_kinds.values()
     has_formats = start < len(head.rows) and _is_rdb_formats(head.rows[start])
     if has_formats or names[0] == "agency_cd":
         return Header(names, start + 1 if has_formats else start, n_known, has_numbers, is_rdb=True)
@@ -194,7 +222,7 @@ def _rows_of_words(head: Head, start: int) -> list[int]:
     """The rows of units or other words between the header and the data."""
     found: list[int] = []
     for at in filter(head.filled, range(start, len(head.rows))):
-        if _is_last(head, at) or not _is_words(head, at, follows_words=bool(found)):
+        if head.next_with_values(at) is None or not _is_words(head, at, follows_words=bool(found)):
             break
         found.append(at)
     return found

@@ -105,17 +105,25 @@ def _header_in_comments(data: bytes, top: int, start: int) -> list[_Line]:
 def _best_layout(lines: list[_Line], request: Request) -> Layout | None:
     text = "".join(line.text for line in lines)
     found = best(_layouts(lines, [mark for mark in _SEPARATORS if mark in text], request), _PREFERENCES)
-    if found and found.has_several_columns() and found.known_names():
+    mixes_tabs_and_spaces = found and found.separator == "\t" and " " in text
+    if found and found.has_several_columns() and found.known_names() and not mixes_tabs_and_spaces:
         return found
     # Names and values have spaces and decimal commas in them, so these two are tried last.
-    others = [layout for layout in _layouts(lines, [_ONE_COLUMN, SPACES], request) if _is_plausible(layout, found)]
+    others = [
+        layout for layout in _layouts(lines, [_ONE_COLUMN, SPACES], request) if _is_plausible(layout, found, request)
+    ]
     return best([found, *others] if found else others, _PREFERENCES)
 
 
-def _is_plausible(layout: Layout, rival: Layout | None) -> bool:
+def _is_plausible(layout: Layout, rival: Layout | None, request: Request) -> bool:
     if rival and rival.has_several_columns() and layout.separator == SPACES:
-        return layout.known_names() > 1 and layout.fitting_rows() >= rival.fitting_rows()
-    return bool(layout.known_names() or layout.has_numbers())
+        lost = {name.casefold() for name in rival.header.names if name not in layout.header.names}
+        knows_more = layout.known_names() > rival.known_names() + 1 and not lost & request.named
+        return rival.separator == "\t" and knows_more and layout.fitting_rows() >= rival.fitting_rows()
+    if rival and rival.has_several_columns() and rival.has_numbers() and rival.separator != ",":
+        return False
+    is_a_row_of_values = layout.separator == _ONE_COLUMN and re.match(r"[\d.-]+\s+\d", layout.header.names[0])
+    return bool(layout.known_names() or layout.has_numbers()) and not is_a_row_of_values
 
 
 def _layouts(lines: list[_Line], separators: list[str], request: Request) -> Iterator[Layout]:

@@ -23,7 +23,7 @@ def read_parquet(name: str, data: bytes, request: Request) -> Table:
     try:
         with lent(data) as view:
             table, unread = _read(name, view, request)
-        return replace(from_arrow(name, table, first_row=1), unread=unread)
+        return replace(from_arrow(name, table, first_row=1, is_a_part=request.is_one_of_several), unread=unread)
     except (pa.ArrowException, OSError) as error:
         raise GofError(f"{name} cannot be read as Parquet: {error} Write it again.") from None
 

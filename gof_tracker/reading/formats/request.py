@@ -18,6 +18,7 @@ class Request:
     skip: int
     sheet: str | None
     encoding: str | None
+    is_one_of_several: bool = False
 
     def require_no_layout(self, name: str) -> None:
         if self.names or self.skip:

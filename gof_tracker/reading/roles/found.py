@@ -50,7 +50,7 @@ class Roles:
             "the site": [] if self.site_columns else self.site,
             f"the time{zone}": self.time,
             "the zone": self.zone,
-            f"each one site's {'observed' if self.observed else 'predicted'} values": self.site_columns,
+            "sites": self.site_columns,
             "observed": [] if self.site_columns else self.observed,
             "the remark": self.remark,
             "predicted": [] if self.site_columns else self.predicted,

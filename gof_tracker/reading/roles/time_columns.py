@@ -111,7 +111,9 @@ def _lacks_clock(pool: Pool, date: list[str]) -> bool:
 def _clock(pool: Pool, roles: Roles, date: list[str], usual: list[str], may_guess: bool) -> list[str]:
     """Of the columns with a usual name, a written clock time goes before a number. Failing both, any other."""
     guessed = (_hour_and_so_on(pool, date) or _only_clock(pool, date)) if may_guess else []
-    usual = [name for name in usual if not _is_counter(pool, name, date, has_rival=bool(guessed))]
+    if guessed and holds_written_clocks(pool[guessed[0]]):
+        usual = [name for name in usual if not _counts_steps(pool[name])]
+    usual = [name for name in usual if not _is_counter(pool, name, date)]
     usual = [name for name in usual if holds_written_clocks(pool[name])] or usual
     if usual:
         return usual if len(usual) == 1 else []
@@ -178,14 +180,14 @@ def _counts_steps(column: Column) -> bool:
     return bool(steps[0] in (0, 1) and (np.diff(steps) >= 0).all())
 
 
-def _is_counter(pool: Pool, name: str, date: list[str], has_rival: bool) -> bool:
+def _is_counter(pool: Pool, name: str, date: list[str]) -> bool:
     """Hours would start again with each day. A counter goes on."""
     cells = glance(pool[name])
     if not all_match(cells, r"\d{1,6}"):
         return False
     steps = cells.cast(pa.int64()).to_numpy(zero_copy_only=False)
     counts = (np.diff(steps) == 1).all() and (steps[0] <= 1 or len(steps) > 2)
-    return bool(counts and (has_rival or (len(steps) > 1 and _dates_differ(pool, date))))
+    return bool(counts and len(steps) > 1 and _dates_differ(pool, date))
 
 
 def _dates_differ(pool: Pool, date: list[str]) -> bool:

@@ -18,7 +18,7 @@ from gof_tracker.reading.roles.found import Roles
 from gof_tracker.reading.roles.pool import Pool
 from gof_tracker.words import listing
 
-_CODE = re.compile(r".*_(cd|id|code)", re.IGNORECASE)
+_CODE = re.compile(r".*[_ ](cd|id|code)", re.IGNORECASE)
 _POSITIONS = ("lat", "latitude", "lon", "lng", "longitude")
 _COUNTERS = ("", "record", "no", "nr", "row", "index", "step")
 _CALENDAR = ("year", "month", "day", "hour", "minute", "second", "doy", "jday", "yday", "dayofyear")
@@ -99,7 +99,8 @@ def _without_coordinates(roles: Roles, names: list[str]) -> list[str]:
 
 
 def _only_number(pool: Pool, roles: Roles, role: str, purpose: Purpose) -> list[str]:
-    candidates = pool.usual("result") or _numbers_left(pool, roles, role)
+    # With nothing else to take, text under a usual name is a fault, which reading reports with its row.
+    candidates = pool.usual("result") or _numbers_left(pool, roles, role) or pool.usual(role)[:1]
     # Beside x and y, `value` is the value. Any other name could as well be a feature, and `y` its target.
     value = [name for name in candidates if plain(name) == "value"]
     if value and (is_water_data(list(pool.table.columns)) or _without_coordinates(roles, candidates) == value):
