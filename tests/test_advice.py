@@ -12,7 +12,12 @@ from tests.helpers import by_id, column, everything, refused
 @pytest.mark.parametrize(
     ("text", "command", "remedy", "n"),
     [
-        ("id,when,observed\na,2024-01-13,1\na,2024-01-14,2\n", "add-samples d a.csv", "--id id --id when", 2),
+        (
+            "id,when,observed\na,2024-01-13,1\na,2024-01-14,2\n",
+            "add-samples d a.csv --time none",
+            "--id id --id when",
+            2,
+        ),
         ("date,at,observed\n2024-01-13,09:30,1\n2024-01-13,10:30,2\n", "add-samples d a.csv --time date", None, 2),
         ("id,bottle,observed\na,x y,1\na,z,2\n", "add-samples d a.csv", "--where 'bottle=x y'", 1),
         ("id,observed\na,1\na,2\n", "add-samples d a.csv", "--duplicates mean", 1),

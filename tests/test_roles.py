@@ -35,6 +35,8 @@ def test_only_record_suggests_wide(gof, file):
     [
         ("y,m,d,q,sim\n2019,4,17,3,4\n", "q"),
         ("y,m,d,sim\n2.5,4,17,4\n", "y"),
+        ("y,month,day,sim\n12,4,17,4\n", "y"),
+        ("y,doy,sim\n2000,17,4\n", "y"),
         ("x,y,y_pred\n1,2,3\n", "y"),
         ("x,y,obs,sim\n1,2,3,4\n", "obs"),
         ("x,y,value,sim\n1,2,3,4\n", "value"),
@@ -182,6 +184,8 @@ def test_dates_that_repeat_do_not_key_pairs(local, file, gof):
     ran = gof("add-samples f a.csv")
     assert (ran.status, "--time none" in ran.err) == (2, True)
     assert local.add_samples("f", "a.csv", time="none").n_samples == 3
+    assert score(file("sold,obs,sim\n01/02/2021,1,2\n03/04/2021,1,2\n")).n == 2
+    assert score(file("sold,obs,sim\n2021-06-14,1,2\n,1,2\n")).n == 2
 
 
 @pytest.mark.parametrize("kind", [np.float64, np.float32])

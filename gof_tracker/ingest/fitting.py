@@ -1,5 +1,6 @@
 """Fit what was guessed about an input to the dataset that it goes to, and say which columns were taken."""
 
+import shlex
 from dataclasses import replace
 
 import numpy as np
@@ -33,11 +34,19 @@ def fitted(delivery: Delivery, revision: Revision) -> Delivery:
 
 
 def fitted_for_score(delivery: Delivery) -> Delivery:
-    """Each row is a pair already, so a guessed time would only get in the way."""
-    if delivery.duplicates is None:
+    """Each row is a pair already, so a guessed time is not worth a refusal."""
+    if Guess.TIME in delivery.roles.guesses and not _is_readable(delivery):
         delivery = delivery.without({Guess.TIME})
+    delivery, _ = _as_first_input(delivery)
     _say(delivery, "")
     return delivery
+
+
+def _is_readable(delivery: Delivery) -> bool:
+    try:
+        return delivery.times is not None
+    except GofError:
+        return False
 
 
 def _unwanted(delivery: Delivery, revision: Revision) -> set[Guess]:
@@ -67,11 +76,21 @@ def _as_first_input(delivery: Delivery) -> tuple[Delivery, str]:
                 " Name one with --time, or pair by position with --time none."
             )
         return delivery, f" To pair by time, name one of {listing(roles.rival_times)} with --time."
-    if Guess.TIME not in roles.guesses or roles.id or delivery.duplicates or not _times_repeat(delivery):
+    if Guess.TIME not in roles.guesses or roles.id or delivery.duplicates:
         return delivery, ""
-    if holds_pairs:
-        return delivery.without({Guess.TIME}), f" The times in {listing(roles.time)} repeat, so they are not the key."
-    return delivery, " The times repeat; to pair by position instead, use --time none."
+    if holds_pairs and (_times_repeat(delivery) or _lacks_times(delivery)):
+        hint = f" Not every row has a time of its own; to pair by time all the same, use {_as_options(roles.time)}."
+        return delivery.without({Guess.TIME}), hint
+    return delivery, " Times repeat; to pair by position instead, use --time none." if _times_repeat(delivery) else ""
+
+
+def _as_options(time: list[str]) -> str:
+    return " ".join(f"--time {shlex.quote(name)}" for name in time)
+
+
+def _lacks_times(delivery: Delivery) -> bool:
+    assert delivery.times is not None and delivery.observed is not None
+    return bool(((delivery.times.micros == NO_TIME) & ~np.isnan(delivery.observed)).any())
 
 
 def _by_date_if_possible(delivery: Delivery) -> Delivery:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Ints
 from gof_tracker.reading.cells.columns import distinct
+from gof_tracker.reading.cells.times import holds_dates
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.reading.times import holds_dates
 
 _CLOCK = re.compile(r"\d\d?:\d\d")
 _FRACTION = re.compile(r"[+-]?\d*[.,]\d+([eE][+-]?\d+)?")

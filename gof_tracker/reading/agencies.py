@@ -20,7 +20,7 @@ class NoSample(NamedTuple):
 
 
 _QUALITY_CONTROL = "blank, spike or other control"
-NO_SAMPLES = (
+_NO_SAMPLES = (
     # Replicates and splits are of the site's own water, so they stay.
     NoSample(
         _QUALITY_CONTROL,
@@ -34,6 +34,7 @@ NO_SAMPLES = (
     NoSample("rejected", "MeasureQualifierCode Result_MeasureQualifierCode", r"(.*\W)?(r|nlbl|nlro)(?<!j-r)(\W.*)?"),
     NoSample("rejected", "dqi_cd", "[qx]"),
 )
+NO_SAMPLES = {plain(name): rule for rule in _NO_SAMPLES for name in rule.columns.split()}
 
 # Words in place of a value.
 NON_DETECT = r"n\.?d\.?|bdl|[<≤]=?\s*(lo[dq]|[mp]?[drq]l)|\*?(not|non)[ -]?(detect|present).*|below .*(limit|level)"

@@ -32,10 +32,9 @@ def without_controls(table: Table, chosen: Collection[str]) -> Table:
     `chosen` are the columns by which the user has picked the rows.
     """
     found: dict[str, Mask] = {}
-    for rule in NO_SAMPLES:
-        usual = set(map(plain, rule.columns.split()))
-        for name in (name for name in table.columns if plain(name) in usual and name not in chosen):
-            codes, which = distinct(table.columns[name])
+    for name, column in table.columns.items():
+        if (rule := NO_SAMPLES.get(plain(name))) and name not in chosen:
+            codes, which = distinct(column)
             rows = np.array([bool(re.fullmatch(rule.code, code.lower())) for code in codes])[which]
             if rows.any():
                 found[f"{rows.sum():,} that {name!r} marks as {rule.what}"] = rows

@@ -44,8 +44,12 @@ def cell_text(cell: object) -> str:
 
 def column_of(cells: Iterable[Any]) -> Column:
     """Python values as a column: numbers if all are, else text."""
-    values = [None if isinstance(cell, str) and not cell else cell for cell in cells]
-    kinds = set(map(type, values)) - {type(None)}
+    values = list(cells)
+    kinds = set(map(type, values))
+    if any(issubclass(kind, str) for kind in kinds) and (kinds != {str} or "" in values):
+        values = [None if isinstance(cell, str) and not cell else cell for cell in values]
+        kinds = set(map(type, values))
+    kinds.discard(type(None))
     if kinds and kinds <= {float, np.float64}:
         return pa.array(values, pa.float64())
     if kinds <= {str}:
@@ -92,11 +96,28 @@ def texts(column: Column) -> Column:
         column = pa.array([None if cell is None else str(cell) for cell in column.to_pylist()], pa.string())
     if not is_text(column):
         return column.cast(pa.string())
-    trimmed = pc.utf8_trim(column, PADDING)
-    if pc.sum(pc.binary_length(trimmed)) == pc.sum(pc.binary_length(column)):
-        trimmed = column  # so that a clean column is not held twice
-    empty = pc.equal(pc.binary_length(trimmed), 0)
-    return pc.if_else(empty, None, trimmed) if pc.any(empty).as_py() else trimmed
+    if not is_bare_ascii(column):
+        trimmed = pc.utf8_trim(column, PADDING)
+        if pc.sum(pc.binary_length(trimmed)) != pc.sum(pc.binary_length(column)):  # else it would be held twice
+            column = trimmed
+    empty = pc.equal(pc.binary_length(column), 0)
+    return pc.if_else(empty, None, column) if pc.any(empty).as_py() else column
+
+
+def is_bare_ascii(text: Column) -> bool:
+    """Whether it has no space, control character or accent. Its bytes tell that far sooner than its cells."""
+    for chunk in chunks_of(text):
+        _, offsets, data = chunk.buffers()
+        if len(chunk) and data is not None:
+            start, end = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)[[0, -1]]
+            codes = np.frombuffer(data, np.uint8)[start:end]
+            if len(codes) and (codes.min() <= ord(" ") or codes.max() > ord("~")):
+                return False
+    return True
+
+
+def chunks_of(column: Column) -> list[pa.Array]:
+    return column.chunks if isinstance(column, pa.ChunkedArray) else [column]
 
 
 def blanks(column: Column) -> Mask:
@@ -134,7 +155,7 @@ def joined(columns: Sequence[Column]) -> Column:
     kinds = {column.type for column in columns if column.null_count < len(column)} or {pa.string()}
     kind = kinds.pop() if len(kinds) == 1 else pa.string()
     alike = [column if column.type == kind else _as_text_or_empty(column, kind) for column in columns]
-    return pa.chunked_array([chunk for column in alike for chunk in getattr(column, "chunks", [column])], kind)
+    return pa.chunked_array([chunk for column in alike for chunk in chunks_of(column)], kind)
 
 
 def _as_text_or_empty(column: Column, kind: pa.DataType) -> Column:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from gof_tracker import limits
 from gof_tracker.errors import GofError
-from gof_tracker.reading.cells.columns import Column, distinct, first, texts, whole
+from gof_tracker.reading.cells.columns import Column, distinct, first, is_bare_ascii, texts, whole
 from gof_tracker.reading.table import Table
 
 _AGENCY = r"^USGS[-:](\d+)$"
@@ -25,7 +25,7 @@ def read_labels(table: Table, name: str) -> Column:
         long = pc.greater(pc.utf8_length(text), limits.LABEL_LENGTH)
         if pc.any(long).as_py():
             raise table.fault(first(long), name, f"is past the limit of {limits.LABEL_LENGTH} characters. Shorten it.")
-    if not pc.all(pc.ascii_is_printable(text), min_count=0).as_py():
+    if not is_bare_ascii(text) and not pc.all(pc.ascii_is_printable(text), min_count=0).as_py():
         if pc.any(nul := pc.match_substring(text, "\x00")).as_py():
             raise table.fault(first(nul), name, "holds a NUL character. Remove it, or name the --encoding.")
         # An accent is one character or two, depending on the system.

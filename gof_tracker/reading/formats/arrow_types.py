@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gof_tracker.reading.cells.columns import Column, cell_text, whole
+from gof_tracker.reading.cells.columns import Column, cell_text, chunks_of, whole
 
 _TEXT = (pa.types.is_large_string, pa.types.is_string_view, pa.types.is_null)
 _BYTES = (pa.types.is_binary, pa.types.is_large_binary, pa.types.is_binary_view, pa.types.is_fixed_size_binary)
@@ -17,14 +17,14 @@ def plain_column(column: Column, field: pa.Field | None = None) -> Column:
     """Until pandas has registered its types with Arrow, only the `field` tells them."""
     kind, notes = column.type, (field and field.metadata) or {}
     if isinstance(kind, pa.BaseExtensionType):
-        stored = pa.chunked_array([chunk.storage for chunk in _chunks(column)], kind.storage_type)
+        stored = pa.chunked_array([chunk.storage for chunk in chunks_of(column)], kind.storage_type)
         details = kind.__arrow_ext_serialize__() if isinstance(kind, pa.ExtensionType) else b""
         return _from_extension(stored, kind.extension_name, details)
     if name := notes.get(b"ARROW:extension:name"):
         return _from_extension(column, name.decode(), notes.get(b"ARROW:extension:metadata", b""))
     if pa.types.is_dictionary(kind):
         return pa.chunked_array(
-            [plain_column(c.dictionary).take(c.indices) for c in _chunks(column)] or [pa.array([], "str")]
+            [plain_column(c.dictionary).take(c.indices) for c in chunks_of(column)] or [pa.array([], "str")]
         )
     if any(test(kind) for test in _TEXT):
         return column.cast(pa.string())
@@ -33,10 +33,6 @@ def plain_column(column: Column, field: pa.Field | None = None) -> Column:
     if pa.types.is_duration(kind):
         return _spelled_out(column.cast(pa.duration("us"), safe=False))
     return column
-
-
-def _chunks(column: Column) -> list[pa.Array]:
-    return column.chunks if isinstance(column, pa.ChunkedArray) else [column]
 
 
 def _spelled_out(column: Column) -> Column:

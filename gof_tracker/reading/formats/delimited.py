@@ -27,7 +27,7 @@ def read_delimited(name: str, data: bytes, layout: Layout, as_text: Collection[s
     body = memoryview(data)[start : max(start, end_of_text(data))]
     quotes = data.count(b'"', start) if b'"' in data else 0
     unclosed = quotes % 2 == 1  # it could swallow the rows after it, which only a strict reader tells
-    has_comments = header.is_rdb and data.find(b"\n#", start - 1) >= 0
+    has_comments = header.is_rdb and data.find(b"#", start) >= 0
     is_irregular = separator == SPACES or unclosed or has_comments or (quotes and f'{separator} "'.encode() in data)
     if not is_irregular and (columns := _read_quickly(body, layout, _plain_numbers(layout, as_text), quotes > 0)):
         return table_from_columns(name, columns, header, first_row)

@@ -1,7 +1,7 @@
 """From the rows or columns below a header to a table."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
+from operator import itemgetter
 from typing import Any
 
 from gof_tracker.errors import GofError
@@ -32,11 +32,19 @@ def table_from_columns(name: str, columns: Sequence[Column], header: Header, num
 def table_from_rows(name: str, rows: Sequence[Sequence[Any]], header: Header, numbering: Ints) -> Table:
     """Short rows are padded, as spreadsheets trim empty cells."""
     width = len(header.names)
+    lengths = set(map(len, rows))
+    if max(lengths, default=0) > width:
+        _require_no_more_fields(name, rows, width, numbering)
+    if min(lengths, default=width) < width:
+        rows = [[*row, *[None] * (width - len(row))] for row in rows]
+    columns = [column_of(map(itemgetter(position), rows)) for position in range(width)]
+    return table_from_columns(name, columns, header, numbering)
+
+
+def _require_no_more_fields(name: str, rows: Sequence[Sequence[Any]], width: int, numbering: Ints) -> None:
     for number, row in zip(numbering, rows, strict=True):
-        if len(row) > width and any(cell_text(cell).strip() for cell in row[width:]):
+        if any(cell_text(cell).strip() for cell in row[width:]):
             raise GofError(
                 f"{name}, row {number} has {len(row)} fields, and the header has {width}."
                 " Name every column, and put quotes around a value that holds the separator."
             )
-    columns = list(zip_longest(range(width), *rows))[:width]
-    return table_from_columns(name, [column_of(column[1:]) for column in columns], header, numbering)

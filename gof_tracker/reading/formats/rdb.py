@@ -33,16 +33,22 @@ def read_rdb(name: str, data: bytes, layout: Layout, request: Request) -> Table:
 
 
 def _blocks(name: str, data: bytes, layout: Layout, request: Request) -> Iterator[Table]:
-    header = re.compile(
-        rb'\n"?' + re.escape(layout.header.names[0].encode()) + rb'"?' + re.escape(layout.separator.encode())
-    )
-    starts = [found.start() + 1 for found in header.finditer(data, max(0, layout.start - 1))]
+    starts = list(_later_headers(data, layout))
     lines_above = 0
     for start, end in pairwise([0, *starts, len(data)]):
         block = _without_last_comments(data[start:end])
         own = find_layout(name, block, replace(request, skip=0, names=[])) if start else layout
         yield read_delimited(name, block, own, request.as_text, lines_above)
         lines_above += data.count(b"\n", start, end) if starts else 0
+
+
+def _later_headers(data: bytes, layout: Layout) -> Iterator[int]:
+    """Where lines start with the first header's first name."""
+    name = re.compile(re.escape(layout.header.names[0].encode()) + b'"?' + re.escape(layout.separator.encode()))
+    for found in name.finditer(data, layout.start):
+        start = data.rfind(b"\n", 0, found.start()) + 1
+        if data[start : found.start()] in (b"", b'"'):
+            yield start
 
 
 def _without_last_comments(block: bytes) -> bytes:

@@ -50,8 +50,6 @@ def uncalculated_cells(data: bytes, title: str) -> list[Cell]:
             return []
         book = archive.read("xl/workbook.xml")
         awaits_calculation = re.search(rb'fullCalcOnLoad="(1|true)"', book)
-        if not awaits_calculation and "xl/calcChain.xml" in archive.namelist():  # as Excel saves it
-            return []
         sheet = archive.read(_sheet_path(book, archive.read("xl/_rels/workbook.xml.rels"), title))
     formulas = list(_FORMULA.finditer(sheet)) if b"</f>" in sheet else []
     with_results = {found["column"] for found in formulas if found["result"] not in (None, b"", b"0")}

@@ -33,14 +33,14 @@ _OTHER_CLOCK = re.compile(
 def find_time(pool: Pool, roles: Roles, allowed: set[Guess], dated_index: list[str]) -> None:
     named = pool.named["time"]
     if named == []:
-        pool.take(pool.usual("time"))
+        pool.take(pool.usual("time") or _guessed_date(pool, Roles()))
         return
     usual = pool.usual("time")
     clocks = [name for name in usual if holds_clock_times(pool[name])]
     others = [name for name in usual if name not in clocks]
     date = named or _usual_date(pool, others) or _year_month_day(pool) or dated_index[:1]
     if not date and (Guess.TIME in allowed or usual):
-        date = _second_choice(pool) or _other_parts(pool) or _only_dates(pool, roles)
+        date = _guessed_date(pool, roles)
         if date and not usual:
             roles.guesses.add(Guess.TIME)
     pool.take(date)
@@ -64,6 +64,10 @@ def _year_month_day(pool: Pool) -> list[str]:
     return [parts[part] for part in calendar] if parts.keys() >= set(calendar) and "hour" not in parts else []
 
 
+def _guessed_date(pool: Pool, roles: Roles) -> list[str]:
+    return _second_choice(pool) or _other_parts(pool) or _only_dates(pool, roles)
+
+
 def _second_choice(pool: Pool) -> list[str]:
     return [name for name in second_choices("time", pool.open_to_guesses()) if _is_dates(pool, name)][:1]
 
@@ -72,13 +76,16 @@ def _other_parts(pool: Pool) -> list[str]:
     parts = _parts(pool)
     if "year" not in parts:
         return []
-    for calendar in (("month", "day"), ("day_of_year",)):
-        if parts.keys() >= set(calendar):
-            return [parts[part] for part in ("year", *calendar)]
+    if plain(parts["year"]) == "y" and [plain(parts.get(part, "")) for part in ("month", "day")] != ["m", "d"]:
+        return []
+    if "month" in parts and "day" in parts:
+        return [parts["year"], parts["month"], parts["day"]]
+    if not all_match(glance(pool[parts["year"]]), r"\d{4}(\.0*)?"):  # such as the years of a simulation
+        return []
+    if "day_of_year" in parts:
+        return [parts["year"], parts["day_of_year"]]
     # A month is too coarse where the day is given in some other way.
-    if "month" in parts and len(plain(parts["year"])) > 1 and not _columns_of_dates(pool):
-        return [parts["year"], parts["month"]]
-    return []
+    return [parts["year"], parts["month"]] if "month" in parts and not _columns_of_dates(pool) else []
 
 
 def _only_dates(pool: Pool, roles: Roles) -> list[str]:
@@ -110,11 +117,12 @@ def _lacks_clock(pool: Pool, date: list[str]) -> bool:
 
 def _clock(pool: Pool, roles: Roles, date: list[str], usual: list[str], may_guess: bool) -> list[str]:
     """Of the columns with a usual name, a written clock time goes before a number. Failing both, any other."""
+    if written := [name for name in usual if holds_written_clocks(pool[name])]:
+        return written if len(written) == 1 else []
     guessed = (_hour_and_so_on(pool, date) or _only_clock(pool, date)) if may_guess else []
     if guessed and holds_written_clocks(pool[guessed[0]]):
         usual = [name for name in usual if not _counts_steps(pool[name])]
     usual = [name for name in usual if not _is_counter(pool, name, date)]
-    usual = [name for name in usual if holds_written_clocks(pool[name])] or usual
     if usual:
         return usual if len(usual) == 1 else []
     pool.take(guessed)
