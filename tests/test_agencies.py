@@ -170,7 +170,7 @@ def test_joined_qualifiers(local, remark, sign):
 
 
 def test_nd_beside_a_limit_in_any_file(local, file):
-    local.add_samples("d", file("id,observed,MDL\na,ND,0.05\nb,2,see report\n".replace("see report", "")))
+    local.add_samples("d", file("id,observed,MDL\na,ND,0.05\nb,2,\n"))
     assert samples(local, "observed", "censored") == [(0.05, "<"), (2, None)]
 
 

@@ -11,6 +11,7 @@ import openpyxl
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.feather
 import pytest
 import xarray as xr
 import xlsxwriter
@@ -150,7 +151,8 @@ def test_a_stored_id_keeps_its_spelling(tracker, monkeypatch):
 def test_structured_arrays_and_arrow_readers():
     array = np.array([(b"a", 1, 3)], [("id", "S1"), ("observed", "f4"), ("predicted", "i4")])
     table = pa.table({"observed": [1], "predicted": [3]})
-    for data in (array, array.view(np.recarray), table.to_reader(), table.to_batches()[0]):
+    pyarrow.feather.write_feather(table, "a.arrow")
+    for data in (array, array.view(np.recarray), table.to_reader(), pa.ipc.open_file("a.arrow")):
         assert score(data).rmse == 2
 
 

@@ -116,7 +116,7 @@ def test_a_first_row_of_gaps_is_data(local, file):
 
 
 def test_a_column_for_each_site(tracker, file):
-    path = file("date,007,202 (cfs),202_cd,rain\n2021-06-14,2,6,<,0\n2021-06-15,,7,,1\n".replace("202 (cfs)", "202"))
+    path = file("date,007,202,202_cd,rain\n2021-06-14,2,6,<,0\n2021-06-15,,7,,1\n")
     assert tracker.add_samples("d", path, site_columns=True, exclude="rain").n_skipped == 1
     assert samples(tracker, "site", "observed", "censored") == [("007", 2, None), ("202", 6, "<"), ("202", 7, None)]
     frame = pd.DataFrame({202: [0.0, 9.0], "007": [5.0, 0.0]}, pd.date_range("2021-06-14", periods=2))
@@ -132,7 +132,7 @@ def test_a_column_for_each_site(tracker, file):
 
 def test_several_files_are_one_write(tracker, file, gof):
     file('"Date Time, GMT-05:00",obs,sim\n06/14/21 05:00,1.5,2\n', "2020")
-    file("made by hand\npredicted;Observed;date;time (UTC)\n3,5;2,5;14.06.2021;11:00\n", "2021")
+    file("made today\npredicted;Observed;date;time (UTC)\n3,5;2,5;14.06.2021;11:00\n", "2021")
     file("time,observed,predicted\n", "empty.csv")
     assert gof("record d 2020 2021 empty.csv --model m").status == 0
     assert samples(tracker, "time", "observed") == HOURS
@@ -148,6 +148,12 @@ def test_several_files_are_one_write(tracker, file, gof):
             tracker.record("d", [Path("2020"), file(text, "b.csv")], model="x")
     assert everything(tracker) == before
     assert "overwrite" in gof("record d 2020 b.csv --model m -o b.csv").err
+
+
+def test_several_files_keep_their_columns(local, file):
+    paths = [file("id,kind,obs,sim\na,wet,1,2\n"), file("id,kind,obs,sim\nb,dry,1,4\nc,wet,1,2\n", "b.csv")]
+    local.record("d", paths, model="m", keep="kind")
+    assert [(best.group, best.rmse) for best in local.best("d", by="kind")] == [("dry", 3), ("wet", 1)]
 
 
 def test_several_files_have_one_unit(local, file):

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gof_tracker import score
+from gof_tracker import GofError, score
 from gof_tracker.clock import micros
 from gof_tracker.reading.steps import read
 from tests.helpers import refused, samples
@@ -170,6 +170,12 @@ def test_a_dataset_keeps_its_key(tracker, file, text, first):
     assert (run.n, run.n_samples, run.rmse) == (2, 2, 1)
 
 
+def test_the_first_samples_are_described_whatever_came_before(local, file):
+    local.record("d", file("id,sim\na,2\n"), model="m")
+    local.add_samples("d", file("id,location,sold,obs\na,x,2021-06-14,1\n"))
+    assert samples(local, "site", "time") == [("x", "2021-06-14 00:00")]
+
+
 def test_clock_readings_stay_clock_readings(local, file):
     local.add_samples("d", file("time,obs\n2021-06-14 10:00,1\n"))
     assert local.add_samples("d", file("T GMT-05:00,obs\n2021-06-14 10:00,1\n"), time="T GMT-05:00").n_unchanged == 1
@@ -192,9 +198,9 @@ def test_dates_that_repeat_do_not_key_pairs(local, file, gof):
 @pytest.mark.parametrize(
     "code", [-99, -99.9, -777, -999.9, -9999.9, -1.2345, -28316.8, 9.96921e36, 1e20, -3.4028235e38]
 )
-def test_the_remedy_for_a_code_works(gof, code, kind):
+def test_the_remedy_for_a_code_works(code, kind):
     observed = np.array([3, code, 5], kind)
-    with pytest.raises(Exception, match="looks like a code") as caught:
+    with pytest.raises(GofError, match="looks like a code") as caught:
         score(observed=observed, predicted=[4, 4, 6])
     advised = str(caught.value).partition("--missing=")[2].partition(",")[0]
     for missing in (advised, code):

@@ -51,15 +51,18 @@ def _is_readable(delivery: Delivery) -> bool:
 
 def _unwanted(delivery: Delivery, revision: Revision) -> set[Guess]:
     unwanted = set()
-    if revision.keyed_by != "site and time" and (revision.keyed_by_time or not revision.sole_site):
+    if revision.keyed_by == "time":
         unwanted.add(Guess.SITE)
     if not revision.keyed_by_time:
         unwanted.add(Guess.UNSTABLE_ID)
-        describes_samples = revision.times and delivery.roles.id and delivery.observed is not None
-        if not describes_samples:
-            unwanted.add(Guess.TIME)
-        if not delivery.roles.id or revision.keyed_by == "position":
+        if revision.keyed_by == "position" or not delivery.roles.id:
             unwanted.add(Guess.COORDINATES)
+        # Here a site and a time only describe samples, and are wanted where the stored ones have them too.
+        are_first = not revision.n_samples
+        if not (delivery.observed is not None and (revision.sole_site or are_first)):
+            unwanted.add(Guess.SITE)
+        if not (delivery.observed is not None and delivery.roles.id and (revision.times or are_first)):
+            unwanted.add(Guess.TIME)
     if revision.times == "clock" and Guess.TIME not in delivery.roles.guesses:
         unwanted.add(Guess.ZONE)
     return unwanted

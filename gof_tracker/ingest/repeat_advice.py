@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import Ints
 from gof_tracker.reading.cells.columns import distinct
-from gof_tracker.reading.cells.times import holds_dates
+from gof_tracker.reading.cells.time_spellings import holds_dates
 from gof_tracker.reading.delivery import Delivery
 
 _CLOCK = re.compile(r"\d\d?:\d\d")

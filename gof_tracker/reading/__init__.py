@@ -1,1 +1,1 @@
-"""From a file, frame or array to one canonical delivery. Each format only makes a Table; the rest is shared."""
+"""From files, a frame or arrays to one canonical delivery. `steps.py` runs through it from top to bottom."""

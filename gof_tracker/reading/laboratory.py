@@ -53,10 +53,14 @@ def _emptied(table: Table, names: list[str], rows: Mask) -> Table:
     return replace(table, columns=table.columns | {name: table.columns[name].take(kept) for name in names})
 
 
-def read_observed(numbers: Numbers, name: str, remarks: list[str]) -> tuple[Floats, Ints]:
+def limit_columns(table: Table, value_columns: Collection[str]) -> list[str]:
+    found = _columns(table, "limit") + second_choices("limit", list(table.columns))
+    return [name for name in found if name not in value_columns]
+
+
+def read_observed(numbers: Numbers, name: str, remarks: list[str], limits: list[str]) -> tuple[Floats, Ints]:
     """The values, with the limit in place of a censored one, and the signs."""
     table = numbers.table
-    limits = [limit for limit in _columns(table, "limit") + second_choices("limit", [*table.columns]) if limit != name]
     in_words = np.zeros(len(table), bool)
     if limits and is_text(table.columns[name]):
         in_words = _non_detects_in_words(table.columns[name], declared_missing(numbers.options))

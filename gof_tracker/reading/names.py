@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from gof_tracker import limits
+
 _USUAL = {
     "id": "id sample_id sample_no sample_number row_id record_id uid",
     "site": "site site_no site_id site_number site_code station station_id station_no unique_id gauge gage"
@@ -50,7 +52,7 @@ def without_brackets(name: str) -> str:
     return _BRACKETS.sub("", name)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2 * limits.COLUMNS)
 def plain(name: str) -> str:
     """A name without letter case, punctuation, or a note in brackets."""
     return re.sub(r"[\W_]+", "", without_brackets(name).casefold())
@@ -85,11 +87,16 @@ def hints_at_time(name: str) -> bool:
     return bool(re.search("date|datum|day|time|yymm|hhmm|hour|clock|zeit|heure|hora", name.casefold()))
 
 
-def is_remark_of(name: str, value_column: str) -> bool:
-    """Such as X_rmk for X, or r00530 for p00530."""
-    name, value = plain(name), plain(value_column)
+def remarked_on(name: str) -> set[str]:
+    """The plain names of the columns that this could be the remark of: X for X_rmk, or p00530 for r00530."""
+    name = plain(name)
     suffixes = ("rmk", "remark", "remarkcode", "qual", "qualifier", "censored", "flag", "cd")
-    return (name.startswith(value) and name[len(value) :] in suffixes) or name == f"r{value.removeprefix('p')}"
+    found = {name.removesuffix(suffix) for suffix in suffixes if name.endswith(suffix)}
+    return found | {name[1:], f"p{name[1:]}"} if name.startswith("r") else found
+
+
+def is_remark_of(name: str, value_column: str) -> bool:
+    return plain(value_column) in remarked_on(name)
 
 
 def bracketed(name: str) -> str:

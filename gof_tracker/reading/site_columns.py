@@ -12,7 +12,7 @@ from gof_tracker.reading import laboratory
 from gof_tracker.reading.cells.numbers import Numbers
 from gof_tracker.reading.cells.units import unit_in
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.reading.names import bracketed, is_remark_of, without_brackets
+from gof_tracker.reading.names import bracketed, plain, remarked_on, without_brackets
 from gof_tracker.reading.roles.found import Roles
 from gof_tracker.reading.table import Table
 
@@ -38,7 +38,8 @@ def one_row_each(table: Table, roles: Roles, options: Predicting, purpose: Purpo
     numbers = Numbers(table, options, names)
     censored = None
     if purpose == "samples":
-        read = [laboratory.read_observed(numbers, name, _remarks(roles, name)) for name in names]
+        remarks = _remarks(roles)
+        read = [laboratory.read_observed(numbers, name, remarks.get(name, []), []) for name in names]
         values, censored = map(np.concatenate, zip(*read, strict=True))
     else:
         values = np.concatenate([numbers.plain(name) for name in names])
@@ -68,8 +69,14 @@ def _require_only_a_time(table: Table, roles: Roles) -> None:
             )
 
 
-def _remarks(roles: Roles, name: str) -> list[str]:
-    return [other for other in roles.spare if is_remark_of(other, name)]
+def _remarks(roles: Roles) -> dict[str, list[str]]:
+    """Each site's own remark columns, such as 202_cd for 202."""
+    sites = {plain(name): name for name in roles.site_columns}
+    found: dict[str, list[str]] = {}
+    for remark in roles.spare:
+        for value in remarked_on(remark) & sites.keys():
+            found.setdefault(sites[value], []).append(remark)
+    return found
 
 
 def _site_name(column: str) -> str:

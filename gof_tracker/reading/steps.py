@@ -105,9 +105,10 @@ def _with_values(
     if values:
         laboratory.require_one_kind(table, values[0], rows.chosen_by(table, options.get("where")))
     numbers = Numbers(table, options, [*values, *inputs.values()])
-    observed, censored = (
-        laboratory.read_observed(numbers, roles.observed[0], roles.remark) if roles.observed else (None, None)
-    )
+    observed = censored = None
+    if roles.observed:
+        limit_columns = laboratory.limit_columns(table, values)
+        observed, censored = laboratory.read_observed(numbers, roles.observed[0], roles.remark, limit_columns)
     predicted = {name: numbers.plain(name) for name in roles.predicted}
     if equation:
         columns = {name: numbers.plain(column) for name, column in inputs.items()}

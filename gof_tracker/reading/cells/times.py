@@ -16,31 +16,20 @@ from gof_tracker.reading.cells import dates, time_parts
 from gof_tracker.reading.cells.columns import (
     MISSING,
     Column,
-    all_match,
     distinct,
     first,
-    glance,
     is_text,
     mask_of,
     texts,
     without,
 )
+from gof_tracker.reading.cells.time_spellings import DATE_AND_CLOCK, holds_unix_times, interval_starts, is_typed_time
 from gof_tracker.reading.cells.zones import SEASONAL, offset_of
 from gof_tracker.reading.table import Table
 
 T = TypeVar("T")
 
-_DATE_AND_CLOCK = r"(?s)^(?P<date>.*?)(?:(?:[Tt_]|,?\s+(?:at\s+)?)(?P<clock>\d\d?(?::\d\d.*|\s*[AaPp][Mm])))?$"
 _COMPACT = r"^(\d{8})[T :_]?(\d\d)(\d\d)?(\d\d)?(Z?)$"
-_DIGITS = r"(1[89]|2[01])\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([T :_]?([01]\d|2[0-4])([0-5]\d){0,2}Z?)?"
-_UNIX = r"(1\d|2[01])\d{8}(\.\d+)?|(1\d|2[01])\d{11}"
-_UNTIL = r"(?:\s+(?:-|\x{2013}|to)\s+)"
-# After a bare date, only another date ends an interval: `14.06.2021 - 10:00` is one time.
-_INTERVAL = (
-    rf"^(.*?\d:\d\d.*?){_UNTIL}\d.*$|^(.*?\d){_UNTIL}\d+[-./]\d+[-./]\d.*$"
-    r"|^(\d{4}-\d\d-\d\d[^/]*)/(?:\d{4}-|P).*$"
-)
-_WRITTEN_CLOCK = r"(0 days )?\d\d?([:h]\d\d([^\d].*)?|\s*[AaPp]\.?[Mm]\.?)"
 _YEARS = (-62_100_000_000 * SECOND, 253_370_000_000 * SECOND)  # the years 2 to 9998
 
 
@@ -69,49 +58,6 @@ class Times:
         return micros
 
 
-def holds_written_clocks(column: Column) -> bool:
-    """Clock times that could be nothing else, such as 14:30."""
-    return all_match(time_parts.clock_cells(glance(column)), _WRITTEN_CLOCK)
-
-
-def holds_clock_times(column: Column) -> bool:
-    """Written clock times, numbers such as 1430, or nothing at all."""
-    cells = time_parts.clock_cells(glance(column)[:1]).drop_null()
-    return not len(cells) or all_match(cells, rf"\d{{1,4}}|{_WRITTEN_CLOCK}")
-
-
-def is_all_midnight(column: Column) -> bool:
-    """Whether a column of dates leaves the clock time to another."""
-    clocks = pc.extract_regex(glance(column), r"(?P<clock>\d\d?:[\d:.]+)").drop_null()
-    return not pc.any(pc.match_substring_regex(pc.struct_field(clocks, "clock"), "[1-9]")).as_py()
-
-
-def is_typed_time(column: Column) -> bool:
-    return bool(pa.types.is_timestamp(column.type) or pa.types.is_date(column.type))
-
-
-def holds_dates(column: Column) -> bool:
-    """Dates that could be nothing else: bare digits are not."""
-    if not is_text(column):
-        return is_typed_time(column)
-    cells = without(texts(column[:20]), MISSING).drop_null()
-    if not all_match(cells, r".*\d\d.*"):
-        return False
-
-    def is_date(text: str) -> bool:
-        try:
-            return not text.isdigit() and dates.day_number(text, dates.day_comes_first([text]) is not False) < DAY
-        except ValueError:
-            return False
-
-    return all(is_date(parts["date"]) for parts in pc.extract_regex(_starts(cells), _DATE_AND_CLOCK).to_pylist())
-
-
-def holds_dates_in_digits(column: Column) -> bool:
-    """Such as 20240131 or 202401311430."""
-    return all_match(glance(column), _DIGITS)
-
-
 def read_times(
     table: Table, names: Sequence[str], zone: str | None, day_first: bool | None, stated_zone: str | None = None
 ) -> Times:
@@ -136,13 +82,6 @@ def read_times(
 def _showing(table: Table, name: str, column: Column) -> Table:
     """So that a message shows the whole date that its parts make."""
     return replace(table, columns=table.columns | {name: column})
-
-
-def _starts(text: Column) -> Column:
-    """With the start of each interval in its place."""
-    if not pc.any(pc.match_substring_regex(glance(text), _INTERVAL)).as_py():
-        return text
-    return pc.replace_substring_regex(text, _INTERVAL, r"\1\2\3")
 
 
 def _typed(table: Table, name: str, column: Column) -> Times | None:
@@ -170,9 +109,9 @@ def _typed(table: Table, name: str, column: Column) -> Times | None:
 
 
 def _spelled(table: Table, name: str, day_first: bool | None) -> Times:
-    text = _starts(without(texts(table.columns[name]), MISSING))
+    text = interval_starts(without(texts(table.columns[name]), MISSING))
     present = mask_of(text.is_valid())
-    if _is_unix_time(text):
+    if holds_unix_times(text):
         count = text.cast(pa.float64()).fill_null(0).to_numpy(zero_copy_only=False)
         micros = np.round(count * np.where(count < 1e11, SECOND, 1000)).astype(np.int64)
         return Times(np.where(present, micros, NO_TIME), present, False, table, name)
@@ -180,7 +119,7 @@ def _spelled(table: Table, name: str, day_first: bool | None) -> Times:
         text = pc.replace_substring_regex(text, _COMPACT, r"\1 \2:\3:\4\5")
         text = pc.replace_substring_regex(text, r":(Z?)$", r"\1")
         text = pc.replace_substring_regex(text, r":(Z?)$", r":00\1")  # it had only the hour
-    parts = pc.extract_regex(text.fill_null(""), _DATE_AND_CLOCK)
+    parts = pc.extract_regex(text.fill_null(""), DATE_AND_CLOCK)
     spellings, which = distinct(pc.struct_field(parts, "date"))
     if day_first is None and (day_first := dates.day_comes_first(spellings)) is None:
         row = first(which == next(n for n, text in enumerate(spellings) if dates.day_comes_first([text]) is None))
@@ -205,21 +144,12 @@ def _spelled(table: Table, name: str, day_first: bool | None) -> Times:
     return _plus_clock(midnight, pc.struct_field(parts, "clock"), name, required=False)
 
 
-def _is_unix_time(text: Column) -> bool:
-    """Ten digits can also be a year, a month, a day and an hour, as in 2024013114."""
-    if not all_match(text, _UNIX):
-        return False
-    cells = glance(text)
-    are_dates = 2 * mask_of(pc.match_substring_regex(cells, f"^{_DIGITS}$")).sum() > len(cells)
-    return not are_dates or (len(cells) < 10 and cells[0].as_py() < "19")
-
-
 def _with_clock(days: Times, name: str, clock: Column) -> Times:
     if (timed := (days.micros != NO_TIME) & (days.micros % DAY != 0)).any():
         raise days.table.fault(
             first(timed), days.column, f"has a clock time, and so has {name!r}. Name one with --time."
         )
-    return _plus_clock(days, _starts(clock), name, required=True)
+    return _plus_clock(days, interval_starts(clock), name, required=True)
 
 
 def _plus_clock(days: Times, clock: Column, name: str, required: bool) -> Times:

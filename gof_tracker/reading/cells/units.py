@@ -6,6 +6,7 @@ _UNIT = re.compile(
     r"%|°[CF]|[a-zµμ°]{1,5}[23²³]?/(100 ?)?[a-z]{1,4}[23²³]?( as \w+)?|ntu|fnu|cfs|ppm|ppb|[mck]?m|ft|[mk]?g|[kmg]?wh?",
     re.IGNORECASE,
 )
+_NO_UNIT = re.compile(r"-+|\[.*\]|\(.*\)")
 # Each unit's symbol, with the words of the USGS and the other usual spellings.
 _SPELLINGS = {
     "ft3/s": "cubic feet per second, cfs, ft3/sec, ft3 s-1",
@@ -50,6 +51,10 @@ def unit_in(text: str) -> str | None:
     """The unit that a text such as `mg/L` or `[mg/L]` is."""
     unit = text.strip().strip("()[]").strip()
     return unit if _UNIT.fullmatch(unit) and unit.casefold() != "n/a" else None
+
+
+def is_unit_like(cell: str) -> bool:
+    return bool(unit_in(cell) or _NO_UNIT.fullmatch(cell))
 
 
 def unit_described(description: str) -> str | None:

@@ -20,7 +20,7 @@ IN_MEMORY = "the input"
 def is_table(data: Any) -> bool:
     records = isinstance(data, list | tuple) and bool(data) and isinstance(data[0], dict)
     structured = isinstance(data, np.ndarray) and data.dtype.names is not None
-    return records or structured or isinstance(data, Mapping | pa.RecordBatchReader) or hasattr(data, "columns")
+    return records or structured or isinstance(data, Mapping) or hasattr(data, "columns") or hasattr(data, "read_all")
 
 
 def read_frame(data: Any) -> Table:
@@ -36,7 +36,7 @@ def read_frame(data: Any) -> Table:
         columns = [as_column(values, str(name)) for name, values in data.items()]
         return with_index(Table(IN_MEMORY, dict(zip(column_names(list(data)), columns, strict=True))), data.index)
     try:
-        return from_arrow(IN_MEMORY, pa.table(data), first_row=0)
+        return from_arrow(IN_MEMORY, data.read_all() if hasattr(data, "read_all") else pa.table(data), first_row=0)
     except (TypeError, ValueError) as error:
         raise GofError(f"A {type(data).__name__} cannot be read as a table: {error}") from None
 

@@ -51,6 +51,7 @@ def read_netcdf(name: str, data: bytes, request: Request) -> Table:
 def read_dataset(name: str, dataset: Any, request: Request) -> Table:
     """A row for each point of the values' dimensions. Variables on other dimensions are left out."""
     dimensions = _dimensions_of_values(dataset, request)
+    dimensions |= {dimension for dimension, size in dataset.sizes.items() if size == 1 and _is_key(dimension)}
     dataset = _squeezed(dataset.drop_dims([dimension for dimension in dataset.dims if dimension not in dimensions]))
     # A single number, such as a map projection, describes the file and is no value.
     dataset = dataset.drop_vars(

@@ -8,8 +8,10 @@ from itertools import islice
 from typing import Any
 
 from gof_tracker.errors import GofError
+from gof_tracker.reading.cells.units import is_unit_like
 from gof_tracker.reading.formats.head import HEAD
-from gof_tracker.reading.formats.header import Header, best, find_header, is_unit_like, no_header
+from gof_tracker.reading.formats.header import Header, find_header, no_header
+from gof_tracker.reading.formats.header_rules import best
 from gof_tracker.reading.formats.request import Request
 
 SPACES = " "
@@ -19,7 +21,7 @@ _HEAD_BYTES = 1 << 20
 _BOM = b"\xef\xbb\xbf"
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n|\Z)")
 _COMMENTS = re.compile(rb'(?:(?:"?#|```|"?sep=)[^\r\n]*(?:\r\n|\r|\n)|\r\n|\r|\n)*+')
-_WORDY_COMMENT = re.compile(rb'(?<![^\r\n])"?#[^\r\n]*\w')
+_WORDY_COMMENT = re.compile(rb'"?#[^\r\n]*\w')
 
 
 @dataclass(frozen=True)
@@ -93,11 +95,8 @@ def _lines(data: bytes, start: int) -> list[_Line]:
 
 def _header_in_comments(data: bytes, top: int, start: int) -> list[_Line]:
     """NumPy and some agencies write the header as the last comment, or as the one above a comment with units."""
-    found = [
-        _Line(comment[0].decode().replace("#", "", 1), top + comment.start(), top + comment.end())
-        for comment in _LINE.finditer(data[top:start])
-        if _WORDY_COMMENT.match(comment[0])
-    ][-2:]
+    comments = [line for line in _LINE.finditer(data, top, start) if _WORDY_COMMENT.match(line[0])]
+    found = [_Line(line[0].decode().replace("#", "", 1), line.start(), line.end()) for line in comments[-2:]]
     units = [word for line in found[1:] for word in re.split(r"[\s,;]+", line.text) if is_unit_like(word)]
     return found if any(len(unit) > 1 for unit in units) else found[-1:]
 

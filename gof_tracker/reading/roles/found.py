@@ -5,6 +5,8 @@ from enum import Enum, auto
 
 from gof_tracker.words import listing
 
+_MOST_SHOWN = 40  # columns with one role
+
 
 class Guess(Enum):
     """What was inferred with neither an option nor a usual name to go by. It gives way to a dataset's own key."""
@@ -55,4 +57,4 @@ class Roles:
             "the remark": self.remark,
             "predicted": [] if self.site_columns else self.predicted,
         }
-        return "; ".join(f"{listing(names, most=200)} as {role}" for role, names in taken.items() if names)
+        return "; ".join(f"{listing(names, most=_MOST_SHOWN)} as {role}" for role, names in taken.items() if names)

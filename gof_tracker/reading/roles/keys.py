@@ -6,7 +6,7 @@ import pyarrow as pa
 from gof_tracker.evaluation.arrays import Ints
 from gof_tracker.reading.agencies import is_water_data
 from gof_tracker.reading.cells.columns import Column, all_match, glance, texts
-from gof_tracker.reading.cells.times import holds_dates
+from gof_tracker.reading.cells.time_spellings import holds_dates
 from gof_tracker.reading.names import second_choices
 from gof_tracker.reading.roles.found import Guess, Roles
 from gof_tracker.reading.roles.pool import Pool

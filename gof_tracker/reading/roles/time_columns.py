@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from gof_tracker.reading.cells.columns import Column, all_match, glance, texts
 from gof_tracker.reading.cells.time_parts import CLOCK_PARTS, clock_cells, holds_part, parts_by_name
-from gof_tracker.reading.cells.times import (
+from gof_tracker.reading.cells.time_spellings import (
     holds_clock_times,
     holds_dates,
     holds_dates_in_digits,
@@ -160,12 +160,12 @@ def _may_be_a_value(pool: Pool, hour: str, date: list[str]) -> bool:
 
 def _only_clock(pool: Pool, date: list[str]) -> list[str]:
     """A column of clock times that is named like one, or follows the date."""
-    names = list(pool.table.columns)
+    follower = dict(pairwise(pool.table.columns)).get(date[-1])
     found = [
         name
         for name in pool.open_to_guesses()
         if not role_of(name)
-        and (hints_at_time(name) or names.index(name) == names.index(date[-1]) + 1)
+        and (hints_at_time(name) or name == follower)
         and not _OTHER_CLOCK.search(plain(name))
         and _holds_clocks(pool, name)
     ]
