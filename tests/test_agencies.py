@@ -119,9 +119,11 @@ def test_controls_and_rejected_results_are_left_out(local, cells, caplog):
     assert "Left out 1 row" in caplog.text
 
 
-def test_a_result_that_is_rejected_later_can_be_withdrawn(local):
-    local.add_samples("d", portal())
-    assert local.add_samples("d", portal(ResultStatusIdentifier="Rejected"), replace=True).n_withdrawn == 1
+@pytest.mark.parametrize("key", [None, "ActivityIdentifier"])
+def test_a_result_that_is_rejected_later_can_be_withdrawn(local, key):
+    local.add_samples("d", portal(ActivityIdentifier="a"), id=key)
+    rejected = portal(ActivityIdentifier="a", ResultStatusIdentifier="Rejected")
+    assert local.add_samples("d", rejected, id=key, replace=True).n_withdrawn == 1
 
 
 def test_controls_can_be_asked_for(local):

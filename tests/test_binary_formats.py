@@ -207,5 +207,5 @@ def test_netcdf_that_cannot_be_read(file, monkeypatch):
     with refused("NetCDF", "Write it again"):
         score(file(b"\x89HDF\r\n\x1a\n cut short"))
     monkeypatch.setitem(sys.modules, "netCDF4", None)
-    with refused("gof-tracker[netcdf]"):
+    with refused("the extra `netcdf`"):
         score("a.csv")

@@ -26,7 +26,7 @@ def _group(panel: str | None, *options: tuple[Any, str, str | None, str]) -> Gro
 Dataset = Annotated[str, typer.Argument(metavar="DATASET", help="The dataset's name.")]
 _FORMATS = "CSV, TSV, RDB, Excel, Parquet, NetCDF or JSON; a folder of Parquet parts; - for standard input."
 File = Annotated[str, typer.Argument(metavar="FILE", help=_FORMATS)]
-Files = Annotated[list[str], typer.Argument(metavar="FILE...", help=f"{_FORMATS} Several are one write.")]
+Files = Annotated[list[str], typer.Argument(metavar="FILE", help=f"{_FORMATS} Several are one write.")]
 Version = Annotated[
     str, typer.Argument(metavar="VERSION", help="ridge@3, ridge (its newest), @best, or an alias such as @production.")
 ]

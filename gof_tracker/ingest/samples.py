@@ -39,6 +39,8 @@ class Counts:
 def require_same_unit(delivery: Delivery, revision: Revision) -> None:
     stated, unit = delivery.unit, revision.settings.unit
     if stated and unit and not same_unit(stated, unit):
+        if revision.keyed_by is None:
+            raise GofError(f"{delivery.name} is in {stated!r}, not {unit!r}. Leave out --unit, or convert the values.")
         raise GofError(
             f"{delivery.name} is in {stated!r}, and the dataset is in {unit!r}. Convert the values,"
             " or choose other rows with --where."

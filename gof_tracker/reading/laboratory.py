@@ -11,11 +11,13 @@ import pyarrow.compute as pc
 from gof_tracker.errors import GofError
 from gof_tracker.evaluation.arrays import BELOW, Floats, Ints, Mask
 from gof_tracker.notices import log
+from gof_tracker.options import Reading, several
 from gof_tracker.reading.agencies import NO_SAMPLES, NON_DETECT, sign_of
 from gof_tracker.reading.cells.columns import MISSING, Column, blanks, distinct, is_text, mask_of
 from gof_tracker.reading.cells.numbers import Numbers, declared_missing, looks_numeric
 from gof_tracker.reading.cells.units import same_unit, unit_in
 from gof_tracker.reading.names import bracketed, plain, role_of, second_choices
+from gof_tracker.reading.rows import chosen_by
 from gof_tracker.reading.table import Table
 from gof_tracker.words import counted, listing
 
@@ -26,11 +28,9 @@ def _columns(table: Table, role: str) -> list[str]:
     return [name for name in table.columns if role_of(name) == role]
 
 
-def without_controls(table: Table, chosen: Collection[str]) -> Table:
-    """With only the keys left in the rows of blanks, spikes and rejected results. They then count as skipped.
-
-    `chosen` are the columns by which the user has picked the rows.
-    """
+def without_controls(table: Table, options: Reading) -> Table:
+    """With only the keys left in the rows of blanks, spikes and rejected results. They then count as skipped."""
+    chosen = chosen_by(table, options.get("where"))
     found: dict[str, Mask] = {}
     for name, column in table.columns.items():
         if (rule := NO_SAMPLES.get(plain(name))) and name not in chosen:
@@ -44,7 +44,11 @@ def without_controls(table: Table, chosen: Collection[str]) -> Table:
     if left_out.all():
         raise GofError(f"{table.name} has no samples among its rows: {'; '.join(found)}. Give other results.")
     log.info(f"Left out {counted(int(left_out.sum()), 'row')} of {table.name}: {'; '.join(found)}.")
-    values = [name for name in table.columns if role_of(name) not in ("id", "site", "time", "zone")]
+    named = {str(name).casefold() for role in ("id", "site", "time") for name in several(options.get(role))}
+    keys = {
+        name for name in table.columns if name.casefold() in named or role_of(name) in ("id", "site", "time", "zone")
+    }
+    values = [name for name in table.columns if name not in keys]
     return _emptied(table, values, left_out)
 
 
@@ -134,8 +138,9 @@ def require_one_quantity(table: Table) -> None:
         _require_one(table, name, "quantities", _values(table, name, np.ones(len(table), bool)))
 
 
-def require_one_kind(table: Table, value_column: str, chosen: Collection[str]) -> None:
+def require_one_kind(table: Table, value_column: str, options: Reading) -> None:
     """Water is not sediment, and a daily maximum is not a single reading, unless the user has chosen both."""
+    chosen = chosen_by(table, options.get("where"))
     for role, plural in (("medium", "media"), ("statistic", "statistics")):
         for name in (name for name in _columns(table, role) if name not in chosen):
             values, which = distinct(table.columns[name])

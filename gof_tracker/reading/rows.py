@@ -61,11 +61,10 @@ def matching(table: Table, given: Assignments | None) -> Table:
     for name, leaves_out, values in conditions(table, given):
         present, which = distinct(table.columns[name])
         found = np.logical_or.reduce([_same(present, value) for value in values])
-        if not found.any():
-            absent = f"--where: no row of {table.name} has {name}={values[0]}. It has {listing(present)}."
-            if not leaves_out:
-                raise NoRows(absent)
-            log.info(absent)
+        if not found.any() and leaves_out:
+            log.info(f"No row of {table.name} has {name}={values[0]} to leave out. It has {listing(present)}.")
+        elif not found.any():
+            raise NoRows(f"--where: no row of {table.name} has {name}={values[0]}. It has {listing(present)}.")
         if leaves_out and found.all():
             raise NoRows(f"--where {name}!={values[0]} leaves no row of {table.name}. Leave out fewer.")
         table = table.filtered(~found[which] if leaves_out else found[which])

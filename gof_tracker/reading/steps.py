@@ -65,7 +65,7 @@ def _read_table(table: Table, options: Predicting, purpose: Purpose, equation: E
     if not len(table):
         raise rows.NoRows(f"{table.name} has no rows. Give it at least one.")
     table = rows.matching(rows.supplied(table, options.get("set")), options.get("where"))
-    table = laboratory.without_controls(table, rows.chosen_by(table, options.get("where")))
+    table = laboratory.without_controls(table, options)
     laboratory.require_one_quantity(table)
     if table.file_hash and rows.ends_with_summary(table):
         table = _without_summary(table, options, purpose, equation)
@@ -103,7 +103,7 @@ def _with_values(
 ) -> Delivery:
     values = roles.observed + roles.predicted
     if values:
-        laboratory.require_one_kind(table, values[0], rows.chosen_by(table, options.get("where")))
+        laboratory.require_one_kind(table, values[0], options)
     numbers = Numbers(table, options, [*values, *inputs.values()])
     observed = censored = None
     if roles.observed:

@@ -3,6 +3,7 @@
 import math
 import sys
 from dataclasses import replace
+from importlib.util import find_spec
 from typing import Any
 
 import pandas as pd
@@ -35,17 +36,16 @@ def read_arrays(arrays: dict[str, Any], beside: Any) -> Table:
 
 
 def read_netcdf(name: str, data: bytes, request: Request) -> Table:
+    if not find_spec("netCDF4") or not find_spec("xarray"):
+        raise GofError(f"{name} is a NetCDF file. To read it, install the extra `netcdf`: pip install '.[netcdf]'")
+    import xarray
+
     try:
-        import netCDF4
-        import xarray
-    except ImportError:
-        raise GofError(f"{name} is a NetCDF file. To read it, run: pip install 'gof-tracker[netcdf]'") from None
-    try:
-        store = xarray.backends.NetCDF4DataStore(netCDF4.Dataset("input", memory=data))  # type: ignore[no-untyped-call]
-        with xarray.open_dataset(store, decode_coords="all", decode_timedelta=False) as opened:
+        with xarray.open_dataset(data, engine="netcdf4", decode_coords="all", decode_timedelta=False) as opened:
             return replace(read_dataset(name, opened, request), name=name, first_row=1, is_xarray=False)
     except (OSError, ValueError, RuntimeError) as error:
-        raise GofError(f"{name} cannot be read as NetCDF: {error}. Write it again.") from None
+        cause = getattr(error, "strerror", None) or error
+        raise GofError(f"{name} cannot be read as NetCDF ({cause}). Write it again.") from None
 
 
 def read_dataset(name: str, dataset: Any, request: Request) -> Table:
