@@ -45,6 +45,11 @@ def repeated_text(name="id", rows=1_000_000, length=4_000):
     pyarrow.parquet.write_table(table, "a", store_schema=False, write_statistics=False)
 
 
+def repeated_short_texts():
+    text = pa.DictionaryArray.from_arrays(pa.repeat(pa.scalar(0, pa.int8()), 10**6), ["x" * 60])
+    pyarrow.parquet.write_table(pa.table({f"label{n}": text for n in range(60)}), "a", write_statistics=False)
+
+
 def vast_grid():
     with netCDF4.Dataset("a", "w") as file:
         for name in "xy":
@@ -71,7 +76,18 @@ def cap():
 
 
 @pytest.mark.parametrize(
-    "make", [huge_file, gzip_bomb, too_many_rows, parquet_bomb, repeated_text, vast_grid, vast_sheet, too_many_columns]
+    "make",
+    [
+        huge_file,
+        gzip_bomb,
+        too_many_rows,
+        parquet_bomb,
+        repeated_text,
+        repeated_short_texts,
+        vast_grid,
+        vast_sheet,
+        too_many_columns,
+    ],
 )
 def test_oversized_input(make):
     make()

@@ -155,6 +155,7 @@ def test_second_choice_names(local, file):
         ("year,month,day,hour,obs,sim\n2021,6,14,9,1,2\n2021,6,14,10,2,3\n", {"time": "none"}),
         (",when,obs,sim\n7,2021-06-14,1,2\n3,2021-06-15,2,3\n", {"time": "none"}),
         ("id,location,sold,obs,sim\na,x,01/02/2021,1,2\nb,X,03/04/2021,2,3\n", {"time": "none", "site": "none"}),
+        ("id,date,hour,obs,sim\na,2021-06-14,9,1,2\nb,2021-06-14,10,2,3\n", {"time": "date"}),
         ("date,hour,obs,sim\n2021-06-14,9,1,2\n2021-06-15,10,2,3\n", {"time": "date"}),
         (
             "id,monitoring_location_id,parameter_code,time,value,sim\na,S,1,2021-06-14,1,2\nb,S,1,2021-06-15,2,3\n",

@@ -63,6 +63,8 @@ def _unwanted(delivery: Delivery, revision: Revision) -> set[Guess]:
             unwanted.add(Guess.SITE)
         if not (delivery.observed is not None and delivery.roles.id and (revision.times or are_first)):
             unwanted.add(Guess.TIME)
+        if revision.whole_days:
+            unwanted.add(Guess.CLOCK)
     if revision.times == "clock" and Guess.TIME not in delivery.roles.guesses:
         unwanted.add(Guess.ZONE)
     return unwanted

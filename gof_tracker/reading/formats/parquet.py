@@ -75,20 +75,23 @@ def _unpacked_size(view: memoryview, about: pq.FileMetaData, field: pa.Field, le
     size = 0
     for group, position in product(range(about.num_row_groups), positions):
         chunk = about.row_group(group).column(position)
-        size += max(chunk.total_uncompressed_size, width * chunk.num_values)
-        if chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page and size <= limits.INPUT_BYTES:
-            size += _repeated_text(view, about, group, chunk)
+        is_coded = chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page
+        repeated = _repeated_text(view, about, group, chunk) if is_coded else 0
+        size += max(chunk.total_uncompressed_size, width * chunk.num_values, repeated)
+        if size > max(limits.INPUT_BYTES, _LONGEST_VALUE * about.num_rows):
+            break
     return size
 
 
 def _repeated_text(view: memoryview, about: pq.FileMetaData, group: int, chunk: pq.ColumnChunkMetaData) -> int:
-    """The bytes that a chunk's dictionary unpacks to. Where all its entries are short, that is of no concern."""
+    """The bytes that a chunk's dictionary unpacks to. Where all its entries are short, an estimate will do."""
     path = chunk.path_in_schema
     file = pq.ParquetFile(pa.BufferReader(view), metadata=about, read_dictionary=[path])
     first = next(file.iter_batches(batch_size=1, row_groups=[group], columns=[path]), None)
     if first is None or not pa.types.is_dictionary(first.column(0).type):
         return 0
-    if (pc.max(pc.binary_length(first.column(0).dictionary)).as_py() or 0) <= _LONGEST_VALUE:
-        return 0
+    lengths = pc.binary_length(first.column(0).dictionary)
+    if (pc.max(lengths).as_py() or 0) <= _LONGEST_VALUE:
+        return int((pc.mean(lengths).as_py() or 0) * chunk.num_values)
     coded = file.read_row_group(group, columns=[path]).column(0)
     return sum(pc.sum(pc.binary_length(part.dictionary).take(part.indices)).as_py() or 0 for part in coded.chunks)
