@@ -5,11 +5,11 @@ from scipy import stats
 from scipy.signal import lfilter
 
 from benchmarks.measuring import table
-from gof_tracker.clock import NO_TIME
+from gof_tracker.common.clock import NO_TIME
 from gof_tracker.evaluation.bias import serial_sign_p
 from gof_tracker.evaluation.confidence_set import membership_p_values
-from gof_tracker.evaluation.moments import moments_of
 from gof_tracker.evaluation.requirements import ACCEPTABLE
+from gof_tracker.evaluation.scorer import GroupedPairs
 from gof_tracker.evaluation.significance import LEVEL, design_of, paired_test
 
 TRIALS = 4000
@@ -97,8 +97,8 @@ def sign_failures(scenario, bias, trials):
     rules = [ACCEPTABLE["sign_p"], ACCEPTABLE["sign_z"]]
     for _ in range(trials):
         predicted = errors(random) + bias
-        moments, p = moments_of(observed, predicted), serial_sign_p(observed, predicted, site, time)
-        counts += [not all(rule.met_by(rule.metric.of(moments), serial) for rule in rules) for serial in (p, None)]
+        (values,), p = GroupedPairs(observed, predicted).statistics(), serial_sign_p(observed, predicted, site, time)
+        counts += [not all(rule.met_by(values[rule.name], serial) for rule in rules) for serial in (p, None)]
     return counts / trials
 
 

@@ -152,7 +152,7 @@ def on_sqlite():
     with Tracker() as tracker:
         yield from scoring()
         yield from recording(tracker, 1_000, 40, 8)
-        yield from recording(tracker, 1_000_000, 5, 2)
+        yield from recording(tracker, 1_000_000, 5, 5)
         yield from recording_files(1_000, 4)
         yield from recording_files(1_000_000, 2.5)
         yield from asking(tracker)
@@ -169,7 +169,7 @@ def on_postgres():
         store = theirs.replace("postgresql:", "postgresql+psycopg:")
         mlflow.set_tracking_uri(store)
         yield from recording(tracker, 1_000, 40, 2, where)
-        yield from recording(tracker, 1_000_000, 3, 2, where)
+        yield from recording(tracker, 1_000_000, 3, 5, where)
         yield from recording_files(1_000_000, 2, server.url, store, where)
         yield from rescoring(tracker, where, 2)
 

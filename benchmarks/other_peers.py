@@ -14,14 +14,13 @@ from arch.bootstrap import MCS
 from benchmarks import simulated
 from benchmarks.measuring import RATIO_HEADER, ratio_row, side_by_side, table
 from gof_tracker import Tracker
-from gof_tracker.clock import MINUTE, NO_TIME
+from gof_tracker.common.clock import MINUTE, NO_TIME
 from gof_tracker.evaluation.arrays import Predictions, Samples
 from gof_tracker.evaluation.confidence_set import membership_p_values
-from gof_tracker.evaluation.moments import moments_of
 from gof_tracker.evaluation.pairing import pair
+from gof_tracker.evaluation.scorer import GroupedPairs
 from gof_tracker.evaluation.settings import Settings
 from gof_tracker.evaluation.significance import design_of
-from gof_tracker.evaluation.statistics import STATISTICS, all_statistics
 from gof_tracker.reading.steps import read
 
 
@@ -58,9 +57,7 @@ def matching():
         samples = Samples(zeros, at, np.arange(len(lab)), lab.to_numpy(), zeros, zeros, at, zeros)
         predictions = Predictions(np.zeros(len(times), np.int64), times.asi8, sensor.to_numpy())
         pairs = pair(samples, predictions, Settings("linear", 15 * MINUTE))
-        return dict(
-            zip(STATISTICS, all_statistics(moments_of(samples.observed[pairs.row], pairs.predicted)), strict=True)
-        )
+        return GroupedPairs(samples.observed[pairs.row], pairs.predicted).statistics()[0]
 
     def theirs(_):
         return (
@@ -75,7 +72,7 @@ def matching():
         paired, stored, peer = side_by_side(ours, lambda turn: tracker.record("d", sensor, model=f"m{turn}"), theirs)
     yield ratio_row("pair and score 2,000 samples against 700,000 predictions", "ModelSkill", paired, peer, 1)
     yield ratio_row(
-        "the same as a whole `record`, which also stores them", "ModelSkill, which stores nothing", stored, peer
+        "the same as a whole `record`, which also stores them", "ModelSkill, which stores nothing", stored, peer, 1
     )
 
 

@@ -76,7 +76,7 @@ def measured(tracker, db, n, versions, text_ids, gaps):
 
 
 def run():
-    for kind in ["SQLite", *["PostgreSQL"] * bool(postgres_server.programs())]:
+    for kind in ["SQLite", "PostgreSQL"] if postgres_server.programs() else ["SQLite"]:
         with ExitStack() as stack:
             server = None if kind == "SQLite" else stack.enter_context(postgres_server.running(durable=True))
             columns = []

@@ -52,7 +52,11 @@ def command_reference():
             groups[title] = [own.pop(key) for key in SHARED[title]]
         links = ", ".join(f"[{title.lower()}](#{title.lower()}-options)" for title in taken)
         parts = [f"### gof {' '.join([name, *arguments])}", command.help, f"    {entry.example}"]
-        sections += [*parts, *[option_table(own.values())] * bool(own), *[f"Shared options: {links}."] * bool(links)]
+        if own:
+            parts.append(option_table(own.values()))
+        if links:
+            parts.append(f"Shared options: {links}.")
+        sections += parts
     sections += ["## Shared options"] + [f"### {title} options\n\n{option_table(groups[title])}" for title in SHARED]
     return "\n\n".join(sections)
 

@@ -1,8 +1,18 @@
 """Track regression models in SQL, and name the one with the lowest RMSE."""
 
-from gof_tracker.errors import GofError
-from gof_tracker.records import Best, Comparison, Criterion, Pair, Recorded, Score, Snapshot, Standing, VersionDetail
-from gof_tracker.rows import Rows
+from gof_tracker.common.errors import GofError
+from gof_tracker.results.records import (
+    Best,
+    Comparison,
+    Criterion,
+    Pair,
+    Recorded,
+    Score,
+    Snapshot,
+    Standing,
+    VersionDetail,
+)
+from gof_tracker.results.rows import Rows
 from gof_tracker.tracker import Tracker, score
 
 __all__ = [

@@ -6,16 +6,15 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack, cast, overload
 
-from gof_tracker import clock
-from gof_tracker import records as r
-from gof_tracker.clock import When
-from gof_tracker.errors import GofError
-from gof_tracker.options import (
+from gof_tracker.common import clock
+from gof_tracker.common.clock import When
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.options import (
     Assignments,
     Configuring,
     Names,
     Predicting,
-    Ranking,
+    RankingOptions,
     Sampling,
     Selecting,
     check_keywords,
@@ -26,10 +25,11 @@ from gof_tracker.query import history, ranking, sql
 from gof_tracker.query.configuration import configuration
 from gof_tracker.query.question import Question, ask
 from gof_tracker.query.references import resolve
-from gof_tracker.rows import Rows
+from gof_tracker.results import records as r
+from gof_tracker.results.rows import Rows
 from gof_tracker.storage.database import Database, Location
-from gof_tracker.storage.state import current_state, dataset_names
-from gof_tracker.workers import DaskWorkers, Workers
+from gof_tracker.storage.state import all_datasets, dataset_names
+from gof_tracker.storage.workers import DaskWorkers, Workers
 
 if TYPE_CHECKING:
     from gof_tracker.ingest.writer import Writer
@@ -90,10 +90,10 @@ class Tracker:
         **options: Unpack[Sampling],
     ) -> r.SamplesAdded:
         """Add samples from one or more paths, an array or a table, and re-score the versions whose pairs change."""
-        from gof_tracker.ingest.commands import add_samples
+        from gof_tracker.ingest.add_samples import add_samples
 
         check_keywords(options, Sampling)
-        return add_samples(self._database, self._workers, dataset, data, replace, at, options)
+        return add_samples(self._database, self._workers, dataset, data, replace_stored=replace, at=at, options=options)
 
     def record(
         self,
@@ -109,7 +109,12 @@ class Tracker:
         **options: Unpack[Predicting],
     ) -> r.Recorded:
         """Store a run of one model and its snapshot. Observed values that come with it add samples."""
-        return self._record(dataset, data, model, version, params, note, replace, at, options)[0]
+        from gof_tracker.ingest.record import RunOptions, record
+
+        check_keywords(options, Predicting)
+        given = RunOptions(model=model, version=version, params=params, note=note, replace=replace, at=at)
+        (recorded,) = record(self._database, self._workers, dataset, data, given, options)
+        return recorded
 
     def record_many(
         self,
@@ -124,9 +129,13 @@ class Tracker:
         **options: Unpack[Predicting],
     ) -> Rows[r.Recorded]:
         """Store a run for each `predicted` column, or for every other numeric one, in one transaction."""
+        from gof_tracker.ingest.record import RunOptions, record
+
+        check_keywords(options, Predicting)
         if options.get("predicted") is None:
             options["wide"] = True
-        return Rows.of(r.Recorded, self._record(dataset, data, None, version, params, note, replace, at, options))
+        given = RunOptions(model=None, version=version, params=params, note=note, replace=replace, at=at)
+        return Rows.of(r.Recorded, record(self._database, self._workers, dataset, data, given, options))
 
     def configure(
         self, dataset: str, *, at: When | None = None, as_of: When | None = None, **settings: Unpack[Configuring]
@@ -138,17 +147,19 @@ class Tracker:
                 return configuration(question.state)
         if as_of is not None:
             raise GofError("--as-of shows earlier settings and cannot change them. To back-fill, use --at.")
-        from gof_tracker.ingest.commands import configure
+        from gof_tracker.ingest.settings import changed_settings, configure
 
-        return configuration(*configure(self._database, self._workers, dataset.strip(), at, settings))
+        with self._writing(dataset, at) as writer:
+            n_rescored = configure(writer, changed_settings(writer.state.revision, settings))
+        return configuration(writer.state, n_rescored)
 
     @overload
-    def best(self, dataset: str, *, by: None = None, **options: Unpack[Ranking]) -> r.Best: ...
+    def best(self, dataset: str, *, by: None = None, **options: Unpack[RankingOptions]) -> r.Best: ...
     @overload
-    def best(self, dataset: str, *, by: str, **options: Unpack[Ranking]) -> Rows[r.Best]: ...
-    def best(self, dataset: str, *, by: str | None = None, **options: Unpack[Ranking]) -> r.Best | Rows[r.Best]:
+    def best(self, dataset: str, *, by: str, **options: Unpack[RankingOptions]) -> Rows[r.Best]: ...
+    def best(self, dataset: str, *, by: str | None = None, **options: Unpack[RankingOptions]) -> r.Best | Rows[r.Best]:
         """The version with the lowest RMSE or, with `by`, that of each group."""
-        with self._ask(dataset, options, by, Ranking) as question:
+        with self._ask(dataset, options, by, RankingOptions) as question:
             winners = ranking.best(question)
         return winners if by else winners[0]
 
@@ -161,25 +172,27 @@ class Tracker:
         ties: bool = False,
         full: bool = False,
         columns: Names | None = None,
-        **options: Unpack[Ranking],
+        **options: Unpack[RankingOptions],
     ) -> Rows[r.Standing]:
         """All versions, ranked on the same samples, and then those that cannot be.
 
         `ties` fills in `tied`, and `full` the `sign_p_serial` that the acceptable ranges need.
         """
-        with self._ask(dataset, options, by, Ranking) as question:
+        with self._ask(dataset, options, by, RankingOptions) as question:
             return ranking.leaderboard(question, top, ties, full, several(columns))
 
     def history(
         self, dataset: str, *, model: Names | None = None, per: str | None = None, as_of: When | None = None
     ) -> Rows[r.HistoryEntry]:
         """Every snapshot, oldest first."""
-        with self._ask(dataset, {"model": model, "per": per, "as_of": as_of}, None, Ranking) as question:
+        with self._ask(dataset, {"model": model, "per": per, "as_of": as_of}, None, RankingOptions) as question:
             return history.history(question)
 
-    def timeline(self, dataset: str, *, by: str | None = None, **options: Unpack[Ranking]) -> Rows[r.Lead]:
+    def timeline(
+        self, dataset: str, *, by: str | None = None, **options: Unpack[RankingOptions]
+    ) -> Rows[r.TimelineEntry]:
         """Each change of winner, with its cause."""
-        with self._ask(dataset, options, by, Ranking) as question:
+        with self._ask(dataset, options, by, RankingOptions) as question:
             return history.timeline(question)
 
     @overload
@@ -226,7 +239,7 @@ class Tracker:
         from gof_tracker.query.check import check
 
         check_keywords(options, Selecting)
-        with self._ask(dataset, {**options, "min_coverage": min_coverage}, by, Ranking) as question:
+        with self._ask(dataset, {**options, "min_coverage": min_coverage}, by, RankingOptions) as question:
             rival = None if against is None else resolve(question, against, exact_for="--against")
             return check(question, resolve(question, version), several(require), rival, max_worse)
 
@@ -237,7 +250,7 @@ class Tracker:
         with self._ask(dataset, options, by) as question:
             return pairs(question, resolve(question, version))
 
-    def datasets(self, *, per: str | None = None, as_of: When | None = None) -> Rows[r.Dataset]:
+    def datasets(self, *, per: str | None = None, as_of: When | None = None) -> Rows[r.DatasetSummary]:
         """The datasets, with their winners."""
         with self._database.read() as session:
             names = dataset_names(session, clock.as_of(as_of))
@@ -259,12 +272,12 @@ class Tracker:
         *,
         log: bool = False,
         by: str | None = None,
-        **options: Unpack[Ranking],
+        **options: Unpack[RankingOptions],
     ) -> str:
         """One self-contained HTML page, written to `output` if that is given."""
         from gof_tracker.pictures.report import report
 
-        with self._ask(dataset, options, by, Ranking) as question:
+        with self._ask(dataset, options, by, RankingOptions) as question:
             return report(question, log, output)
 
     def plot(
@@ -276,12 +289,12 @@ class Tracker:
         version: str = "@best",
         log: bool = False,
         by: str | None = None,
-        **options: Unpack[Ranking],
+        **options: Unpack[RankingOptions],
     ) -> "Picture":
         """A chart that displays in a notebook, written to `output` (.png, .svg or .pdf) if that is given."""
         from gof_tracker.pictures.plot import plot
 
-        with self._ask(dataset, options, by, Ranking) as question:
+        with self._ask(dataset, options, by, RankingOptions) as question:
             return plot(question, kind, version, log, output)
 
     def promote(
@@ -320,9 +333,9 @@ class Tracker:
 
         if rebuild:
             with self._database.write(None) as session:
-                rebuild_derived(session, caches=True)
+                rebuild_derived(session)
         with self._database.read() as session:
-            states = [current_state(session, name) for name in dataset_names(session)]
+            states = all_datasets(session)
             return Rows.of(
                 r.Fault, [fault for state in states for fault in verify.verify(session, self._workers, state)]
             )
@@ -349,18 +362,12 @@ class Tracker:
     ) -> Iterator[Question]:
         check_keywords(options, allowed)
         with self._database.read() as session:
-            yield ask(session, self._workers, dataset, cast(Ranking, options), by)
+            yield ask(session, self._workers, dataset, cast(RankingOptions, options), by)
 
     def _writing(self, dataset: str, at: When | None) -> AbstractContextManager["Writer"]:
         from gof_tracker.ingest.writer import writing
 
         return writing(self._database, self._workers, dataset.strip(), at)
-
-    def _record(self, dataset: str, data: Any, *arguments: Any) -> list[r.Recorded]:
-        from gof_tracker.ingest.commands import record
-
-        check_keywords(arguments[-1], Predicting)
-        return record(self._database, self._workers, dataset, data, *arguments)
 
 
 def _one_or_each(question: Question, record: type[T], found: list[T]) -> T | Rows[T]:

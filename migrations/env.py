@@ -4,7 +4,7 @@ from typing import Any
 
 from alembic import context
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
 from gof_tracker.storage.database import Database
 from gof_tracker.storage.migrate import NEWEST, VERSION_TABLE, require_free_names, stored_version
 from gof_tracker.storage.schema import BULK_TABLES, metadata
@@ -33,7 +33,7 @@ def migrate(session: Session) -> None:
         # Derived tables need live code, which a migration may not import.
         from gof_tracker.maintain.rebuild import rebuild
 
-        rebuild(session, caches=False)
+        rebuild(session)
 
 
 if given := context.config.attributes.get("session"):

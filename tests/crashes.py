@@ -42,7 +42,7 @@ def processes():
     """Fresh processes that start quickly, as the slow imports are done once."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(
-        ["gof_tracker.ingest.commands", "scipy.special", "alembic.command", "psycopg", "pytest"]
+        ["gof_tracker.ingest.record", "scipy.special", "alembic.command", "psycopg", "pytest"]
     )
     return context
 

@@ -29,8 +29,9 @@ def alembic(*arguments):
 
 def directly(db, statement):
     """Run a statement as any other client of the database would."""
-    with closing(psycopg.connect(db) if db.startswith("postgresql") else sqlite3.connect(db)) as connection:
-        if isinstance(connection, sqlite3.Connection):
+    on_postgres = db.startswith("postgresql")
+    with closing(psycopg.connect(db, autocommit=True) if on_postgres else sqlite3.connect(db)) as connection:
+        if not on_postgres:
             connection.execute("PRAGMA foreign_keys = ON")
         cursor = connection.execute(statement)
         rows = cursor.fetchall() if cursor.description else None
@@ -39,10 +40,11 @@ def directly(db, statement):
 
 
 def everything(tracker):
-    """Every stored row, to show that nothing was written."""
+    """Every stored row, to show that nothing was written. The samples' cache may be cut into other chunks."""
     from gof_tracker.storage.schema import metadata
 
-    return {name: sorted(map(repr, tracker.sql(f"SELECT * FROM {name}").tuples())) for name in metadata.tables}
+    names = metadata.tables.keys() - {"gof_sample_chunk"}
+    return {name: sorted(map(repr, tracker.sql(f"SELECT * FROM {name}").tuples())) for name in names}
 
 
 def column(rows, name):

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from gof_tracker.words import label_of
+from gof_tracker.common.words import label_of
 from tests import naive
 
 FIRST_WRITE = datetime(2021, 1, 1, tzinfo=UTC)

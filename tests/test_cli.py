@@ -215,7 +215,7 @@ def test_a_closed_pipe_is_no_error(recorded):
 
 def test_progress_shows_on_a_terminal_only():
     script = (
-        "import time, gof_tracker.cli.run as cli, gof_tracker.notices as notices\n"
+        "import time, gof_tracker.cli.run as cli, gof_tracker.common.notices as notices\n"
         "cli.run = lambda _: len([time.sleep(0.2) for _ in notices.progress(range(5), 'Waiting [/b]', 5)]) * 0\n"
         "cli.main()"
     )

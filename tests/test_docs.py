@@ -14,8 +14,9 @@ from pathlib import Path
 
 import pytest
 
-from gof_tracker import Tracker, limits
+from gof_tracker import Tracker
 from gof_tracker.cli.registry import COMMANDS
+from gof_tracker.common import limits
 from tests.frozen import fill
 from tests.helpers import ROOT
 

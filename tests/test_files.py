@@ -12,7 +12,7 @@ import pytest
 import xlwt
 
 from gof_tracker import score
-from gof_tracker.memory import lent
+from gof_tracker.common.memory import lent
 from tests.helpers import GOF, column, refused
 
 CLEAN = "id,observed,predicted\n007,1200.5,1201.5\nNA,-2,1\n7,3,3\n"

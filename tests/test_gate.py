@@ -6,11 +6,14 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from benchmarks.accuracy import autoregressive
 from gof_tracker import score
-from gof_tracker.evaluation.bias import is_regular
-from gof_tracker.evaluation.requirements import requirement
+from gof_tracker.common.clock import NO_TIME
+from gof_tracker.common.words import rounded
+from gof_tracker.evaluation.bias import is_regular, serial_sign_p
+from gof_tracker.evaluation.requirements import fails_sign_test, requirement
 from tests.helpers import by_id, column, refused
 
 DAYS = pd.date_range("2024-01-01", periods=20)
@@ -124,6 +127,10 @@ def test_ways_to_write_a_rule(text, passing, failing):
         ("low", "pbias_pct<=25", [False, True]),
         ("low", "25>mean_error", None),
         ("low", "mean_error<=-1", None),
+        ("low", "mean_error<=0", None),
+        ("low", "mean_error<0.5", [False, True]),
+        ("line", "mean_error>=0", None),
+        ("line", "mean_error>0.5", None),
         ("line", "pbias_pct>=-25", [False, True]),
         ("line", "r2>=0.9", [True, False]),
         ("line", "0.5<R2<=1", [True, False]),
@@ -155,6 +162,11 @@ def test_every_verdict_on_a_regular_series_allows_for_persistence(local, gof):
     local.record_many("d", frame)
     fair = local.check("d", "fair")
     assert (bool(fair), fair[3].metric, fair[3].value < 1e-3) == (True, "sign_p", True)
+    p = local.show("d", "fair").sign_p_serial
+    assert [row.requirement for row in fair[3:5]] == [
+        f"> 0.05 (it is {rounded(p, 3)} allowing for serial correlation)",
+        f"< 1.96 (it is {rounded(stats.norm.isf(p / 2), 3)} allowing for serial correlation)",
+    ]
     assert local.check("d", "fair", require=["sign_p>0.05", "sign_z<1.96"])
     assert not local.check("d", "fair", require="sign_p>0.999")
     assert [row.metric for row in local.check("d", "high") if not row] == ["sign_p", "sign_z"]
@@ -189,3 +201,49 @@ def test_every_verdict_on_a_regular_series_allows_for_persistence(local, gof):
 )
 def test_what_is_a_regular_series(sites, times, regular):
     assert is_regular(np.arange(30) % sites, times.as_unit("us").asi8) == regular
+
+
+def test_the_serial_sign_test_is_the_cosine_estimate_on_the_signs():
+    def p_value(errors, times=None):
+        times = np.arange(len(errors)) if times is None else times
+        return serial_sign_p(np.zeros(len(errors)), np.array(errors, float), np.zeros(len(errors), int), times)
+
+    signs, steps = np.random.default_rng(3).choice([-1, 0, 1, 1], 125), np.arange(125)
+    terms = [np.sqrt(2 / 125) * np.cos(np.pi * j * (steps + 0.5) / 125) @ signs for j in range(1, 11)]
+    expected = 2 * stats.t.sf(signs.mean() / np.sqrt(np.mean(np.square(terms)) / 125), 10)
+    assert p_value(signs * (steps + 1)) == pytest.approx(expected)
+    assert [p_value([1] * 4), p_value([1] * 5), p_value([0] * 5)] == [None, 0, 1]
+    assert p_value([1] * 15, np.repeat([0, 1, 5, 20, 90], 3)) is None
+    assert p_value([1] * 9, np.array([NO_TIME, *range(8)])) is None
+
+
+def test_either_row_fails_the_sign_test():
+    cases = [(0.06, 1.9), (0.04, 1.9), (0.06, 2.0), (None, None)]
+    assert [fails_sign_test(*case) for case in cases] == [False, True, True, False]
+
+
+def test_the_rows_of_a_check(local):
+    local.add_samples("d", {"id": list("abcd"), "observed": ["1", "2", "3", "<1"], "kind": list("xxyz")}, keep="kind")
+    local.record("d", by_id("predicted", a=2, b=3), model="new")
+    local.record("d", by_id("predicted", a=1, b=2, c=3), model="exact")
+    checks = local.check("d", "new", against="exact@1", require="abs(mean_error)<=1", by="kind")
+    no_rival = "<= that of exact@1, which has none on shared samples"
+    assert list(checks.tuples(["group", "metric", "n", "value", "requirement", "passed"])) == [
+        ("x", "mean_error", 2, 1, "abs <= 1", True),
+        ("x", "rmse", 2, 1, "<= 0 (exact@1)", False),
+        ("x", "coverage", 2, 1, ">= 1", True),
+        *[
+            row
+            for group, coverage in (("y", 0), ("z", None))
+            for row in (
+                (group, "mean_error", 0, None, "abs <= 1", False),
+                (group, "rmse", 0, None, no_rival, False),
+                (group, "coverage", 0, coverage, ">= 1", False),
+            )
+        ],
+    ]
+    assert checks.notes == ["new@1 and exact@1 both pair 2 of the 3 samples that can be scored."]
+    passed = local.check("d", "exact", against="new@1", max_worse=0.5, min_coverage=0.5)
+    assert (passed[0].requirement, bool(passed), list(passed.notes)) == ("<= 1.5 (new@1 + 0.5)", True, [])
+    with refused("--max-worse 'a bit'"):
+        local.check("d", "new", against="exact@1", max_worse="a bit")

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from benchmarks import accuracy
-from gof_tracker.clock import NO_TIME
+from gof_tracker.common.clock import NO_TIME
 from gof_tracker.evaluation.confidence_set import membership_p_values
 from gof_tracker.evaluation.significance import design_of, paired_test
 from tests.helpers import column, refused
@@ -129,6 +129,13 @@ def test_ties_are_repeatable_and_need_a_loss(local):
         local.leaderboard("d", ties=True, metric="r2")
 
 
+def test_ties_weigh_the_loss_of_the_metric(local):
+    spiky = np.where(np.arange(400) % 100, 0, 20) + np.random.default_rng(7).normal(0, 0.01, 400)
+    local.record_many("d", {"observed": np.arange(400.0), "spiky": np.arange(400) + spiky, "even": np.arange(400) + 2})
+    for metric, tied in {"mae": False, "rmse": True, "mse": True, "nse": True, "rsr": True}.items():
+        assert column(local.leaderboard("d", ties=True, metric=metric), "tied") == [True, tied]
+
+
 def test_where_no_test_can_run_nothing_is_tied(local, gof):
     days = {"date": [f"2024-01-1{day}" for day in range(4)], "observed": [0, 1, 0, 1]}
     local.record_many("d", days | {"good": [1, 2, 1.5, 0], "awful": [500, 520, 510, 530]})
@@ -143,3 +150,11 @@ def test_where_no_test_can_run_nothing_is_tied(local, gof):
     for metric, reason in (("rmse", "5 or more different times"), ("max_error", "no test for max_error")):
         page = local.report("d", metric=metric)
         assert (reason in page, "statistically tied" in page) == (True, False)
+
+
+def test_past_the_limit_ties_are_tested_among_the_top(local, monkeypatch):
+    monkeypatch.setattr("gof_tracker.common.limits.TIE_VERSIONS", 2)
+    local.record_many("d", {"observed": np.zeros(9)} | {name: np.full(9, n + 1.0) for n, name in enumerate("abc")})
+    with refused("--ties", "--top"):
+        local.leaderboard("d", ties=True)
+    assert column(local.leaderboard("d", ties=True, top=2), "tied") == [True, False]

@@ -12,7 +12,7 @@ import pyarrow.parquet
 import pytest
 import xlsxwriter
 
-from gof_tracker import limits
+from gof_tracker.common import limits
 from tests.helpers import GOF, refused
 
 HEADER = b"observed,predicted\n"

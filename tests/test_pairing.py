@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gof_tracker.clock import SECOND, micros
+from gof_tracker.common.clock import SECOND, micros
 from gof_tracker.evaluation.arrays import Keys, Predictions, Samples, comparable
 from gof_tracker.evaluation.pairing import pair
 from gof_tracker.evaluation.settings import MATCHES, Settings
@@ -28,10 +28,12 @@ def test_matching_equals_brute_force(sample_keys, predicted, match, steps):
     zeros, start = np.zeros(len(site), np.int64), micros(naive.START)
     time = start + time * SECOND
     samples = Samples(site, time, np.arange(len(site)), zeros * 1.0, zeros, site, time, zeros)
-    series, slot, value = (
+    series, time_or_id, value = (
         np.array([(*key, value) for key, value in sorted(predicted.items())], np.int64).reshape(-1, 3).T
     )
-    pairs = pair(samples, Predictions(series, start + slot * SECOND, value * 1.0), Settings(match, tolerance * SECOND))
+    pairs = pair(
+        samples, Predictions(series, start + time_or_id * SECOND, value * 1.0), Settings(match, tolerance * SECOND)
+    )
     expected = {row: naive.prediction_for(key, predicted, match, tolerance) for row, key in enumerate(sample_keys)}
     assert dict(zip(pairs.row, pairs.predicted, strict=True)) == pytest.approx(
         {r: v for r, v in expected.items() if v is not None}

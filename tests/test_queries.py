@@ -181,7 +181,7 @@ def test_times_in_views_keep_fractions_and_early_years(tracker):
 def test_equal_coverage_is_answered_without_reading_predictions(tracker, db):
     for month, error in enumerate([3, 1, 2], 1):
         tracker.record("d", [error], ids=["a"], observed=[0], model="m", at=f"2024-0{month}-01")
-    directly(db, "UPDATE gof_prediction_block SET data = ''")
+    directly(db, "UPDATE gof_prediction_chunk SET data = ''")
     assert tracker.best("d", as_of="2024-01-31").version == "1"
     assert column(tracker.timeline("d", metric="mae"), "version") == ["1", "2"]
     assert tracker.record("d", by_id("predicted", a=0), model="other").rmse == tracker.best("d").rmse == 0

@@ -9,9 +9,10 @@ import pytest
 from gof_tracker.evaluation.arrays import Pairs
 from gof_tracker.evaluation.basis import Rule
 from gof_tracker.evaluation.coverage import variation_shares
-from gof_tracker.evaluation.ranking import rank, rank_newcomer
+from gof_tracker.evaluation.entrant import Version
+from gof_tracker.evaluation.ranking import rank, rank_again
 from gof_tracker.evaluation.source import entrant_of, newest_pairs
-from gof_tracker.evaluation.statistics import RMSE
+from gof_tracker.evaluation.statistics import RMSE, Statistic
 from gof_tracker.evaluation.verdict import Verdict
 from tests import naive
 
@@ -28,7 +29,7 @@ class Field:
             self.errors[f"{chance.choice('pqqr')}@{number}"] = {key: chance.randint(-spread, spread) for key in covered}
         self.observed = np.array(list(self.values.values()), float)
         self.numbers, self.n_scorable, self.labels = np.arange(len(self.keys)), len(self.keys), list(self.errors)
-        self.entrants = [entrant_of(self, id, naive.model_of(label), (id,)) for id, label in enumerate(self.labels)]
+        self.entrants = [entrant_of(self, Version(id, *label.split("@"), 0)) for id, label in enumerate(self.labels)]
 
     def pairs(self, members):
         def own(errors):
@@ -46,26 +47,40 @@ def test_the_ranker_follows_the_naive_rule():
     for seed in range(2500):
         field = Field(seed)
         expected, rules = naive.explained_ranking(field.errors, field.values, field.min_coverage)
-        places = [place for place in rank(field.rule(), field.entrants).places if place.key is not None]
-        found = [(field.labels[place.entrant.id], place.moments.n, place.key) for place in places]
+        ranking = rank(field.rule(), field.entrants)
+        found = [(each.version.label, each.statistics["n"], each.sort_key) for each in ranking.places(ranking.ranked())]
         assert found == [(version, n, rmse) for version, _, n, rmse in expected], seed
         met.update(rules)
     assert (len(met), min(met.values()) >= 20) == (6, True), met
 
 
 def test_one_more_entrant_gives_the_verdict_of_the_whole_field():
-    short_cuts = 0
+    short_cuts = Counter()
     for seed in range(1500):
         field, verdict = Field(seed), Verdict()
         for newcomer in field.entrants:
             so_far = field.entrants[: newcomer.id + 1]
-            quick = rank_newcomer(
+            again = rank_again(
                 field.rule(), verdict, newcomer, lambda ids, all=so_far: [e for e in all if ids is None or e.id in ids]
             )
             verdict = rank(field.rule(), so_far).verdict
-            assert quick is None or quick.verdict == verdict, seed
-            short_cuts += quick is not None
-    assert short_cuts > 1500
+            assert again.verdict == verdict, seed
+            short_cuts[verdict.obstacle, newcomer.n > 0] += int(again.is_partial)
+    assert min(short_cuts[obstacle, has_pairs] for obstacle in (None, "apart") for has_pairs in (False, True)) >= 10
+
+
+def test_a_statistic_that_needs_the_pairs_themselves_ranks_by_the_same_rule(monkeypatch):
+    def formula(pairs):
+        sizes = np.split(np.abs(pairs.predicted - pairs.observed), np.cumsum(pairs.sizes)[:-1])
+        return np.array([np.median(group) for group in sizes])
+
+    metric = Statistic("median_ae", "", "", "lowest", formula, from_moments=False)
+    monkeypatch.setattr(naive, "rmse", lambda errors, keys: np.median([abs(errors[key]) for key in keys]))
+    for field in map(Field, range(200)):
+        ranking = rank(Rule(metric, field.min_coverage, field), field.entrants)
+        expected = naive.ranking(field.errors, field.values, field.min_coverage)
+        found = [(each.version.label, ranking.sort_keys[each.id]) for each in ranking.ranked()]
+        assert found == [(version, score) for version, _, _, score in expected]
 
 
 @pytest.mark.parametrize("scale", [1e-200, 1, 1e200])
@@ -73,3 +88,13 @@ def test_shares_of_the_variation_at_any_scale(scale):
     whole = np.array([True, True, True, False])
     assert variation_shares(np.array([0, 0, 3, 99.0]) * scale, whole) == pytest.approx([1 / 6, 1 / 6, 2 / 3, 0])
     assert variation_shares(np.array([2, 2, 2, 99.0]) * scale, whole) == pytest.approx([1 / 3, 1 / 3, 1 / 3, 0])
+
+
+def test_a_ranked_newcomer_is_weighed_against_a_few():
+    field, asked = Field(0), []
+    field.errors = {f"m@{n}": dict.fromkeys(field.keys, error) for n, error in enumerate([3, 1, 4, 5, 2])}
+    field.labels = list(field.errors)
+    *earlier, newcomer = (entrant_of(field, Version(id, "m", str(id), 0)) for id in range(5))
+    verdict = rank(field.rule(), earlier).verdict
+    rank_again(field.rule(), verdict, newcomer, lambda ids: asked.append(ids) or [earlier[id] for id in ids])
+    assert asked == [{0, 1}]

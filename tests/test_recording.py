@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gof_tracker.ingest.commands import add_samples
+from gof_tracker.ingest.add_samples import add_samples
 from gof_tracker.storage.database import Database
-from gof_tracker.workers import Workers
+from gof_tracker.storage.workers import Workers
 from tests.helpers import by_id, column, directly, everything, refused
 
 
@@ -77,7 +77,7 @@ def test_a_first_write_that_is_overtaken_goes_into_the_other_writers_database(lo
     def write(database):
         if not Path("gof.db").exists():
             local.add_samples("first", [1])
-        return add_samples(database, Workers(), "second", [2], False, None, {})
+        return add_samples(database, Workers(), "second", [2], replace_stored=False, at=None, options={})
 
     assert Database().creating(write).n_added == 1
     assert (column(local.datasets(), "dataset"), os.listdir()) == (["first", "second"], ["gof.db"])

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gof_tracker import GofError, score
-from gof_tracker.clock import micros
+from gof_tracker.common.clock import micros
 from gof_tracker.reading.steps import read
 from tests.helpers import refused, samples
 

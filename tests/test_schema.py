@@ -34,8 +34,8 @@ def test_plain_alembic_makes_the_schema_of_the_models(tracker, db):
 @pytest.mark.parametrize(
     "statement",
     [
-        "INSERT INTO gof_prediction VALUES (999, 0, 0, 1, 1.0)",
-        "INSERT INTO gof_prediction SELECT * FROM gof_prediction",
+        "UPDATE gof_prediction_chunk SET version_id = 999",
+        "INSERT INTO gof_prediction_chunk SELECT * FROM gof_prediction_chunk",
         "UPDATE gof_sample SET observed = {infinity}",
         "UPDATE gof_revision SET min_coverage = 2",
         "DELETE FROM gof_version",
@@ -156,7 +156,7 @@ def test_a_copy_there_and_back_is_whole(local, postgres):
     local.copy(postgres)
     with Tracker(postgres) as server, Tracker("back.db") as back:
         server.copy("back.db")
-        assert everything(back) == everything(local)
+        assert (everything(back), list(back.verify()), list(server.verify())) == (everything(local), [], [])
         for view in migrate.VIEWS:
             here, there = (
                 sorted(each.sql(f"SELECT * FROM {view}").tuples(), key=lambda row: repr(row[:3]) + str(row[3]))
@@ -191,17 +191,16 @@ def test_deleting_the_only_run_frees_the_dataset_for_other_keys(tracker):
 @pytest.mark.parametrize(
     ("tampering", "subject", "derived"),
     [
-        ("UPDATE gof_prediction SET value = value + 1", "rmse of the snapshot", False),
         ("UPDATE gof_sample SET observed = observed + 1", "rmse of the snapshot", False),
         ("DELETE FROM gof_sample WHERE number = 0", "n_samples of revision", False),
         ("UPDATE gof_snapshot SET mae = mae * 1.000001", "mae of the snapshot", False),
         ("UPDATE gof_standing SET rmse = 0.5", "rmse on the leaderboard", True),
         ("UPDATE gof_standing SET sort_key = -sort_key", "place on the leaderboard", True),
-        ("UPDATE gof_match SET predicted = 0", "matches", True),
-        ("UPDATE gof_prediction_block SET data = ''", "cache of the predictions", True),
-        ("DELETE FROM gof_sample_block", "cache of the samples", True),
+        ("UPDATE gof_pair_array SET first_sample = first_sample + 1", "arrays of the pairs view", True),
+        ("UPDATE gof_sample_chunk SET last_key = last_key + 1", "cache of the samples", True),
+        ("DELETE FROM gof_sample_chunk", "cache of the samples", True),
         ("DELETE FROM gof_label_block", "cache of the ids", True),
-        ("DELETE FROM gof_lead", "timeline", True),
+        ("DELETE FROM gof_winner", "timeline", True),
         ("UPDATE gof_basis SET obstacle = 'apart'", "basis", True),
         ("UPDATE gof_version SET params_digest = 0", "cache of the params", True),
     ],
@@ -220,7 +219,13 @@ def test_verify_names_what_was_tampered_with(tracker, db, gof, tampering, subjec
 @pytest.mark.parametrize(
     "query",
     [
-        *["DELETE FROM gof_lead", "DROP VIEW pairs", "COMMIT; DROP VIEW pairs", "SELECT 1; DELETE FROM gof_lead", ""],
+        *[
+            "DELETE FROM gof_winner",
+            "DROP VIEW pairs",
+            "COMMIT; DROP VIEW pairs",
+            "SELECT 1; DELETE FROM gof_winner",
+            "",
+        ],
         *[
             "ATTACH 'other.db' AS other",
             "VACUUM INTO 'copy.db'",
@@ -228,7 +233,7 @@ def test_verify_names_what_was_tampered_with(tracker, db, gof, tampering, subjec
             "CREATE TEMP TABLE t (a INT)",
         ],
         *[
-            "WITH gone AS (DELETE FROM gof_lead RETURNING *) SELECT * FROM gone",
+            "WITH gone AS (DELETE FROM gof_winner RETURNING *) SELECT * FROM gone",
             "SELECT 1 INTO made",
             "SELECT nextval('gof_version_id_seq')",
         ],

@@ -41,7 +41,7 @@ def act(db, role, start, results):
 
 def read_until_all_are_there(tracker):
     query = """SELECT (SELECT count(*) FROM gof_version), (SELECT count(*) FROM gof_snapshot),
-        (SELECT count(*) FROM leaderboard), (SELECT count(*) FROM gof_prediction)"""
+        (SELECT count(*) FROM leaderboard), (SELECT count(*) FROM pairs)"""
     versions = 0
     while versions < 16:
         try:

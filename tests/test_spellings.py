@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gof_tracker import GofError
-from gof_tracker.clock import micros
+from gof_tracker.common.clock import micros
 from gof_tracker.reading.cells.numbers import Numbers
 from gof_tracker.reading.cells.times import read_times
 from gof_tracker.reading.equation import Equation

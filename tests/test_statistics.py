@@ -11,8 +11,10 @@ from scipy import stats
 from sklearn import metrics
 
 from gof_tracker import Score, score
-from gof_tracker.evaluation.moments import digest_of, merged, moments_of
-from gof_tracker.evaluation.statistics import STATISTICS, all_statistics, reasons_undefined
+from gof_tracker.evaluation.digests import digest_of, digests_by_group
+from gof_tracker.evaluation.moments import merged, moments_of
+from gof_tracker.evaluation.scorer import GroupedPairs
+from gof_tracker.evaluation.statistics import STATISTICS
 
 COUNTS = {name for name, entry in STATISTICS.items() if entry.is_count}
 
@@ -99,10 +101,10 @@ CORRELATIONS = {"r", "r2", "kge_2009", "kge_2012"}
     ],
 )
 def test_an_undefined_statistic_is_none_with_a_reason(observed, predicted, undefined, reason):
-    moments = moments_of(np.array(observed, float), np.array(predicted, float))
-    values = dict(zip(STATISTICS, all_statistics(moments), strict=True))
-    assert {name for name, value in values.items() if value is None} == undefined == set(reasons_undefined(moments))
-    assert any(reason in why for why in reasons_undefined(moments).values())
+    pairs = GroupedPairs(np.array(observed, float), np.array(predicted, float))
+    (values,), (reasons,) = pairs.statistics(), pairs.reasons()
+    assert {name for name, value in values.items() if value is None} == undefined == set(reasons)
+    assert any(reason in why for why in reasons.values())
 
 
 def test_tiny_errors_are_not_called_zero():
@@ -122,7 +124,8 @@ def test_equal_pairs_pass_the_sign_test():
 )
 def test_no_statistic_is_nan_or_infinite(pairs):
     observed, predicted = np.array(pairs, float).reshape(-1, 2).T
-    assert all(value is None or math.isfinite(value) for value in all_statistics(moments_of(observed, predicted)))
+    (values,) = GroupedPairs(observed, predicted).statistics()
+    assert all(value is None or math.isfinite(value) for value in values.values())
 
 
 @given(st.lists(st.tuples(st.integers(0, 50), st.integers(0, 50)), min_size=3, max_size=30), st.integers(0, 30))
@@ -132,9 +135,46 @@ def test_merged_moments_are_exact_near_a_billion(steps, cut):
     exact = list(map(Fraction, observed))
     squares = sum((value - sum(exact) / len(exact)) ** 2 for value in exact)
     errors = sum((Fraction(p) - o) ** 2 for p, o in zip(predicted, exact, strict=True))
-    assert STATISTICS["nse"].of(moments) == pytest.approx(float(1 - errors / squares), rel=1e-11, abs=1e-12)
+    assert GroupedPairs.summed([moments]).values(STATISTICS["nse"])[0] == pytest.approx(
+        float(1 - errors / squares), rel=1e-11, abs=1e-12
+    )
 
 
 def test_a_digest_ignores_order_and_tells_sets_apart():
     assert digest_of(np.array([3, 0]), digest_of(np.array([7]))) == digest_of(np.array([0, 7, 3]))
     assert len({digest_of(np.array(each)) for each in ([1, 4], [2, 3], [5], [0, 5])}) == 4
+
+
+@given(st.lists(st.lists(st.tuples(st.integers(-2, 9), st.integers(-2, 9)), max_size=6), min_size=2, max_size=6))
+def test_groups_that_are_scored_together_get_what_each_gets_alone(groups):
+    def scored(pairs, sizes=None):
+        return GroupedPairs(*(np.array(pairs, float).reshape(-1, 2).T / 10), sizes)
+
+    sizes = np.array([len(group) for group in groups])
+    together, alone = scored([pair for group in groups for pair in group], sizes), list(map(scored, groups))
+    assert together.statistics() == [pytest.approx(each.statistics()[0], abs=1e-9) for each in alone]
+    assert together.reasons() == [each.reasons()[0] for each in alone]
+    numbers = np.arange(sizes.sum()) * 3
+    assert digests_by_group(numbers, sizes) == list(map(digest_of, np.split(numbers, np.cumsum(sizes)[:-1])))
+
+
+def test_what_is_best_and_in_which_unit():
+    orders = {name: sorted([-3, 1, 2], key=STATISTICS[name].sort_key) for name in ("mae", "nse", "mean_error")}
+    assert orders == {"mae": [-3, 1, 2], "nse": [2, 1, -3], "mean_error": [1, 2, -3]}
+    units = [STATISTICS[name].unit_in(unit) for unit in ("m", None) for name in ("rmse", "pbias_pct", "nse")]
+    assert units == ["m", "%", "", "", "%", ""]
+
+
+def test_counts_stay_whole_numbers_in_groups():
+    found = GroupedPairs(np.zeros(3), np.ones(3), np.array([1, 2])).statistics()
+    assert {type(group[name]) for group in found for name in COUNTS} == {int}
+
+
+def test_edges_that_rounding_and_merging_could_move():
+    lines = [score(observed=np.arange(7) / 10, predicted=np.arange(7) * slope / 7) for slope in range(-40, 41) if slope]
+    assert max(abs(found.r) for found in lines) == 1
+    assert score(observed=[0, 0], predicted=[1, 1]).sign_p == 0.5
+    assert score(observed=np.arange(25_000) % 2, predicted=np.ones(25_000)).n_zero_observed == 12_500
+    assert score(observed=[-1e6, 1e6 + 1e-4] * 500, predicted=[0] * 1000).pbias_pct == pytest.approx(-100, rel=1e-2)
+    tiny = GroupedPairs(np.array([1e-200]), np.array([2e-200]))
+    assert "underflow" in tiny.reasons()[0]["rmse"]

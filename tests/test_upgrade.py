@@ -1,6 +1,10 @@
 """A database of schema 0001, on both kinds: nothing is lost, and its rankings follow today's rules."""
 
+import json
+import signal
 import sqlite3
+import subprocess
+import sys
 import uuid
 from contextlib import closing
 
@@ -8,9 +12,14 @@ import psycopg
 import pytest
 
 from gof_tracker.storage import migrate
-from gof_tracker.storage.schema import metadata
 from tests.frozen import FROZEN
 from tests.helpers import alembic, by_id, column, directly, refused
+
+# Each after those that it refers to.
+TABLES = (
+    "dataset model revision version event run param label label_block sample sample_block prediction"
+    " prediction_block match snapshot basis standing lead"
+)
 
 
 def restore(db, rows):
@@ -18,18 +27,17 @@ def restore(db, rows):
     assert alembic("upgrade", "0001").returncode == 0
     with closing(sqlite3.connect(":memory:")) as dump:
         dump.executescript((FROZEN / "0001.sql").read_text())
+        tables = [f"gof_{name}" for name in TABLES.split()]
         if rows != "0001.sql":
-            dump.executescript(
-                "".join(f"DELETE FROM {name};" for name in metadata.tables) + (FROZEN / rows).read_text()
-            )
+            dump.executescript("".join(f"DELETE FROM {name};" for name in tables) + (FROZEN / rows).read_text())
         if not db.startswith("postgresql"):
             with closing(sqlite3.connect(db)) as target:
                 dump.backup(target)
             return
         with psycopg.connect(db) as target:
-            for table in metadata.sorted_tables:
-                with target.cursor().copy(f"COPY {table.name} FROM STDIN") as copy:
-                    for row in dump.execute(f"SELECT * FROM {table.name}"):
+            for table in tables:
+                with target.cursor().copy(f"COPY {table} FROM STDIN") as copy:
+                    for row in dump.execute(f"SELECT * FROM {table}"):
                         copy.write_row(row)
             for name in ("gof_dataset", "gof_version"):
                 target.execute(f"SELECT setval('{name}_id_seq', max(id)) FROM {name}")
@@ -61,6 +69,49 @@ def test_every_view_keeps_its_rows_and_users_keep_their_views(tracker, db, by_al
         directly(db, "UPDATE gof_revision SET min_coverage = 2")
 
 
+def test_every_date_has_the_answers_that_the_release_gave(tracker, db):
+    restore(db, "eventful.rows")
+    before = views(db, ["history", "runs", "samples", "pairs", "versions"])
+    tracker.upgrade()
+    assert (views(db, before), list(tracker.verify())) == (before, [])
+    answers = json.loads((FROZEN / "eventful.json").read_text())
+    assert [[each.since.isoformat(), each.model, each.cause] for each in tracker.timeline("d")] == answers.pop(
+        "timeline"
+    )
+    for date, versions in answers.items():
+        board = tracker.leaderboard("d", as_of=date)
+        assert {row.label: (row.rank, pytest.approx(row.rmse)) for row in board} == {
+            label: (then["rank"], then["rmse"]) for label, then in versions.items()
+        }
+        for label, then in versions.items():
+            pairs = tracker.pairs("d", label, as_of=date)
+            assert [[pair.time.isoformat(), pair.observed, pair.predicted] for pair in pairs] == then["pairs"]
+
+
+def test_an_archive_and_its_restore_at_one_time_leave_the_version_ranked(tracker, db):
+    restore(db, "0001.sql")
+    archived = "(SELECT recorded_at FROM gof_event WHERE kind = 'archive')"
+    directly(db, f"UPDATE gof_event SET recorded_at = {archived}, holds_from = {archived} WHERE kind = 'restore'")
+    tracker.upgrade()
+    assert (column(tracker.timeline("houses"), "model"), list(tracker.verify())) == (["ridge"], [])
+
+
+KILLED_MIDWAY = """
+import os, signal, gof_tracker, gof_tracker.maintain.rebuild as rebuild
+rebuild.rebuild_standings = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+gof_tracker.Tracker().upgrade()
+"""
+
+
+def test_an_upgrade_that_is_killed_after_the_old_tables_are_gone_loses_nothing(tracker, db):
+    restore(db, "eventful.rows")
+    before = views(db, [*migrate.VIEWS, "gof_prediction"])
+    assert subprocess.run([sys.executable, "-c", KILLED_MIDWAY]).returncode == -signal.SIGKILL
+    assert views(db, before) == before
+    tracker.upgrade()
+    assert (views(db, ["pairs"])["pairs"], list(tracker.verify())) == (before["pairs"], [])
+
+
 def test_rankings_are_made_again_and_snapshots_stay(tracker, db, gof):
     restore(db, "misjudged.rows")
     history = views(db, ["history"])
@@ -80,7 +131,7 @@ def test_a_reader_keeps_its_grants(postgres, monkeypatch, gof):
     directly(postgres, f"CREATE ROLE {reader}; GRANT SELECT ON ALL TABLES IN SCHEMA public TO {reader}")
     try:
         assert gof("upgrade").status == 0
-        for line in ("best river", "verify", "sql 'SELECT * FROM leaderboard'"):
+        for line in ("timeline river", "verify", "sql 'SELECT * FROM leaderboard JOIN pairs USING (model)'"):
             assert gof(f"{line} --db {postgres}?options=-crole%3D{reader}").status == 0
     finally:
         directly(postgres, f"DROP OWNED BY {reader}; DROP ROLE {reader}")

@@ -188,3 +188,21 @@ def test_a_param_does_not_overwrite_the_equation(local):
         "equation": ["x*1", "x*2"],
         "params.equation": ["linear", "power"],
     }
+
+
+def test_a_ranked_newcomer_can_let_an_unranked_model_come_first(local):
+    for model, error in (("a", 3), ("b", 1)):
+        record(local, model, slice(0, 10), np.where(np.arange(10) < 9, error, 0 if model == "a" else 30))
+    record(local, "gappy", slice(0, 9), 2)
+    assert local.best("d").model == "a"
+    record(local, "b", slice(0, 10), 9)
+    with refused("gappy then wins"):
+        local.best("d")
+    assert not local.verify()
+
+
+def test_the_basis_does_not_shrink_for_a_version_whose_twin_in_coverage_is_better(local):
+    record(local, "full", slice(0, 10), 3)
+    record(local, "second", slice(0, 9), 2)
+    record(local, "first", slice(0, 9), 1)
+    assert directly("gof.db", "SELECT shared_by FROM gof_basis") == [("[1, 3]",)]

@@ -7,12 +7,12 @@ from typer import Argument, Exit, Option
 
 from gof_tracker.cli import options as o
 from gof_tracker.cli.registry import command
+from gof_tracker.common.notices import logger
 from gof_tracker.evaluation.statistics import statistic
-from gof_tracker.notices import log as notes
 from gof_tracker.output import details, rankings
 from gof_tracker.output.destination import Destination
 from gof_tracker.output.page import Grid
-from gof_tracker.rows import Rows
+from gof_tracker.results.rows import Rows
 from gof_tracker.tracker import Tracker
 
 PANEL = "Ask"
@@ -20,7 +20,7 @@ Log = Annotated[bool, Option("--log", help="Logarithmic axes for observed and pr
 
 
 @command(PANEL, "gof best ssc --by year", o.RANKING, o.SCHEDULER)
-def best(tracker: Tracker, out: Destination, dataset: o.Dataset, **options: Any) -> None:
+def best(tracker: Tracker, out: Destination, dataset: o.DatasetArgument, **options: Any) -> None:
     """The version with the lowest RMSE."""
     found = tracker.best(dataset, **options)
     if isinstance(found, Rows):
@@ -33,7 +33,7 @@ def best(tracker: Tracker, out: Destination, dataset: o.Dataset, **options: Any)
 def leaderboard(
     tracker: Tracker,
     out: Destination,
-    dataset: o.Dataset,
+    dataset: o.DatasetArgument,
     top: Annotated[int | None, Option(metavar="N", help="Only the first N.")] = None,
     columns: Annotated[list[str] | None, Option(metavar="A,B", help="The statistics and params to show.")] = None,
     ties: Annotated[bool, Option("--ties", help="Say which versions are in the 95% model confidence set.")] = False,
@@ -56,21 +56,23 @@ def leaderboard(
 
 
 @command(PANEL, "gof history houses --model ridge", o.MODEL, o.PER, o.AS_OF)
-def history(tracker: Tracker, out: Destination, dataset: o.Dataset, **options: Any) -> None:
+def history(tracker: Tracker, out: Destination, dataset: o.DatasetArgument, **options: Any) -> None:
     """Every snapshot, oldest first."""
     snapshots = tracker.history(dataset, **options)
     out.rows(snapshots, rankings.history_page(snapshots))
 
 
 @command(PANEL, "gof timeline ssc", o.RANKING)
-def timeline(tracker: Tracker, out: Destination, dataset: o.Dataset, **options: Any) -> None:
+def timeline(tracker: Tracker, out: Destination, dataset: o.DatasetArgument, **options: Any) -> None:
     """Each change of winner, with its cause."""
     leads = tracker.timeline(dataset, **options)
     out.rows(leads, rankings.timeline_page(leads))
 
 
 @command(PANEL, "gof show ssc @best", o.SELECTING)
-def show(tracker: Tracker, out: Destination, dataset: o.Dataset, version: o.Version, **options: Any) -> None:
+def show(
+    tracker: Tracker, out: Destination, dataset: o.DatasetArgument, version: o.VersionArgument, **options: Any
+) -> None:
     """One version: its statistics, params and runs, and why samples are unpaired."""
     found = tracker.show(dataset, version, **options)
     if isinstance(found, Rows):
@@ -83,7 +85,7 @@ def show(tracker: Tracker, out: Destination, dataset: o.Dataset, version: o.Vers
 def compare(
     tracker: Tracker,
     out: Destination,
-    dataset: o.Dataset,
+    dataset: o.DatasetArgument,
     a: Annotated[str, Argument(metavar="A", help="A version.")],
     b: Annotated[str, Argument(metavar="B", help="The version to compare it with.")],
     **options: Any,
@@ -100,8 +102,8 @@ def compare(
 def check(
     tracker: Tracker,
     out: Destination,
-    dataset: o.Dataset,
-    version: o.Version,
+    dataset: o.DatasetArgument,
+    version: o.VersionArgument,
     require: Annotated[
         list[str] | None,
         Option(metavar="RULE", help='Such as "rmse<=5" or "abs(pbias_pct)<=15", in place of the ranges.'),
@@ -121,7 +123,9 @@ def check(
 
 
 @command(PANEL, "gof pairs ssc @best -o pairs.xlsx", o.SELECTING)
-def pairs(tracker: Tracker, out: Destination, dataset: o.Dataset, version: o.Version, **options: Any) -> None:
+def pairs(
+    tracker: Tracker, out: Destination, dataset: o.DatasetArgument, version: o.VersionArgument, **options: Any
+) -> None:
     """A version's pairs, with their errors."""
     found = tracker.pairs(dataset, version, **options)
     out.rows(found, details.pairs_page(found))
@@ -147,20 +151,20 @@ def sql(
 @command("Draw", "gof report ssc -o report.html --log", o.RANKING)
 def report(
     tracker: Tracker,
-    dataset: o.Dataset,
+    dataset: o.DatasetArgument,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The .html file.")] = Path("report.html"),
     log: Log = False,
     **options: Any,
 ) -> None:
     """Write one HTML page that opens offline."""
     tracker.report(dataset, output, log=log, **options)
-    notes.info(f"Wrote {output}.")
+    logger.info(f"Wrote {output}.")
 
 
 @command("Draw", "gof plot ssc scatter -o scatter.pdf --log", o.RANKING)
 def plot(
     tracker: Tracker,
-    dataset: o.Dataset,
+    dataset: o.DatasetArgument,
     kind: Annotated[str, Argument(metavar="KIND", help="history, scatter, series, residuals, qq or groups.")],
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="A .png, .svg or .pdf file.")],
     version: Annotated[str, Option("--version", metavar="VERSION", help="The version to draw.")] = "@best",
@@ -169,4 +173,4 @@ def plot(
 ) -> None:
     """Draw one chart."""
     tracker.plot(dataset, kind, output, version=version, log=log, **options)
-    notes.info(f"Wrote {output}.")
+    logger.info(f"Wrote {output}.")

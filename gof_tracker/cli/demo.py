@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gof_tracker.cli.registry import application, command
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
 from gof_tracker.storage.database import Database
 
 _STORY = """

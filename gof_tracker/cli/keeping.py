@@ -8,8 +8,8 @@ from gof_tracker.cli import options as o
 from gof_tracker.cli.registry import command
 from gof_tracker.output import details
 from gof_tracker.output.destination import Destination
-from gof_tracker.records import Outcome
-from gof_tracker.rows import Rows
+from gof_tracker.results.records import Outcome
+from gof_tracker.results.rows import Rows
 from gof_tracker.tracker import Tracker
 
 PANEL = "Keep"
@@ -23,8 +23,8 @@ def _tell(out: Destination, outcome: Outcome) -> None:
 def promote(
     tracker: Tracker,
     out: Destination,
-    dataset: o.Dataset,
-    version: o.Version,
+    dataset: o.DatasetArgument,
+    version: o.VersionArgument,
     alias: Annotated[str, Option("--as", metavar="ALIAS", help="The alias.")] = "production",
     **options: Any,
 ) -> None:
@@ -33,13 +33,17 @@ def promote(
 
 
 @command(PANEL, "gof archive houses ridge@1", o.AT)
-def archive(tracker: Tracker, out: Destination, dataset: o.Dataset, version: o.ExactVersion, **options: Any) -> None:
+def archive(
+    tracker: Tracker, out: Destination, dataset: o.DatasetArgument, version: o.ExactVersionArgument, **options: Any
+) -> None:
     """Take a version out of the rankings. It is still re-scored."""
     _tell(out, tracker.archive(dataset, version, **options))
 
 
 @command(PANEL, "gof restore houses ridge@1", o.AT)
-def restore(tracker: Tracker, out: Destination, dataset: o.Dataset, version: o.ExactVersion, **options: Any) -> None:
+def restore(
+    tracker: Tracker, out: Destination, dataset: o.DatasetArgument, version: o.ExactVersionArgument, **options: Any
+) -> None:
     """Put an archived version back into the rankings."""
     _tell(out, tracker.restore(dataset, version, **options))
 
@@ -48,7 +52,7 @@ def restore(tracker: Tracker, out: Destination, dataset: o.Dataset, version: o.E
 def delete(
     tracker: Tracker,
     out: Destination,
-    dataset: o.Dataset,
+    dataset: o.DatasetArgument,
     version: Annotated[str | None, Argument(metavar="VERSION", help="Spelled out as model@version.")] = None,
     all: Annotated[bool, Option("--all", help="The whole dataset.")] = False,
     yes: Annotated[bool, Option("--yes", help="Confirm: this cannot be undone.")] = False,

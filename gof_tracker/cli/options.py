@@ -7,7 +7,7 @@ import typer
 
 from gof_tracker.evaluation.statistics import STATISTICS
 
-Group = dict[str, Any]  # parameter names, and their annotations
+OptionGroup = dict[str, Any]  # parameter names, and their annotations
 
 
 def option(kind: Any, flags: str, metavar: str | None, help: str, panel: str | None = None) -> Any:
@@ -16,21 +16,21 @@ def option(kind: Any, flags: str, metavar: str | None, help: str, panel: str | N
     ]
 
 
-def _group(panel: str | None, *options: tuple[Any, str, str | None, str]) -> Group:
+def _group(panel: str | None, *options: tuple[Any, str, str | None, str]) -> OptionGroup:
     return {
         flags.split()[0].split("/")[0].strip("-").replace("-", "_"): option(kind, flags, metavar, help, panel)
         for kind, flags, metavar, help in options
     }
 
 
-Dataset = Annotated[str, typer.Argument(metavar="DATASET", help="The dataset's name.")]
+DatasetArgument = Annotated[str, typer.Argument(metavar="DATASET", help="The dataset's name.")]
 _FORMATS = "CSV, TSV, RDB, Excel, Parquet, NetCDF or JSON; a folder of Parquet parts; - for standard input."
-File = Annotated[str, typer.Argument(metavar="FILE", help=_FORMATS)]
+FileArgument = Annotated[str, typer.Argument(metavar="FILE", help=_FORMATS)]
 Files = Annotated[list[str], typer.Argument(metavar="FILE", help=f"{_FORMATS} Several are one write.")]
-Version = Annotated[
+VersionArgument = Annotated[
     str, typer.Argument(metavar="VERSION", help="ridge@3, ridge (its newest), @best, or an alias such as @production.")
 ]
-ExactVersion = Annotated[str, typer.Argument(metavar="VERSION", help="Spelled out as model@version.")]
+ExactVersionArgument = Annotated[str, typer.Argument(metavar="VERSION", help="Spelled out as model@version.")]
 
 # fmt: off
 DATABASE = _group(None, (str, "--db", "PATH_OR_URL", "A file or a postgresql:// URL. Else GOF_DB, else ./gof.db."))

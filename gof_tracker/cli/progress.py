@@ -3,7 +3,7 @@
 import threading
 from typing import TYPE_CHECKING
 
-from gof_tracker.words import printable
+from gof_tracker.common.words import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress

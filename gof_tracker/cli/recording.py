@@ -8,11 +8,11 @@ from typer import Option
 from gof_tracker import tracker as api
 from gof_tracker.cli import options as o
 from gof_tracker.cli.registry import command
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
 from gof_tracker.output import details, rankings
 from gof_tracker.output.destination import Destination
-from gof_tracker.records import Recorded, Score
-from gof_tracker.rows import Rows
+from gof_tracker.results.records import Recorded, Score
+from gof_tracker.results.rows import Rows
 from gof_tracker.tracker import Tracker
 
 PANEL = "Record"
@@ -21,7 +21,7 @@ PANEL = "Record"
 @command(PANEL, "gof score results.csv", o.READING, o.PREDICTING, o.CENSORED)
 def score(
     out: Destination,
-    file: o.File,
+    file: o.FileArgument,
     db: Annotated[str | None, Option(hidden=True)] = None,  # a script may pass --db to every command
     **options: Any,
 ) -> None:
@@ -42,7 +42,7 @@ def score(
 def add_samples(
     tracker: Tracker,
     out: Destination,
-    dataset: o.Dataset,
+    dataset: o.DatasetArgument,
     files: o.Files,
     replace: Annotated[
         bool, Option("--replace", help="Let new values replace stored ones, and empty ones withdraw them.")
@@ -67,7 +67,7 @@ def add_samples(
 def record(
     tracker: Tracker,
     out: Destination,
-    dataset: o.Dataset,
+    dataset: o.DatasetArgument,
     files: o.Files,
     model: Annotated[
         str | None, Option("--model", metavar="NAME", help="The model. Without it, each predicted column is one.")
@@ -92,7 +92,7 @@ def record(
 
 
 @command(PANEL, "gof configure ssc --match linear --tolerance 1h", o.SETTINGS, o.AS_OF, o.AT, o.SCHEDULER)
-def configure(tracker: Tracker, out: Destination, dataset: o.Dataset, **options: Any) -> None:
+def configure(tracker: Tracker, out: Destination, dataset: o.DatasetArgument, **options: Any) -> None:
     """Show a dataset's settings, or change some and re-score."""
     found = tracker.configure(dataset, **options)
     out.one(found, details.configuration_page(found))

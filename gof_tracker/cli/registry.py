@@ -10,9 +10,9 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperOption
 
-from gof_tracker.cli.options import DATABASE, OUTPUT, Group
-from gof_tracker.errors import GofError
-from gof_tracker.options import several
+from gof_tracker.cli.options import DATABASE, OUTPUT, OptionGroup
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.options import several
 from gof_tracker.output.destination import Destination
 from gof_tracker.tracker import Tracker
 
@@ -24,7 +24,7 @@ _SUPPLIED = {"tracker": DATABASE, "out": OUTPUT}  # parameters that are made fro
 @dataclass(frozen=True)
 class Command:
     function: Function
-    groups: tuple[Group, ...]
+    groups: tuple[OptionGroup, ...]
     example: str
     panel: str
 
@@ -57,7 +57,7 @@ class Command:
 COMMANDS: dict[str, Command] = {}
 
 
-def command(panel: str, example: str, *groups: Group) -> Callable[[Function], Function]:
+def command(panel: str, example: str, *groups: OptionGroup) -> Callable[[Function], Function]:
     """A parameter `tracker` brings the database options with it, and `out` the output options."""
 
     def register(function: Function) -> Function:

@@ -13,10 +13,10 @@ import typer
 from gof_tracker.cli import asking, demo, keeping, recording  # noqa: F401  # each registers its commands
 from gof_tracker.cli.progress import ProgressBar
 from gof_tracker.cli.registry import COMMANDS, application
-from gof_tracker.errors import GofError
-from gof_tracker.notices import log, on_progress
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.notices import logger, on_progress
+from gof_tracker.common.words import printable, without_passwords
 from gof_tracker.output.page import wrapped
-from gof_tracker.words import printable, without_passwords
 
 
 def say(text: str) -> None:
@@ -31,9 +31,9 @@ class _Notes(logging.Handler):
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command, and give its exit status."""
-    notes, level = _Notes(), log.level
-    log.addHandler(notes)
-    log.setLevel(logging.INFO)
+    notes, level = _Notes(), logger.level
+    logger.addHandler(notes)
+    logger.setLevel(logging.INFO)
     try:
         app = application(only=arguments[0] if arguments else None)
         return int(app(list(arguments) or ["--help"], prog_name="gof", standalone_mode=False) or 0)
@@ -46,8 +46,8 @@ def run(arguments: Sequence[str]) -> int:
     except MemoryError:
         say("Error: there is not enough memory. Deliver the input in parts, or select fewer samples.")
     finally:
-        log.removeHandler(notes)
-        log.setLevel(level)
+        logger.removeHandler(notes)
+        logger.setLevel(level)
     return 2
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gof_tracker.clock import DAY, HOUR, MINUTE, duration_text
+from gof_tracker.common.clock import DAY, HOUR, MINUTE, duration_text
 from gof_tracker.evaluation.arrays import Pairs, Predictions, Samples
 from gof_tracker.evaluation.pairing import neighbours, pair, reach, scored_values
 from gof_tracker.evaluation.settings import BY_PERIOD, Settings
@@ -23,9 +23,12 @@ def near_misses(
     """How many unpaired samples have a prediction close by in time, and the setting that would pair them."""
     unpaired = ~np.isnan(scored_values(samples, settings))
     unpaired[pairs.row] = False
-    if not unpaired.any() or not len(predictions) or settings.match in BY_PERIOD:
+    if not unpaired.any() or settings.match in BY_PERIOD:
         return 0, None
     left = samples[unpaired]
+    first, last = np.searchsorted(predictions.key_site, [samples.key_site.min(), samples.key_site.max() + 1])
+    if not len(predictions := predictions[first:last]):  # those at the samples' sites, of what may be thousands
+        return 0, None
     *_, gap_before, gap_after = neighbours(left, predictions)
     gaps = np.minimum(gap_before, gap_after)
     gaps = np.sort(gaps[gaps < horizon(settings)])

@@ -1,7 +1,7 @@
 """Samples, predictions and pairs as columns of numbers.
 
-A key is two integers. For keys with a time, `series` is the site's code (0 without sites) and `slot`
-is the time. For ids, `series` is 0 and `slot` is the id's code.
+A key is two integers. Where it has a time, they are the site's code (0 without sites) and the time. Where it is an
+id, they are 0 and the id's code; a sample's own `site` and `time` then only describe it.
 """
 
 from collections.abc import Sequence
@@ -10,6 +10,9 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from gof_tracker.common.clock import BEGINNING, END
+from gof_tracker.evaluation.span import Span
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -26,7 +29,7 @@ class Columns:
         return list(vars(self).values())
 
     def __len__(self) -> int:
-        return len(self.arrays()[0])
+        return len(next(iter(vars(self).values())))
 
     def __getitem__(self, rows: Any) -> Self:
         if isinstance(rows, np.ndarray) and rows.dtype == bool and rows.all():
@@ -51,8 +54,11 @@ class Columns:
 
 @dataclass(frozen=True)
 class Keys(Columns):
-    series: Ints
-    slot: Ints
+    key_site: Ints
+    time_or_id: Ints
+
+    def span(self) -> Span:
+        return Span(int(self.time_or_id.min()), int(self.time_or_id.max())) if len(self) else Span(END, BEGINNING)
 
 
 @dataclass(frozen=True)
@@ -82,19 +88,39 @@ class Pairs(Columns):
     predicted: Floats
 
 
+@dataclass(frozen=True)
+class NumberedPairs(Columns):
+    """Pairs by the samples' numbers, which hold from one revision to the next."""
+
+    number: Ints
+    observed: Floats
+    predicted: Floats
+
+    def beyond(self, earlier: "NumberedPairs") -> "NumberedPairs | None":
+        """The pairs that were added, or None if any earlier pair has changed or gone."""
+        if not len(earlier):
+            return self
+        _, at = find(earlier.number, self.number)
+        if not self[at].equals(earlier):
+            return None
+        added = np.ones(len(self), bool)
+        added[at] = False
+        return self[added]
+
+
 def comparable(*keys: Keys) -> list[Ints]:
     """Each key as one integer, equal and ordered across all the arguments as the keys are."""
     filled = [part for part in keys if len(part)]
-    if not filled or (last := max(int(part.series.max()) for part in filled)) == min(
-        int(part.series.min()) for part in filled
+    if not filled or (last := max(int(part.key_site.max()) for part in filled)) == min(
+        int(part.key_site.min()) for part in filled
     ):
-        return [part.slot for part in keys]
-    low = min(int(part.slot.min()) for part in filled)
-    span = max(int(part.slot.max()) for part in filled) - low + 1
+        return [part.time_or_id for part in keys]
+    low = min(int(part.time_or_id.min()) for part in filled)
+    span = max(int(part.time_or_id.max()) for part in filled) - low + 1
     if span * (last + 1) < 2**63:
-        return [part.series * span + (part.slot - low) for part in keys]
-    slots = np.unique(np.concatenate([part.slot for part in filled]))
-    return [part.series * len(slots) + np.searchsorted(slots, part.slot) for part in keys]
+        return [part.key_site * span + (part.time_or_id - low) for part in keys]
+    times_or_ids = np.unique(np.concatenate([part.time_or_id for part in filled]))
+    return [part.key_site * len(times_or_ids) + np.searchsorted(times_or_ids, part.time_or_id) for part in keys]
 
 
 def ascending(values: Ints) -> bool:
@@ -133,7 +159,7 @@ def _newest(identity: Ints) -> Any:
 def current_predictions(deliveries: Sequence[Predictions]) -> Predictions:
     """What holds after these deliveries, oldest first."""
     every = Predictions.joined(deliveries)
-    newest = every[_newest(comparable(every)[0])] if len(deliveries) > 1 else every
+    newest = every[_newest(comparable(every)[0])]
     return newest[~np.isnan(newest.value)]
 
 

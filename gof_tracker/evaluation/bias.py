@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import stdtr
 
-from gof_tracker.clock import NO_TIME
+from gof_tracker.common.clock import NO_TIME
 from gof_tracker.evaluation.arrays import Floats, Ints
 from gof_tracker.evaluation.significance import LEAST_TIMES, degrees_of_freedom, design_of, standard_error
 

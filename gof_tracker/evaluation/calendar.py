@@ -1,20 +1,26 @@
 """Columns of times in a zone: clock readings, calendar days and periods."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from gof_tracker.clock import DAY, zone
+from gof_tracker.common.clock import DAY, zone
 from gof_tracker.evaluation.arrays import Ints
 
 _SEASONS = ("DJF", "MAM", "JJA", "SON")
 
-# From months since January 1970 to a period's number, and from that number to its name.
-PERIODS: dict[str, tuple[Callable[[Ints], Ints], Callable[[int], str]]] = {
-    "month": (lambda months: months, lambda month: f"{1970 + month // 12:04}-{month % 12 + 1:02}"),
-    "year": (lambda months: 1970 + months // 12, str),
-    "water-year": (lambda months: 1970 + (months + 3) // 12, str),
-    "season": (lambda months: (months + 1) % 12 // 3, _SEASONS.__getitem__),
+
+class Period(NamedTuple):
+    number_of: Callable[[Ints], Ints]  # from months since January 1970
+    name_of: Callable[[int], str]
+
+
+PERIODS = {
+    "month": Period(lambda months: months, lambda month: f"{1970 + month // 12:04}-{month % 12 + 1:02}"),
+    "year": Period(lambda months: 1970 + months // 12, str),
+    "water-year": Period(lambda months: 1970 + (months + 3) // 12, str),
+    "season": Period(lambda months: (months + 1) % 12 // 3, _SEASONS.__getitem__),
 }
 
 
@@ -52,7 +58,7 @@ def months(times: Ints, tz: str | None) -> Ints:
 
 
 def period_numbers(times: Ints, period: str, tz: str | None) -> Ints:
-    return PERIODS[period][0](months(times, tz))
+    return PERIODS[period].number_of(months(times, tz))
 
 
 def at_month_edge(times: Ints, tz: str | None) -> bool:

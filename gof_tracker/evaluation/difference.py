@@ -15,6 +15,11 @@ def look_up(wanted: Keys, stored: Keys) -> tuple[Mask, Ints]:
     return found, order[at]
 
 
+def is_among(wanted: Keys, stored: Keys) -> Mask:
+    found, _ = look_up(wanted, stored)
+    return found
+
+
 def counterparts(delivered: Samples, stored: Samples) -> tuple[Mask, Ints]:
     """Which delivered samples have a stored counterpart, and its row."""
     delivered_keys, stored_keys = comparable(delivered, stored)

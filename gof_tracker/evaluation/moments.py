@@ -1,56 +1,168 @@
-"""From pairs to the sums behind every statistic."""
+"""From pairs to the sums behind the statistics, for all groups at once."""
 
-from functools import reduce
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from gof_tracker.evaluation.arrays import Floats, Ints
-from gof_tracker.evaluation.statistics import Moments
+from gof_tracker.evaluation.arrays import Floats, Ints, Mask
+from gof_tracker.evaluation.statistics import Moments, PerGroup
 
 # Small enough to stay in the processor's cache, and for BLAS to stay on one thread.
 _BLOCK = 10_000
 
 
+class _OneGroup:
+    """Sums over all the values. BLAS makes this the quicker way, where it will do."""
+
+    def __init__(self, size: int) -> None:
+        self.sizes: PerGroup = size
+
+    def first(self, values: Floats) -> PerGroup:
+        return float(values[0])
+
+    def sum(self, values: Floats) -> PerGroup:
+        return float(values.sum())
+
+    def count(self, flags: Mask) -> PerGroup:
+        return int(np.count_nonzero(flags))
+
+    def dot(self, a: Floats, b: Floats) -> PerGroup:
+        return float(a.dot(b))
+
+    def squares(self, values: Floats) -> PerGroup:
+        return self.dot(values, values)
+
+    def max(self, values: Floats) -> PerGroup:
+        return float(values.max())
+
+    def for_each_pair(self, value: PerGroup) -> PerGroup:
+        return value
+
+
+class _Groups(_OneGroup):
+    """Sums over groups that lie side by side. None is empty."""
+
+    def __init__(self, sizes: Ints) -> None:
+        self.sizes, self.starts = sizes, np.cumsum(sizes) - sizes
+
+    def first(self, values: Floats) -> PerGroup:
+        return values[self.starts]
+
+    def sum(self, values: Floats) -> PerGroup:
+        return np.add.reduceat(values, self.starts)
+
+    def count(self, flags: Mask) -> PerGroup:
+        return np.add.reduceat(flags, self.starts, dtype=np.int64)
+
+    def dot(self, a: Floats, b: Floats) -> PerGroup:
+        return self.sum(a * b)
+
+    def max(self, values: Floats) -> PerGroup:
+        return np.maximum.reduceat(values, self.starts)
+
+    def for_each_pair(self, value: PerGroup) -> PerGroup:
+        return np.repeat(value, self.sizes)
+
+
+class _Centred(NamedTuple):
+    offset: PerGroup  # of the mean from the first value
+    spread: Floats  # of each value from the mean
+
+
+def _centred(values: Floats, groups: _OneGroup) -> _Centred:
+    spread = values - groups.for_each_pair(groups.first(values))
+    offset = groups.sum(spread) / groups.sizes
+    spread -= groups.for_each_pair(offset)
+    return _Centred(offset, spread)
+
+
+class _Terms:
+    """What the sums are taken of."""
+
+    def __init__(self, observed: Floats, predicted: Floats, groups: _OneGroup) -> None:
+        self.observed, self.predicted, self.groups = observed, predicted, groups
+        self.error = predicted - observed
+
+    @cached_property
+    def size(self) -> Floats:
+        return np.abs(self.error)
+
+    @cached_property
+    def centred_observed(self) -> _Centred:
+        return _centred(self.observed, self.groups)
+
+    @cached_property
+    def centred_predicted(self) -> _Centred:
+        return _centred(self.predicted, self.groups)
+
+    def relative_errors(self) -> Floats:
+        relative = self.size / np.abs(self.observed)
+        relative[self.observed == 0] = 0
+        return relative
+
+    def sum(self, name: str) -> PerGroup:
+        return _SUMS[name](self, self.groups)
+
+
+_SUMS: dict[str, Callable[[_Terms, _OneGroup], PerGroup]] = {
+    "n": lambda _, groups: groups.sizes,
+    "n_negative": lambda terms, groups: groups.count(terms.error < 0),
+    "n_positive": lambda terms, groups: groups.count(terms.error > 0),
+    "n_zero_observed": lambda terms, groups: groups.count(terms.observed == 0),
+    "observed_origin": lambda terms, groups: groups.first(terms.observed),
+    "observed_offset": lambda terms, _: terms.centred_observed.offset,
+    "observed_squares": lambda terms, groups: groups.squares(terms.centred_observed.spread),
+    "predicted_origin": lambda terms, groups: groups.first(terms.predicted),
+    "predicted_offset": lambda terms, _: terms.centred_predicted.offset,
+    "predicted_squares": lambda terms, groups: groups.squares(terms.centred_predicted.spread),
+    "products": lambda terms, groups: groups.dot(terms.centred_observed.spread, terms.centred_predicted.spread),
+    "errors": lambda terms, groups: groups.sum(terms.error),
+    "squared_errors": lambda terms, groups: groups.squares(terms.error),
+    "absolute_errors": lambda terms, groups: groups.sum(terms.size),
+    "relative_errors": lambda terms, groups: groups.sum(terms.relative_errors()),
+    "max_error": lambda terms, groups: groups.max(terms.size),
+}
+
+
+@np.errstate(all="ignore")
 def moments_of(observed: Floats, predicted: Floats) -> Moments:
-    starts = range(0, len(observed), _BLOCK)
-    with np.errstate(all="ignore"):
-        blocks = [_block(observed[at : at + _BLOCK], predicted[at : at + _BLOCK]) for at in starts]
-    return reduce(merged, blocks, Moments())
+    """All the sums of one group, a block at a time."""
+    moments = Moments()
+    for start in range(0, len(observed), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        terms = _Terms(observed[block], predicted[block], _OneGroup(len(observed[block])))
+        moments = merged(moments, Moments._make(map(terms.sum, Moments._fields)))
+    return moments
 
 
-def _block(observed: Floats, predicted: Floats) -> Moments:
-    n = len(observed)
-    error = predicted - observed
-    size = np.abs(error)
-    observed_offset, observed_spread = _centred(observed)
-    predicted_offset, predicted_spread = _centred(predicted)
-    zeros = int(np.count_nonzero(observed == 0))
-    relative = size / np.abs(observed)
-    return Moments(
-        n=n,
-        n_negative=int(np.count_nonzero(error < 0)),
-        n_positive=int(np.count_nonzero(error > 0)),
-        n_zero_observed=zeros,
-        observed_origin=float(observed[0]),
-        observed_offset=observed_offset,
-        observed_squares=float(observed_spread.dot(observed_spread)),
-        predicted_origin=float(predicted[0]),
-        predicted_offset=predicted_offset,
-        predicted_squares=float(predicted_spread.dot(predicted_spread)),
-        products=float(observed_spread.dot(predicted_spread)),
-        errors=float(error.sum()),
-        squared_errors=float(error.dot(error)),
-        absolute_errors=float(size.sum()),
-        relative_errors=float((relative[observed != 0] if zeros else relative).sum()),
-        max_error=float(size.max()),
-    )
+class MomentsByGroup:
+    """Has the attributes of `Moments`, with an array for each. Those of an empty group are 0.
+
+    Each is worked out when it is first asked for, as RMSE needs only three of the sixteen.
+    """
+
+    @np.errstate(all="ignore")
+    def __init__(self, observed: Floats, predicted: Floats, sizes: Ints) -> None:
+        self._filled = sizes > 0
+        groups = _OneGroup(len(observed)) if len(sizes) == 1 else _Groups(sizes[self._filled])
+        self._terms = _Terms(observed, predicted, groups) if len(observed) else None
+
+    def __getattr__(self, name: str) -> PerGroup:
+        if name not in _SUMS:
+            raise AttributeError(name)
+        values = np.zeros(len(self._filled), type(Moments._field_defaults[name]))
+        if self._terms:
+            values[self._filled] = self._terms.sum(name)
+        setattr(self, name, values)
+        return values
 
 
-def _centred(values: Floats) -> tuple[float, Floats]:
-    spread = values - values[0]
-    offset = float(spread.sum()) / len(values)
-    spread -= offset
-    return offset, spread
+def stacked(each: list[Moments]) -> Moments:
+    """With an array for each sum."""
+    columns = zip(*each, strict=True) if each else [()] * len(Moments._fields)
+    return Moments._make(np.array(column, type(zero)) for column, zero in zip(columns, Moments(), strict=True))
 
 
 def merged(a: Moments, b: Moments) -> Moments:
@@ -79,15 +191,3 @@ def merged(a: Moments, b: Moments) -> Moments:
         relative_errors=a.relative_errors + b.relative_errors,
         max_error=max(a.max_error, b.max_error),
     )
-
-
-def digest_of(sample_numbers: Ints, start: int = 0) -> int:
-    """A fingerprint of a set of samples, in any order. With `start`, of that set and these together."""
-    total = start
-    for at in range(0, len(sample_numbers), 4 * _BLOCK):
-        mixed = sample_numbers[at : at + 4 * _BLOCK].astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
-        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):  # SplitMix64
-            mixed ^= mixed >> np.uint64(shift)
-            mixed *= np.uint64(factor)
-        total += int((mixed ^ (mixed >> np.uint64(31))).sum())
-    return total % 2**63

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from gof_tracker.clock import DAY, END
+from gof_tracker.common.clock import DAY, END
 from gof_tracker.evaluation.arrays import (
     ABOVE,
     BELOW,
     Floats,
     Ints,
     Keys,
+    NumberedPairs,
     Pairs,
     Predictions,
     Samples,
@@ -40,16 +41,22 @@ def reach(settings: Settings) -> int:
     return _LONGEST.get(settings.match) or settings.tolerance or 0
 
 
+@np.errstate(over="ignore")  # the statistics say so
 def pair(samples: Samples, predictions: Predictions, settings: Settings) -> Pairs:
     """The pairs that count, never across sites."""
     if not len(samples) or not len(predictions):
         return Pairs.joined([])
-    margin = reach(settings)
-    within = (samples.slot >= predictions.slot.min() - margin) & (samples.slot <= predictions.slot.max() + margin)
+    within = predictions.span().widened(reach(settings)).holds(samples.time_or_id)
     within &= ~np.isnan(scored_values(samples, settings))
-    keys = Keys(samples.series, samples.slot)[within]
+    keys = Keys(samples.key_site, samples.time_or_id)[within]
     pairs = _MATCHERS[settings.match or "exact"](keys, predictions, settings)
     return pairs if len(keys) == len(samples) else Pairs(np.flatnonzero(within)[pairs.row], pairs.predicted)
+
+
+def numbered_pairs(samples: Samples, predictions: Predictions, settings: Settings) -> NumberedPairs:
+    pairs = pair(samples, predictions, settings)
+    rows = slice(None) if len(pairs) == len(samples) else pairs.row
+    return NumberedPairs(samples.number[rows], scored_values(samples, settings)[rows], pairs.predicted)
 
 
 def neighbours(keys: Keys, predictions: Predictions) -> tuple[Ints, Ints, Ints, Ints]:
@@ -57,15 +64,15 @@ def neighbours(keys: Keys, predictions: Predictions) -> tuple[Ints, Ints, Ints, 
     wanted, offered = comparable(keys, predictions)
     following = np.searchsorted(offered, wanted, side="right")
     before, after = (following - 1).clip(min=0), following.clip(max=len(offered) - 1)
-    has_before = (following > 0) & (predictions.series[before] == keys.series)
-    has_after = (following < len(offered)) & (predictions.series[after] == keys.series)
-    gap_before = np.where(has_before, keys.slot - predictions.slot[before], END)
-    gap_after = np.where(has_after, predictions.slot[after] - keys.slot, END)
+    has_before = (following > 0) & (predictions.key_site[before] == keys.key_site)
+    has_after = (following < len(offered)) & (predictions.key_site[after] == keys.key_site)
+    gap_before = np.where(has_before, keys.time_or_id - predictions.time_or_id[before], END)
+    gap_after = np.where(has_after, predictions.time_or_id[after] - keys.time_or_id, END)
     return before, after, gap_before, gap_after
 
 
 def _exact(keys: Keys, predictions: Predictions, _: Settings) -> Pairs:
-    if keys.equals(Keys(predictions.series, predictions.slot)):
+    if keys.equals(Keys(predictions.key_site, predictions.time_or_id)):
         return Pairs(np.arange(len(keys)), predictions.value)
     found, at = find(*comparable(keys, predictions))
     return Pairs(np.flatnonzero(found), predictions.value[at])
@@ -87,7 +94,7 @@ def _linear(keys: Keys, predictions: Predictions, settings: Settings) -> Pairs:
 
 
 def _in_periods(keys: Keys, match: str | None, tz: str | None) -> Keys:
-    return Keys(keys.series, _PERIOD_OF[str(match)](keys.slot, tz))
+    return Keys(keys.key_site, _PERIOD_OF[str(match)](keys.time_or_id, tz))
 
 
 def _period_mean(keys: Keys, predictions: Predictions, settings: Settings) -> Pairs:
@@ -110,9 +117,11 @@ def several_in_a_period(samples: Keys, predictions: Keys, match: str, tz: str | 
 
 def look_monthly(samples: Keys, tz: str | None, whole_days: bool) -> bool:
     """Whether several samples fall on a month's first day, or all on its last, with one time a month at a site."""
-    if len(samples) < 2 or not at_month_edge(samples.slot, tz):
+    if len(samples) < 2 or not at_month_edge(samples.time_or_id, tz):
         return False
     by_month = _in_periods(samples, "monthly", tz)
     n_times, n_months = (len(np.unique(comparable(keys)[0])) for keys in (samples, by_month))
-    one_visit = not whole_days and by_month.slot.min() == by_month.slot.max()  # to several sites, at a time of day
+    one_visit = (
+        not whole_days and by_month.time_or_id.min() == by_month.time_or_id.max()
+    )  # to several sites, at a time of day
     return n_times == n_months and not one_visit

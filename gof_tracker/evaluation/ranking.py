@@ -1,77 +1,121 @@
-"""Rank a field of entrants, or find that none can win. Writes, replays and queries all rank here."""
+"""The one ranker: it ranks entrants, or finds that none can win. Writes, replays and queries all rank here."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from gof_tracker.evaluation.basis import Basis, Place, Rule
+from gof_tracker.evaluation.basis import Basis, Rule
 from gof_tracker.evaluation.entrant import Entrant
-from gof_tracker.evaluation.source import by_model, joined, one_per_digest, per_model
-from gof_tracker.evaluation.verdict import Obstacle, Overlap, Verdict
+from gof_tracker.evaluation.scorer import GroupedPairs
+from gof_tracker.evaluation.source import by_model, joined, one_per_digest
+from gof_tracker.evaluation.statistics import Moments, Statistics
+from gof_tracker.evaluation.verdict import Obstacle, Overlap, Place, Verdict
 
 _MOST_APART = 0.2  # of the paired samples
+
+# Gives the entrants that hold some versions, by their ids; or with None all that take part.
+FindEntrants = Callable[[Collection[int] | None], list[Entrant]]
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """Under an obstacle, no place is ranked."""
-
+    rule: Rule
     basis: Basis
-    places: list[Place]
+    entrants: Sequence[Entrant]
+    sort_keys: dict[int, float]  # of the ranked, by id; none under an obstacle
     obstacle: Obstacle | None = None
     contested: bool = False
+    is_partial: bool = False  # it holds only a newcomer and the earlier winner, as no other has moved
 
-    @property
-    def winner(self) -> Place | None:
-        return self.places[0] if self.places and self.places[0].key is not None else None
+    def ranked(self) -> list[Entrant]:
+        ranked = (each for each in self.entrants if each.id in self.sort_keys)
+        return sorted(ranked, key=lambda each: (self.sort_keys[each.id], each.id))
+
+    def unranked(self) -> list[Entrant]:
+        return [each for each in self.entrants if each.id not in self.sort_keys]
+
+    @cached_property
+    def winner(self) -> Entrant | None:
+        return next(iter(self.ranked()), None)
 
     @property
     def verdict(self) -> Verdict:
-        winner = self.winner.entrant.id if self.winner else None
-        return Verdict(self.basis.shapers, self.basis.n_dropped, winner, self.obstacle, self.contested)
+        winner = self.winner
+        return Verdict(self.basis.shared_by, self.basis.n_dropped, winner and winner.id, self.obstacle, self.contested)
+
+    def moments_of(self, entrant: Entrant) -> Moments:
+        """Those that its place is about: on the basis if it is ranked, else its own."""
+        if entrant.id in self.sort_keys and entrant.n > self.basis.n:
+            return self.rule.pairs_on(self.basis, entrant).each_moments()[0]
+        return entrant.moments
+
+    def places(self, entrants: Sequence[Entrant]) -> list[Place]:
+        return places_in([(self, entrants)])[0]
+
+    def overlap_of(self, entrant: Entrant) -> Overlap | None:
+        if entrant.id in self.sort_keys or self.winner is None or not self.rule.own_keys([entrant]):
+            return None
+        return self.rule.overlap(entrant, self.winner, self.basis)
+
+
+def places_in(wanted: Sequence[tuple[Ranking, Sequence[Entrant]]]) -> list[list[Place]]:
+    """Some entrants' places in each of several rankings. All that no snapshot has are scored in one go."""
+    places: list[list[Place]] = []
+    unscored: list[tuple[Moments, Statistics]] = []
+    for ranking, entrants in wanted:
+        places.append([])
+        for entrant in entrants:
+            moments = ranking.moments_of(entrant)
+            statistics = entrant.statistics if moments is entrant.moments else None
+            if statistics is None:
+                unscored.append((moments, statistics := {}))
+            sort_key, overlap = ranking.sort_keys.get(entrant.id), ranking.overlap_of(entrant)
+            places[-1].append(Place(entrant.version, sort_key, entrant.n, statistics, overlap))
+    scored = GroupedPairs.summed([moments for moments, _ in unscored]).statistics()
+    for (_, statistics), values in zip(unscored, scored, strict=True):
+        statistics.update(values)
+    return places
 
 
 def rank(rule: Rule, entrants: Sequence[Entrant]) -> Ranking:
     basis = rule.basis(entrants)
     if _lie_apart(rule, basis, entrants):
-        return _without_winner(basis, entrants, "apart")
-    return _unless_a_model_is_better(rule, Ranking(basis, rule.places(entrants, basis)), entrants)
+        return Ranking(rule, basis, entrants, {}, "apart")
+    return _unless_a_model_is_better(Ranking(rule, basis, entrants, rule.keys_on(basis, entrants)), entrants)
 
 
-def rank_newcomer(
-    rule: Rule, earlier: Verdict, newcomer: Entrant, field: Callable[[Collection[int] | None], list[Entrant]]
-) -> Ranking | None:
-    """The ranking after one more entrant, with only its place and the winner's. None if all must be ranked again.
+def rank_again(rule: Rule, earlier: Verdict, newcomer: Entrant | None, find: FindEntrants) -> Ranking:
+    """After a write. If all that it did was to bring a `newcomer`, the others are seldom looked at."""
+    quick = _rank_newcomer(rule, earlier, newcomer, find) if newcomer and not rule.common else None
+    return quick or rank(rule, find(None))
 
-    `field` gives the entrants with some ids, or with None all. One more rival cannot help an entrant that failed
-    to shrink the basis, so if the newcomer, the winner and the shapers give the same basis, the whole field does.
-    """
-    shapers = {id for members in earlier.shapers for id in members}
-    few = field(shapers if earlier.winner is None else shapers | {earlier.winner})
+
+def _rank_newcomer(rule: Rule, earlier: Verdict, newcomer: Entrant, find: FindEntrants) -> Ranking | None:
+    """One more rival cannot help an entrant that failed to shrink the basis. So if the newcomer, the winner and
+    those that share the basis give the same basis, all entrants do."""
+    ids = {id for members in earlier.shared_by for id in members}
+    few = find(ids if earlier.winner is None else ids | {earlier.winner})
     basis = rule.basis([*few, newcomer])
-    if rule.common or basis.shapers != earlier.shapers:
+    if basis.shared_by != earlier.shared_by:
         return None
     if earlier.winner is None:
-        stays = not newcomer.moments.n or (earlier.obstacle == "apart" and _shares_nothing(rule, basis, newcomer))
-        return _without_winner(basis, [newcomer], earlier.obstacle) if stays else None
-    places = rule.places([*(each for each in few if each.id == earlier.winner), newcomer], basis)
-    ranking = Ranking(basis, places, contested=earlier.contested)
-    if not newcomer.moments.n or (places[-1].key is not None and not earlier.contested):
+        stays = not newcomer.n or (earlier.obstacle == "apart" and _shares_nothing(rule, basis, newcomer))
+        return Ranking(rule, basis, [newcomer], {}, earlier.obstacle, is_partial=True) if stays else None
+    two = [*(each for each in few if each.id == earlier.winner), newcomer]
+    ranking = Ranking(rule, basis, two, rule.keys_on(basis, two), contested=earlier.contested, is_partial=True)
+    if not newcomer.n or (newcomer.id in ranking.sort_keys and not earlier.contested):
         return ranking
-    entrants = field(None)
+    entrants = find(None)
     if _shares_nothing(rule, basis, newcomer) and _lie_apart(rule, basis, entrants):
         return None
-    ranking = _unless_a_model_is_better(rule, ranking, entrants)
+    ranking = _unless_a_model_is_better(ranking, entrants)
     return None if ranking.obstacle else ranking
 
 
-def _without_winner(basis: Basis, entrants: Sequence[Entrant], obstacle: Obstacle | None) -> Ranking:
-    return Ranking(basis, [Place.unranked(entrant) for entrant in entrants], obstacle)
-
-
 def _shares_nothing(rule: Rule, basis: Basis, entrant: Entrant) -> bool:
-    if entrant.digest == basis.digest or entrant.moments.n + basis.n > rule.source.n_scorable:
+    if entrant.digest == basis.digest or entrant.n + basis.n > rule.source.n_scorable:
         return False
     return not len(rule.rows_in(basis, entrant))
 
@@ -79,7 +123,7 @@ def _shares_nothing(rule: Rule, basis: Basis, entrant: Entrant) -> bool:
 def _lie_apart(rule: Rule, basis: Basis, entrants: Sequence[Entrant]) -> bool:
     """Whether the entrants that share no sample with the basis pair more than a fifth of all paired samples."""
     source = rule.source
-    if not basis.shapers or source.n_scorable - basis.n <= _MOST_APART * source.n_scorable:
+    if not basis.shared_by or source.n_scorable - basis.n <= _MOST_APART * source.n_scorable:
         return False
     distinct = one_per_digest(entrants)
     apart = [entrant for entrant in distinct if _shares_nothing(rule, basis, entrant)]
@@ -93,25 +137,30 @@ def _lie_apart(rule: Rule, basis: Basis, entrants: Sequence[Entrant]) -> bool:
     return bool(apart) and n_paired(apart) > _MOST_APART * n_paired(distinct)
 
 
-def _unless_a_model_is_better(rule: Rule, ranking: Ranking, entrants: Sequence[Entrant]) -> Ranking:
+def _unless_a_model_is_better(ranking: Ranking, entrants: Sequence[Entrant]) -> Ranking:
     """A model that was retrained often has no version to rank, and must not lose to one that never changed."""
-    if ranking.winner is None:
+    rule, basis, winner = ranking.rule, ranking.basis, ranking.winner
+    if winner is None:
         return ranking
-    basis, winner, models = ranking.basis, ranking.winner.entrant, by_model(entrants)
-    others = (versions for model, versions in models.items() if model != winner.model)
-    outsiders = [joined(rule.source, versions) for versions in others if _is_outsider(rule, basis, versions)]
+    models = by_model(entrants)
+    outsiders = [each for each in models.values() if _is_outsider(ranking, each)]
     if len(models) < len(entrants):
-        unbeaten = {each.model for each in outsiders if _holds_up(rule.overlap(each, winner, basis))}
-        best = rank(rule, per_model(rule.source, entrants)).winner if unbeaten else None
-        if best and best.entrant.model in unbeaten:
-            return _without_winner(basis, entrants, "model")
-    return Ranking(basis, ranking.places, contested=bool(outsiders))
+        rivals = (joined(rule.source, versions) for versions in outsiders)
+        unbeaten = {each.version.model for each in rivals if _holds_up(rule.overlap(each, winner, basis))}
+        best = rank(rule, [joined(rule.source, each) for each in models.values()]).winner if unbeaten else None
+        if best and best.version.model in unbeaten:
+            return Ranking(rule, basis, entrants, {}, "model")
+    return replace(ranking, contested=bool(outsiders))
 
 
-def _is_outsider(rule: Rule, basis: Basis, versions: list[Entrant]) -> bool:
+def _is_outsider(ranking: Ranking, versions: list[Entrant]) -> bool:
     """Whether none of a model's versions is ranked, while together they may have enough pairs."""
-    n_at_most = sum({version.digest: version.moments.n for version in versions}.values())
-    return rule.is_enough(n_at_most, basis) and all(rule.place(version, basis).key is None for version in versions)
+    if any(version.id in ranking.sort_keys for version in versions):
+        return False
+    n_at_most = sum({version.digest: version.n for version in versions}.values())
+    if not ranking.rule.is_enough(n_at_most, ranking.basis):
+        return False
+    return not ranking.is_partial or not ranking.rule.keys_on(ranking.basis, versions)
 
 
 def _holds_up(overlap: Overlap) -> bool:

@@ -5,9 +5,9 @@ import re
 from statistics import NormalDist
 from typing import NamedTuple
 
-from gof_tracker.errors import GofError
-from gof_tracker.evaluation.statistics import STATISTICS, Moments, Statistic, statistic
-from gof_tracker.words import rounded
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.words import rounded
+from gof_tracker.evaluation.statistics import STATISTICS, Statistic, Statistics, statistic
 
 _RELATIONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt, "==": operator.eq}
 _MIRRORED = str.maketrans("<>", "><")
@@ -82,10 +82,10 @@ def requirement(text: str) -> Requirement:
     return Requirement(name, tuple(bounds), absolute=bool(found["absolute"]))
 
 
-def require_one_meaning(rule: Requirement, moments: Moments) -> None:
+def require_one_meaning(rule: Requirement, statistics: Statistics) -> None:
     """Refuse a rule that can be meant in two ways, where the two give different verdicts."""
     readings = {meaning: requirement(text) for meaning, text in _readings(rule).items()}
-    values = {meaning: reading.metric.of(moments) for meaning, reading in readings.items()}
+    values = {meaning: statistics[reading.metric.name] for meaning, reading in readings.items()}
     passes = {meaning: reading.met_by(values[meaning]) for meaning, reading in readings.items()}
     if len(set(passes.values())) > 1:
         ways = [
@@ -117,12 +117,13 @@ def _spelled(rule: Requirement) -> str:
     return f"{before}{f'abs({rule.name})' if rule.absolute else rule.name}{last.relation}{last.limit:.12g}"
 
 
-def allowance(max_worse: str | float) -> tuple[float, float]:
-    """How much worse an RMSE may be: as a share of the other one, and in its unit."""
-    found = re.fullmatch(rf"\s*({_NUMBER})\s*(%?)\s*", str(max_worse))
+def allowed_rmse(rival: float, max_worse: str | float) -> float:
+    """`max_worse` is a share of the rival's RMSE, such as 2%, or an amount."""
+    found = re.fullmatch(rf"\s*(?P<number>{_NUMBER})\s*(?P<percent>%?)\s*", str(max_worse))
     if not found:
         raise GofError(f"--max-worse {max_worse!r} cannot be read. Give a share such as 2%, or an amount of RMSE.")
-    return (float(found[1]) / 100, 0.0) if found[2] else (0.0, float(found[1]))
+    number = float(found["number"])
+    return rival * (1 + number / 100) if found["percent"] else rival + number
 
 
 ACCEPTABLE = {

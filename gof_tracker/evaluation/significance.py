@@ -7,7 +7,7 @@ import numpy as np
 from scipy.fft import dct
 from scipy.special import stdtr, stdtrit
 
-from gof_tracker.clock import NO_TIME
+from gof_tracker.common.clock import NO_TIME
 from gof_tracker.evaluation.arrays import Floats, Ints, several_sites
 
 LEVEL = 0.05

@@ -6,9 +6,11 @@ from typing import Protocol
 
 import numpy as np
 
-from gof_tracker.evaluation.arrays import Floats, Ints, Mask, Pairs
-from gof_tracker.evaluation.entrant import Entrant, Members
-from gof_tracker.evaluation.moments import digest_of, moments_of
+from gof_tracker.evaluation.arrays import Floats, Ints, Mask, NumberedPairs, Pairs
+from gof_tracker.evaluation.digests import digest_of, digests_by_group
+from gof_tracker.evaluation.entrant import Entrant, Members, Version, joined_by_model
+from gof_tracker.evaluation.moments import merged, moments_of
+from gof_tracker.evaluation.scorer import GroupedPairs
 
 
 class PairSource(Protocol):
@@ -23,11 +25,29 @@ class PairSource(Protocol):
     def pairs(self, members: Members) -> Pairs: ...
 
 
-def entrant_of(source: PairSource, id: int, model: str, members: Members) -> Entrant:
-    pairs = source.pairs(members)
+def entrants_by_group(source: PairSource, version: Version, pairs: Pairs, sizes: Ints) -> list[Entrant]:
+    """A version on its pairs within each group. `sizes` are the groups' numbers of pairs."""
     rows = slice(None) if len(pairs) == len(source.observed) else pairs.row
-    moments = moments_of(source.observed[rows], pairs.predicted)
-    return Entrant(id, model, moments, digest_of(source.numbers[rows]), joined=members)
+    moments = GroupedPairs(source.observed[rows], pairs.predicted, sizes).each_moments()
+    digests = digests_by_group(source.numbers[rows], sizes)
+    return [Entrant(version, *summary) for summary in zip(moments, digests, strict=True)]
+
+
+def entrant_of(source: PairSource, version: Version, members: Members = ()) -> Entrant:
+    pairs = source.pairs(members or version.members)
+    (entrant,) = entrants_by_group(source, version, pairs, np.array([len(pairs)]))
+    return entrant._replace(visible=members)
+
+
+def with_pairs(entrant: Entrant, added: NumberedPairs) -> Entrant:
+    """Sums merge, so the pairs that it had need not be read."""
+    moments = merged(entrant.moments, moments_of(added.observed, added.predicted))
+    return Entrant(entrant.version, moments, digest_of(added.number, entrant.digest))
+
+
+def grouped(source: PairSource, pairs: Pairs) -> GroupedPairs:
+    """Some of the source's pairs, to be scored as one group."""
+    return GroupedPairs(source.observed[pairs.row], pairs.predicted)
 
 
 def covered_by(source: PairSource, entrants: Sequence[Members]) -> Mask:
@@ -49,27 +69,23 @@ def newest_pairs(n_samples: int, oldest_first: Iterable[Pairs]) -> Pairs:
     return Pairs(np.flatnonzero(paired), predicted[paired])
 
 
-def by_model(versions: Iterable[Entrant]) -> dict[str, list[Entrant]]:
+def by_model(entrants: Iterable[Entrant]) -> dict[str, list[Entrant]]:
     models = defaultdict(list)
-    for version in versions:
-        models[version.model].append(version)
+    for entrant in entrants:
+        models[entrant.version.model].append(entrant)
     return models
 
 
-def one_per_digest(versions: Iterable[Entrant]) -> list[Entrant]:
+def one_per_digest(entrants: Iterable[Entrant]) -> list[Entrant]:
     """Of the versions that cover the same samples the newest, which hides the others in a join. Oldest first."""
-    newest = {each.digest: each for each in sorted(versions, key=lambda each: each.id) if each.moments.n}
-    return sorted(newest.values(), key=lambda each: each.id)
+    newest = {each.digest: each for each in sorted(entrants, key=lambda each: each.version) if each.n}
+    return sorted(newest.values(), key=lambda each: each.version)
 
 
-def joined(source: PairSource, versions: Sequence[Entrant]) -> Entrant:
-    """A model's versions as one entrant, under the id of the oldest."""
-    oldest, visible = min(version.id for version in versions), one_per_digest(versions) or versions[-1:]
-    members = tuple(version.id for version in visible)
+def joined(source: PairSource, of_one_model: Sequence[Entrant]) -> Entrant:
+    (model,) = joined_by_model(entrant.version for entrant in of_one_model)
+    visible = one_per_digest(of_one_model) or of_one_model[-1:]
+    members = tuple(entrant.id for entrant in visible)
     if len(visible) == 1:
-        return visible[0]._replace(id=oldest, joined=members)
-    return entrant_of(source, oldest, versions[0].model, members)
-
-
-def per_model(source: PairSource, versions: Iterable[Entrant]) -> list[Entrant]:
-    return [joined(source, of_one_model) for of_one_model in by_model(versions).values()]
+        return visible[0]._replace(version=model, visible=members)
+    return entrant_of(source, model, members)

@@ -1,15 +1,16 @@
-"""The facts that a ranking leaves: who won or why nobody did, and how the unranked compare."""
+"""The facts that a ranking leaves: who won or why nobody did, and each version's place."""
 
 from typing import Literal, NamedTuple
 
-from gof_tracker.evaluation.entrant import Members
+from gof_tracker.evaluation.entrant import Members, Version
+from gof_tracker.evaluation.statistics import Statistics
 
 # Why nobody can win: the entrants lie apart, on different samples; or an unranked model is better than they look.
 Obstacle = Literal["apart", "model"]
 
 
 class Verdict(NamedTuple):
-    shapers: tuple[Members, ...] = ()  # the basis is what all of these cover
+    shared_by: tuple[Members, ...] = ()  # the basis is what all of these cover
     n_dropped: int = 0
     winner: int | None = None
     obstacle: Obstacle | None = None
@@ -25,3 +26,17 @@ class Overlap(NamedTuple):
     own_score: float | None
     winner_score: float | None
     beats_winner: bool
+
+
+class Place(NamedTuple):
+    """A version in a ranking. Its statistics are on the basis or, without a sort key, unranked on its own pairs."""
+
+    version: Version
+    sort_key: float | None
+    n_own: int
+    statistics: Statistics
+    overlap: Overlap | None = None  # where it is unranked, has a score, and there is a winner
+
+    @property
+    def beats_winner(self) -> bool:
+        return self.overlap is not None and self.overlap.beats_winner

@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.notices import logger
+from gof_tracker.common.words import counted, listing
 from gof_tracker.evaluation.arrays import Ints, Mask
-from gof_tracker.evaluation.difference import look_up
-from gof_tracker.ingest.located import Located
+from gof_tracker.evaluation.difference import is_among, look_up
+from gof_tracker.ingest.keyed_rows import KeyedRows
 from gof_tracker.ingest.revising import revise
 from gof_tracker.ingest.writer import Writer
-from gof_tracker.notices import log
 from gof_tracker.reading.cells.labels import attribute_text
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.storage import series
 from gof_tracker.storage.labels import ATTRIBUTES
-from gof_tracker.words import counted, listing
+from gof_tracker.storage.samples import samples_at
 
 
 def attribute_codes(writer: Writer, delivery: Delivery) -> Ints:
@@ -44,17 +44,17 @@ def merged_attributes(writer: Writer, new: Ints, old: Ints) -> tuple[Ints, Mask]
     return merged, conflicts
 
 
-def keep_attributes(writer: Writer, delivery: Delivery, located: Located) -> None:
+def keep_attributes(writer: Writer, delivery: Delivery, keyed: KeyedRows) -> None:
     """For the rows of a run that bring no observed value, and so were not stored as samples."""
     if delivery.attributes is None:
         return
     codes = attribute_codes(writer, delivery)
-    wanted = located.has_key & (codes != 0)
+    wanted = keyed.has_key & (codes != 0)
     if delivery.observed is not None:
         wanted &= np.isnan(delivery.observed)
     rows = np.flatnonzero(wanted)
-    keys = located.keys[rows]
-    stored = series.samples_at(writer.session, writer.state, series.window_of(keys))
+    keys = keyed.keys[rows]
+    stored = samples_at(writer.session, writer.state, keys.span())
     found, at = look_up(stored, keys)
     samples, rows_of_samples = stored[found], rows[at]
     attributes, conflicts = merged_attributes(writer, codes[rows_of_samples], samples.attributes)
@@ -62,8 +62,8 @@ def keep_attributes(writer: Writer, delivery: Delivery, located: Located) -> Non
         raise other_attributes(delivery, rows_of_samples[conflicts])
     if (filled := attributes != samples.attributes).any():
         revise(writer, writer.state.revision, replace(samples, attributes=attributes)[filled], only_adds=False)
-    if waiting := int(np.count_nonzero(~look_up(keys, stored)[0])):
-        log.info(
+    if waiting := int(np.count_nonzero(~is_among(keys, stored))):
+        logger.info(
             f"{listing(delivery.roles.keep)} is not kept for {counted(waiting, 'row')} with no sample yet."
             " Give --keep again when their samples come."
         )

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from gof_tracker.clock import NO_TIME
-from gof_tracker.errors import GofError
+from gof_tracker.common.clock import NO_TIME
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.notices import logger
+from gof_tracker.common.words import listing
 from gof_tracker.evaluation.arrays import Keys, ascending, comparable
-from gof_tracker.notices import log
 from gof_tracker.reading.cells.units import symbol_of
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.reading.roles.found import Guess
 from gof_tracker.storage.state import Revision
-from gof_tracker.words import listing
 
 
 def fitted(delivery: Delivery, revision: Revision) -> Delivery:
@@ -122,4 +122,4 @@ def _say(delivery: Delivery, more: str) -> None:
     if delivery.options.get("wide") or roles.site_columns:
         more += " Leave a column out with --exclude."
     taken = delivery.in_words()
-    log.info(f"Took {taken}.{more}" if taken else more.strip())
+    logger.info(f"Took {taken}.{more}" if taken else more.strip())

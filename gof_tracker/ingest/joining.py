@@ -1,29 +1,30 @@
 """Which version a run goes to: one that it fits, or a new one."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.words import counted
 from gof_tracker.evaluation.arrays import Predictions, comparable, find
+from gof_tracker.evaluation.entrant import Version
 from gof_tracker.evaluation.pairing import reach
 from gof_tracker.evaluation.params import differing_params, same_params
 from gof_tracker.ingest.writer import Writer
-from gof_tracker.storage import series, versions
-from gof_tracker.storage.versions import Definition, Version
-from gof_tracker.words import counted
+from gof_tracker.storage.predictions import predictions_at
+from gof_tracker.storage.runs import Definition, Origin, definition_of, find_by_params
+from gof_tracker.storage.versions import find_version
 
 _NAMED_PARAMS = 3
 
 
 @dataclass(frozen=True)
-class Run:
+class NewRun:
     model: str
     version: str | None
     params: dict[str, str]
     equation: str | None
-    details: dict[str, Any]  # the note and the provenance
+    origin: Origin
     replace: bool
 
     @property
@@ -47,45 +48,39 @@ class Fit:
     objection: str | None  # what the run contradicts
 
 
-def choose_version(writer: Writer, run: Run, delivered: Predictions) -> Fit | str | None:
+def choose_version(writer: Writer, run: NewRun, delivered: Predictions) -> Fit | str | None:
     """The version that takes the run; or, if it starts one, why it joins none of those that there are."""
     session, state = writer.session, writer.state
-    newest = versions.find_version(session, state, run.model, run.version)
+    newest = find_version(session, state, run.model, run.version)
     if newest is None:
         return None
+    definition = definition_of(session, state, newest)
     if run.version is not None:
-        fit = _fit(writer, run, newest, delivered)
+        fit = _fit(writer, run, newest, definition, delivered)
         if fit.objection and not run.replace:
             raise GofError(f"{newest.label} {fit.objection}. Use --replace to change it, or give another --version.")
         return fit
-    alike = versions.find_by_params(session, state, run.model, run.params) if run.params else newest
-    if alike is None:
-        return _unlike(writer, run, newest)
-    fit = _fit(writer, run, alike, delivered)
-    if fit.objection:
-        return f"{alike.label} {fit.objection}"
-    if alike != newest and not len(fit.news):  # going back to earlier params is a step in the model's history
-        return f"it adds nothing to {alike.label}, and {_unlike(writer, run, newest)}"
-    return fit
+    if not run.params or same_params(run.params, definition.params):
+        fit = _fit(writer, run, newest, definition, delivered)
+    else:
+        unlike = f"{newest.label} {_other_params(definition.params, run.params)}"
+        if (older := find_by_params(session, state, run.model, run.params)) is None:
+            return unlike
+        fit = _fit(writer, run, *older, delivered)
+        if not fit.objection and not len(fit.news):  # going back to earlier params is a step in the model's history
+            return f"it adds nothing to {fit.version.label}, and {unlike}"
+    return f"{fit.version.label} {fit.objection}" if fit.objection else fit
 
 
-def _unlike(writer: Writer, run: Run, version: Version) -> str:
-    return f"{version.label} {_other_params(_definition(writer, version).params, run.params)}"
-
-
-def _definition(writer: Writer, version: Version) -> Definition:
-    return versions.definitions(writer.session, writer.state, [version.id])[version.id]
-
-
-def _fit(writer: Writer, run: Run, version: Version, delivered: Predictions) -> Fit:
-    window = series.window_of(delivered, 2 * reach(writer.state.settings))
-    held = series.predictions_at(writer.session, writer.state, version.id, window)
+def _fit(writer: Writer, run: NewRun, version: Version, stored: Definition, delivered: Predictions) -> Fit:
+    around = delivered.span().widened(2 * reach(writer.state.settings))
+    held = predictions_at(writer.session, writer.state, version.id, around)
     known, at = find(*comparable(delivered, held))
     differs = np.zeros(len(delivered), bool)
     differs[known] = delivered.value[known] != held.value[at]
     news = delivered[differs | (~known & ~np.isnan(delivered.value))]
 
-    params, equation = _definition(writer, version)
+    params, equation = stored.params, stored.equation
     objections = []
     if not same_params(params, after := run.params_after(params)):
         objections.append(_other_params(params, after))

@@ -6,15 +6,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gof_tracker.clock import NO_TIME
-from gof_tracker.errors import GofError
+from gof_tracker.common.clock import NO_TIME
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.memory import release_after
 from gof_tracker.evaluation.arrays import Ints, Keys
-from gof_tracker.ingest.located import Located
+from gof_tracker.ingest.keyed_rows import KeyedRows
 from gof_tracker.ingest.positions import by_position, fits_by_position
 from gof_tracker.ingest.settings import options_to_pair_by_time
 from gof_tracker.ingest.sites import site_codes
 from gof_tracker.ingest.zones import placed
-from gof_tracker.memory import release_after
 from gof_tracker.reading.cells.columns import mask_of
 from gof_tracker.reading.cells.labels import holds_times, with_times_alike
 from gof_tracker.reading.delivery import Delivery
@@ -23,14 +23,14 @@ from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State
 
 
-def locate(session: Session, state: State, delivery: Delivery, tz: str | None) -> Located:
+def key_rows(session: Session, state: State, delivery: Delivery, tz: str | None) -> KeyedRows:
     release_after(len(delivery))
-    located = _locate(session, state, delivery, tz)
+    keyed = _key_rows(session, state, delivery, tz)
     release_after(len(delivery))
-    return located
+    return keyed
 
 
-def _locate(session: Session, state: State, delivery: Delivery, tz: str | None) -> Located:
+def _key_rows(session: Session, state: State, delivery: Delivery, tz: str | None) -> KeyedRows:
     roles, keyed_by = delivery.roles, state.revision.keyed_by
     if not roles.id and not roles.time:
         return by_position(session, state, delivery)
@@ -49,11 +49,11 @@ def _or_by_position(state: State, delivery: Delivery, option: str) -> str:
     return f", or pair by position with {option}" if fits_by_position(state.revision, delivery) else ""
 
 
-def _by_id(session: Session, state: State, delivery: Delivery, ids: pa.Array) -> Located:
+def _by_id(session: Session, state: State, delivery: Delivery, ids: pa.Array) -> KeyedRows:
     has_key, revision = mask_of(ids.is_valid()), state.revision
-    slot, keyed_by = _id_codes(session, state, _as_stored(session, state, ids)), "id"
+    time_or_id, keyed_by = _id_codes(session, state, _as_stored(session, state, ids)), "id"
     if revision.keyed_by == "position":
-        beyond = (slot[has_key] < 0) | (slot[has_key] >= revision.n_positions)
+        beyond = (time_or_id[has_key] < 0) | (time_or_id[has_key] >= revision.n_positions)
         # Labels from another numbering would pair some rows wrongly and leave the rest.
         extends = not delivery.predicted and revision.n_samples
         if beyond.any() and not delivery.roles.id_was_named and not (extends and beyond.all()):
@@ -63,7 +63,9 @@ def _by_id(session: Session, state: State, delivery: Delivery, ids: pa.Array) ->
                 f"{_or_by_position(state, delivery, '--id none')}."
             )
         keyed_by = "id" if beyond.any() else "position"
-    return Located(Keys(np.zeros(len(slot), np.int64), slot), has_key, replace(revision, keyed_by=keyed_by))
+    return KeyedRows(
+        Keys(np.zeros(len(time_or_id), np.int64), time_or_id), has_key, replace(revision, keyed_by=keyed_by)
+    )
 
 
 def _as_stored(session: Session, state: State, ids: pa.Array) -> pa.Array:
@@ -90,7 +92,7 @@ def _id_codes(session: Session, state: State, ids: pa.Array) -> Ints:
     return codes
 
 
-def _by_time(session: Session, state: State, delivery: Delivery, tz: str | None) -> Located:
+def _by_time(session: Session, state: State, delivery: Delivery, tz: str | None) -> KeyedRows:
     revision, note = state.revision, None
     if delivery.times is None:
         raise GofError(
@@ -103,15 +105,15 @@ def _by_time(session: Session, state: State, delivery: Delivery, tz: str | None)
             f"{delivery.name} has sites, and {state.name!r} has none. If all its rows are for this one place,"
             " use --site none; if not, choose the rows with --where too."
         )
-    series = site_codes(session, state, delivery)
+    key_site = site_codes(session, state, delivery)
     if keyed_by == "site and time" and not delivery.roles.site:
         if revision.sole_site <= 0 or not delivery.predicted:
             raise GofError(
                 f"{state.name!r} pairs by site and time, and {delivery.name} has no site."
                 " Name its column with --site, or give the site with --set site=NAME."
             )
-        series += revision.sole_site
+        key_site += revision.sole_site
         note = f"{delivery.name} names no site, so it was taken for the only site of the samples."
-    slot, revision = placed(delivery.times, revision, state.name, tz)
-    has_key = (slot != NO_TIME) & ((series != 0) | (keyed_by == "time"))
-    return Located(Keys(series, slot), has_key, replace(revision, keyed_by=keyed_by), note)
+    time_or_id, revision = placed(delivery.times, revision, state.name, tz)
+    has_key = (time_or_id != NO_TIME) & ((key_site != 0) | (keyed_by == "time"))
+    return KeyedRows(Keys(key_site, time_or_id), has_key, replace(revision, keyed_by=keyed_by), note)

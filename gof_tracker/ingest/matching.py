@@ -2,13 +2,15 @@
 
 import shlex
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Keys
 from gof_tracker.evaluation.calendar import at_month_edge
 from gof_tracker.evaluation.pairing import look_monthly, reach, several_in_a_period
 from gof_tracker.evaluation.settings import Settings
+from gof_tracker.evaluation.span import Span
 from gof_tracker.ingest.writer import Writer
-from gof_tracker.storage import series
+from gof_tracker.storage.predictions import predictions_at, versions_within
+from gof_tracker.storage.samples import latest_samples, samples_at
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State
 
@@ -25,7 +27,7 @@ _CHOICES = {
 
 def require_chosen_match(writer: Writer, written: Keys, version: int | None = None) -> None:
     """After some samples, or some predictions of a version, have been written."""
-    if match := unchosen_match(writer.session, writer.state, series.window_of(written), version):
+    if match := unchosen_match(writer.session, writer.state, written.span(), version):
         name = shlex.quote(writer.state.name)
         how = f"`gof configure {name}`; add-samples takes --match too"
         if writer.is_first:
@@ -33,27 +35,26 @@ def require_chosen_match(writer: Writer, written: Keys, version: int | None = No
         raise GofError(f"{CLASHES[match]} Say how they pair: give {_CHOICES[match]} to {how}.")
 
 
-def unchosen_match(session: Session, state: State, window: series.Window, version: int | None = None) -> str | None:
-    """The --match that the samples and predictions around the window seem to call for."""
+def unchosen_match(session: Session, state: State, span: Span, version: int | None = None) -> str | None:
+    """The --match that the samples and predictions around the span seem to call for."""
     revision, tz = state.revision, state.settings.tz
     if not revision.keyed_by_time or state.settings.match is not None:
         return None
-    if revision.n_samples > 1 and at_month_edge(series.latest_samples(session, state).slot, tz):
-        samples = series.samples_at(session, state)
+    if revision.n_samples > 1 and at_month_edge(latest_samples(session, state).time_or_id, tz):
+        samples = samples_at(session, state)
         if look_monthly(samples, tz, revision.whole_days) and _several(session, state, samples, version, "monthly"):
             return "monthly"
     if revision.whole_days:
-        margin = reach(Settings("daily"))
-        samples = series.samples_at(session, state, (window[0] - margin, window[1] + margin))
+        samples = samples_at(session, state, span.widened(reach(Settings("daily"))))
         if len(samples) and _several(session, state, samples, version, "daily"):
             return "daily"
     return None
 
 
 def _several(session: Session, state: State, samples: Keys, version: int | None, match: str) -> bool:
-    around = series.window_of(samples, reach(Settings(match)))
-    versions = series.versions_within(session, state, around) if version is None else [version]
+    around = samples.span().widened(reach(Settings(match)))
+    versions = versions_within(session, state, around) if version is None else [version]
     return any(
-        several_in_a_period(samples, series.predictions_at(session, state, id, around), match, state.settings.tz)
+        several_in_a_period(samples, predictions_at(session, state, id, around), match, state.settings.tz)
         for id in versions
     )

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from gof_tracker import limits
-from gof_tracker.errors import GofError
-from gof_tracker.options import Assignments, Predicting, assignments
+from gof_tracker.common import limits
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.options import Assignments, Predicting, assignments
+from gof_tracker.common.words import without_passwords
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.words import without_passwords
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{4,}")
 

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from gof_tracker.notices import log
+from gof_tracker.common.notices import logger
+from gof_tracker.common.words import printable, without_passwords
 from gof_tracker.reading.table import Table
-from gof_tracker.words import printable, without_passwords
+from gof_tracker.storage.runs import Origin
 
 _STATUS = "git --no-optional-locks -c core.fsmonitor=false status --porcelain=v2 --branch --untracked-files=no"
 _PATIENCE = 10  # seconds
@@ -31,16 +32,17 @@ def asking_git() -> Iterator[Future[Checkout]]:
         yield pool.submit(_checkout, Path.cwd())
 
 
-def provenance(table: Table, checkout: Checkout) -> dict[str, Any]:
+def origin_of(table: Table, checkout: Checkout, note: str | None) -> Origin:
     if checkout.problem:
-        log.warning(f"The run is stored without its commit, as {checkout.problem}")
-    return {
-        "file_name": printable(without_passwords(Path(table.name).name)) if table.file_hash else None,
-        "file_hash": table.file_hash,
-        "git_commit": checkout.commit,
-        "git_dirty": checkout.dirty,
-        "recorded_by": _user(),
-    }
+        logger.warning(f"The run is stored without its commit, as {checkout.problem}")
+    return Origin(
+        note=note,
+        file_name=printable(without_passwords(Path(table.name).name)) if table.file_hash else None,
+        file_hash=table.file_hash,
+        git_commit=checkout.commit,
+        git_dirty=checkout.dirty,
+        recorded_by=_user(),
+    )
 
 
 def _checkout(folder: Path) -> Checkout:

@@ -4,19 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from gof_tracker.clock import END, instant
+from gof_tracker.common.clock import END, instant
+from gof_tracker.common.words import counted
 from gof_tracker.evaluation.account import horizon, near_misses
 from gof_tracker.evaluation.arrays import Predictions
-from gof_tracker.evaluation.difference import look_up
+from gof_tracker.evaluation.difference import is_among
 from gof_tracker.evaluation.pairing import pair
-from gof_tracker.ingest.located import Located
+from gof_tracker.evaluation.span import Span
+from gof_tracker.ingest.keyed_rows import KeyedRows
 from gof_tracker.ingest.runs import Stored
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.reading.cells.columns import first
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.records import Account, Recorded
-from gof_tracker.storage import series
-from gof_tracker.words import counted
+from gof_tracker.results.records import Account, Recorded
+from gof_tracker.storage.predictions import predictions_at
+from gof_tracker.storage.samples import samples_at
 
 _OUTCOMES = {
     "new": "Started {}",
@@ -29,14 +31,14 @@ _ASTRAY = "no prediction of this run lies near a sample; check its times"
 
 
 def receipt(
-    writer: Writer, delivery: Delivery, located: Located, column: str, predictions: Predictions, stored: Stored
+    writer: Writer, delivery: Delivery, keyed: KeyedRows, column: str, predictions: Predictions, stored: Stored
 ) -> Recorded:
-    state, version = writer.state, stored.version
-    revision, paired = state.revision, stored.entrant.moments.n
-    predicting = located.has_key & ~np.isnan(delivery.predicted[column])
+    state, version = writer.state, stored.entrant.version
+    revision, paired = state.revision, stored.entrant.n
+    predicting = keyed.has_key & ~np.isnan(delivery.predicted[column])
     near, advice = 0, None
     if paired < revision.n_scorable and len(predictions):
-        near, advice = _advice(writer, delivery, replace(located, has_key=predicting), predictions, version.id)
+        near, advice = _advice(writer, delivery, replace(keyed, has_key=predicting), predictions, version.id)
     account = Account(
         paired, revision.n_scorable - paired - near, near, revision.n_samples - revision.n_scorable, advice
     )
@@ -44,17 +46,17 @@ def receipt(
     notes = [f"{headline}. {account.sentence()}"]
     if skipped := int(np.count_nonzero(~predicting)):
         notes.append(f"{counted(skipped, 'row')} of {len(delivery):,} had no key or no prediction for {version.model}.")
-    notes += [located.note] if located.note else []
-    return Recorded(  # type: ignore[misc]
-        state.name,
-        version.model,
-        version.version,
-        revision.number,
-        instant(version.recorded_at if stored.outcome == "unchanged" else writer.at),
-        revision.n_samples,
-        revision.n_censored,
-        paired / revision.n_scorable if revision.n_scorable else None,
-        *stored.entrant.statistics(),
+    notes += [keyed.note] if keyed.note else []
+    return Recorded(
+        dataset=state.name,
+        model=version.model,
+        version=version.name,
+        revision=revision.number,
+        recorded_at=instant(version.recorded_at if stored.outcome == "unchanged" else writer.at),
+        n_samples=revision.n_samples,
+        n_censored=revision.n_censored,
+        coverage=revision.counts.coverage(paired),
+        **stored.entrant.statistics or {},
         unit=revision.settings.unit,
         outcome=stored.outcome,
         notes=notes,
@@ -62,26 +64,26 @@ def receipt(
 
 
 def _advice(
-    writer: Writer, delivery: Delivery, located: Located, predictions: Predictions, version: int
+    writer: Writer, delivery: Delivery, keyed: KeyedRows, predictions: Predictions, version: int
 ) -> tuple[int, str | None]:
     """Only the samples near this run are looked at, so the cost follows the run's size."""
     session, state, roles = writer.session, writer.state, delivery.roles
     distance = horizon(state.settings) if state.revision.keyed_by_time else 0
-    samples = series.samples_at(session, state, series.window_of(predictions, distance))
+    samples = samples_at(session, state, predictions.span().widened(distance))
     if not state.revision.keyed_by_time:
-        stray = located.has_key & ~look_up(located.keys, samples)[0]
+        stray = keyed.has_key & ~is_among(keyed.keys, samples)
         if not roles.id or not stray.any():
             return 0, None
         example = delivery.table.columns[roles.id[0]][first(stray)]
         return (0, f"no sample yet has {counted(int(stray.sum()), 'id')} of this run, such as '{example}'; check --id")
-    held = series.predictions_at(session, state, version, series.window_of(samples, distance))
+    held = predictions_at(session, state, version, samples.span().widened(distance))
     whole_days = state.revision.whole_days or bool(delivery.times and delivery.times.whole_days)
     pairs = pair(samples, held, state.settings)
     near, advice = near_misses(samples, held, pairs, state.settings, whole_days)
-    if roles.site and len(samples) and (stray := located.has_key & ~np.isin(located.keys.series, samples.series)).any():
+    if roles.site and len(samples) and (stray := keyed.has_key & ~np.isin(keyed.keys.key_site, samples.key_site)).any():
         example = delivery.table.columns[roles.site[0]][first(stray)]
         advice = "; ".join(filter(None, [advice, f"no sample of these times is at the site '{example}'"]))
     if not advice and not len(samples):
-        is_ahead = not len(series.samples_at(session, state, (int(predictions.slot.min()), END)))
+        is_ahead = not len(samples_at(session, state, Span(predictions.span().first, END)))
         advice = _AHEAD if is_ahead else _ASTRAY
     return near, advice

@@ -4,7 +4,7 @@ import re
 import shlex
 from typing import NamedTuple
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Ints
 from gof_tracker.reading.cells.columns import distinct
 from gof_tracker.reading.cells.time_spellings import holds_dates

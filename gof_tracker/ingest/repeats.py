@@ -3,8 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
-from gof_tracker.clock import NO_TIME
-from gof_tracker.errors import GofError
+from gof_tracker.common.clock import NO_TIME
+from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Floats, Ints, Keys, Mask, ascending, comparable, run_starts
 from gof_tracker.ingest.repeat_advice import repeated_key
 from gof_tracker.ingest.zones import placed
@@ -12,7 +12,7 @@ from gof_tracker.reading.cells.columns import first, mask_of
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.storage.state import Revision
 
-Rows = Ints | slice
+RowIndex = Ints | slice
 
 
 def usable_rows(delivery: Delivery, column: str, has_key: Mask, values: Floats) -> Mask:
@@ -24,9 +24,9 @@ def usable_rows(delivery: Delivery, column: str, has_key: Mask, values: Floats) 
 
 def one_per_key(
     delivery: Delivery, keys: Keys, usable: Mask, values: Floats, censored: Ints | None = None
-) -> tuple[Rows, Floats]:
+) -> tuple[RowIndex, Floats]:
     """The rows that count, in key order, and their values. With `censored` they are samples, and may be replicates."""
-    rows: Rows = slice(None) if usable.all() else np.flatnonzero(usable)
+    rows: RowIndex = slice(None) if usable.all() else np.flatnonzero(usable)
     (key,) = comparable(keys[rows])
     if ascending(key):
         return rows, values[rows]
@@ -74,17 +74,17 @@ def id_is_a_site(delivery: Delivery, row: int) -> GofError:
 def own_keys(delivery: Delivery, tz: str | None) -> tuple[Keys, Mask]:
     """Keys that hold within this delivery alone, where there is no dataset. It has ids or times."""
     if (ids := delivery.ids) is not None:
-        slot = _codes(ids) if pa.types.is_string(ids.type) else ids.fill_null(0).to_numpy()
-        return Keys(np.zeros(len(delivery), np.int64), slot), mask_of(ids.is_valid())
+        time_or_id = _codes(ids) if pa.types.is_string(ids.type) else ids.fill_null(0).to_numpy()
+        return Keys(np.zeros(len(delivery), np.int64), time_or_id), mask_of(ids.is_valid())
     keys = time_keys(delivery, tz)
-    has_time = keys.slot != NO_TIME
+    has_time = keys.time_or_id != NO_TIME
     return keys, has_time if delivery.sites is None else has_time & mask_of(delivery.sites.is_valid())
 
 
 def time_keys(delivery: Delivery, tz: str | None) -> Keys:
     assert delivery.times is not None
-    series = np.zeros(len(delivery), np.int64) if delivery.sites is None else _codes(delivery.sites)
-    return Keys(series, placed(delivery.times, Revision(), "", tz)[0])
+    key_site = np.zeros(len(delivery), np.int64) if delivery.sites is None else _codes(delivery.sites)
+    return Keys(key_site, placed(delivery.times, Revision(), "", tz)[0])
 
 
 def _codes(labels: pa.Array) -> Ints:

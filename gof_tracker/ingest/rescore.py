@@ -1,4 +1,4 @@
-"""Start a revision, and add a snapshot for each version whose pairs it changes."""
+"""Add a snapshot for each version whose pairs a new revision changes."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -6,52 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gof_tracker.evaluation.arrays import Columns, Floats, Ints, Predictions, Samples, find
+from gof_tracker.evaluation.arrays import NumberedPairs, Samples
 from gof_tracker.evaluation.entrant import Entrant
-from gof_tracker.evaluation.moments import digest_of, merged, moments_of
-from gof_tracker.evaluation.pairing import pair, reach, scored_values
+from gof_tracker.evaluation.pairing import numbered_pairs, reach, scored_values
+from gof_tracker.evaluation.source import with_pairs
+from gof_tracker.evaluation.span import EVERYTHING, Span
 from gof_tracker.ingest.writer import Writer
-from gof_tracker.standings.upkeep import rank_all
-from gof_tracker.storage import series
+from gof_tracker.storage.pair_arrays import add_pairs, remove_pairs
+from gof_tracker.storage.predictions import predictions_at, versions_within
 from gof_tracker.storage.session import Session
-from gof_tracker.storage.snapshots import add_snapshots, entrants_at
+from gof_tracker.storage.snapshots import entrants_at
 from gof_tracker.storage.state import SEVERAL_SITES, Revision, State
-from gof_tracker.workers import Workers
+from gof_tracker.storage.workers import Workers
+
+_PAIRS_PER_LOAD = 200_000
 
 
 @dataclass(frozen=True)
-class Scored(Columns):
-    """Pairs by the samples' numbers, which hold from one revision to the next."""
-
-    number: Ints
-    observed: Floats
-    predicted: Floats
-
-    def beyond(self, earlier: "Scored") -> "Scored | None":
-        """The pairs that were added, or None if any earlier pair has changed or gone."""
-        if not len(earlier):
-            return self
-        _, at = find(earlier.number, self.number)
-        if not self[at].equals(earlier):
-            return None
-        added = np.ones(len(self), bool)
-        added[at] = False
-        return self[added]
-
-
-def scored(samples: Samples, predictions: Predictions, revision: Revision) -> Scored:
-    pairs = pair(samples, predictions, revision.settings)
-    rows = slice(None) if len(pairs) == len(samples) else pairs.row
-    return Scored(samples.number[rows], scored_values(samples, revision.settings)[rows], pairs.predicted)
-
-
-def extended(entrant: Entrant, added: Scored) -> Entrant:
-    moments = merged(entrant.moments, moments_of(added.observed, added.predicted))
-    return Entrant(entrant.id, entrant.model, moments, digest_of(added.number, entrant.digest))
-
-
-@dataclass(frozen=True)
-class Change:
+class SampleChange:
     """All samples before and after; or, with `old` None, only some that were added."""
 
     before: State
@@ -59,46 +31,64 @@ class Change:
     old: Samples | None
     new: Samples
 
+    @property
+    def rewrites_predictions(self) -> bool:
+        return self.after.revision.first_event > self.before.event
+
 
 class Rescored(NamedTuple):
-    version: int
-    snapshot: Entrant | None  # None if its pairs are as they were
-    matches: Scored | None  # None where the pairs are a plain join
+    """A version whose pairs have changed."""
+
+    entrant: Entrant
+    pairs_to_store: NumberedPairs
+    replaces_stored: bool = False
 
 
-def rescore_versions(session: Session, change: Change, entrants: Iterable[Entrant]) -> Iterator[Rescored]:
+def rescore(writer: Writer, change: SampleChange, touched: Span) -> int:
+    """Re-score the versions with predictions in the touched span, and count the new snapshots."""
+    session = writer.session
+    entrants = entrants_at(session, change.before, versions_within(session, change.before, touched))
+    # RowIndex that this transaction wrote are not yet visible to other workers.
+    workers = Workers() if change.rewrites_predictions else writer.workers
+    results = workers.map(session, _rescore_versions, change, entrants, "Re-scoring")
+    return len(writer.add_snapshots(store_pairs(session, filter(None, results))))
+
+
+def store_pairs(session: Session, results: Iterable[Rescored]) -> list[Entrant]:
+    """Those of many small versions go in one load."""
+    entrants, waiting, n_waiting = [], [], 0
+    for result in results:
+        if result.replaces_stored:
+            remove_pairs(session, result.entrant.id)
+        entrants.append(result.entrant)
+        waiting.append((result.entrant.id, result.pairs_to_store))
+        if (n_waiting := n_waiting + len(result.pairs_to_store)) > _PAIRS_PER_LOAD:
+            add_pairs(session, waiting)
+            waiting, n_waiting = [], 0
+    add_pairs(session, waiting)
+    return entrants
+
+
+def _rescore_versions(session: Session, change: SampleChange, entrants: Iterable[Entrant]) -> Iterator[Rescored | None]:
     before, after = change.before, change.after
-    window = series.window_of(change.new, reach(after.settings)) if change.old is None else series.EVERYTHING
+    span = change.new.span().widened(reach(after.settings)) if change.old is None else EVERYTHING
     for entrant in entrants:
-        earlier = series.predictions_at(session, before, entrant.id, window)
-        rewritten = after.revision.first_event > before.event
-        pairs = scored(
-            change.new, series.predictions_at(session, after, entrant.id) if rewritten else earlier, after.revision
-        )
+        earlier = predictions_at(session, before, entrant.id, span)
+        predictions = predictions_at(session, after, entrant.id) if change.rewrites_predictions else earlier
+        pairs = numbered_pairs(change.new, predictions, after.settings)
         if change.old is None:
-            snapshot = extended(entrant, pairs) if len(pairs) else None
+            yield Rescored(with_pairs(entrant, pairs), pairs) if len(pairs) else None
         else:
-            same = pairs.equals(scored(change.old, earlier, before.revision))
-            snapshot = None if same else extended(entrant.without_pairs(), pairs)
-        yield Rescored(entrant.id, snapshot, None if after.settings.exact else pairs)
+            yield _afresh(entrant, numbered_pairs(change.old, earlier, before.settings), pairs)
 
 
-def rescore(writer: Writer, change: Change, cause: str, touched: series.Window) -> int:
-    """Re-score the versions with predictions in the touched window, and count the new snapshots."""
-    session, before, after = writer.session, change.before, change.after
-    entrants = entrants_at(session, before, series.versions_within(session, before, touched))
-    # Rows that this transaction wrote are not yet visible to other workers.
-    workers = Workers() if after.revision.first_event > before.event else writer.workers
-    snapshots = []
-    for version, snapshot, matches in workers.map(session, rescore_versions, change, entrants, "Re-scoring"):
-        snapshots += [snapshot] if snapshot else []
-        if matches is not None or not before.settings.exact:
-            matches = matches or Scored.joined([])
-            series.store_matches(session, version, matches.number, matches.predicted, change.old is not None)
-    add_snapshots(session, after, snapshots)
-    if snapshots or change.old is not None or after.revision.min_coverage != before.revision.min_coverage:
-        rank_all(session, after, cause)
-    return len(snapshots)
+def _afresh(entrant: Entrant, old: NumberedPairs, new: NumberedPairs) -> Rescored | None:
+    if new.equals(old):
+        return None
+    entrant = with_pairs(Entrant(entrant.version), new)
+    # The arrays hold no observed values, so a corrected sample leaves them as they are.
+    added = replace(new, observed=new.predicted).beyond(replace(old, observed=old.predicted))
+    return Rescored(entrant, new, replaces_stored=True) if added is None else Rescored(entrant, added)
 
 
 def with_counts(revision: Revision, samples: Samples, added_only: bool) -> Revision:

@@ -2,11 +2,12 @@
 
 from gof_tracker.evaluation.arrays import Samples, current_samples
 from gof_tracker.evaluation.pairing import reach
+from gof_tracker.evaluation.span import EVERYTHING
 from gof_tracker.ingest.matching import require_chosen_match
-from gof_tracker.ingest.rescore import Change, rescore, with_counts
+from gof_tracker.ingest.rescore import SampleChange, rescore, with_counts
 from gof_tracker.ingest.settings import require_times_to_match
 from gof_tracker.ingest.writer import Writer
-from gof_tracker.storage import series
+from gof_tracker.storage.samples import add_samples, samples_at
 from gof_tracker.storage.state import Revision
 
 
@@ -14,11 +15,11 @@ def revise(writer: Writer, revision: Revision, rows: Samples, only_adds: bool) -
     """Counts the versions that were re-scored."""
     before = writer.state
     require_times_to_match(revision)
-    old = None if only_adds else series.samples_at(writer.session, before)
+    old = None if only_adds else samples_at(writer.session, before)
     new = rows if old is None else current_samples([old, rows])
     after = writer.append("samples", with_counts(revision, new, added_only=only_adds))
-    series.SAMPLES.add(writer.session, after.dataset_id, after.event, rows)
+    add_samples(writer.session, after, rows)
     require_chosen_match(writer, rows)
     same_rules = only_adds or after.settings == before.settings
-    touched = series.window_of(rows, reach(after.settings)) if same_rules else series.EVERYTHING
-    return rescore(writer, Change(before, after, old, new), "samples", touched)
+    touched = rows.span().widened(reach(after.settings)) if same_rules else EVERYTHING
+    return rescore(writer, SampleChange(before, after, old, new), touched)

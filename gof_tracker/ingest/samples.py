@@ -4,26 +4,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gof_tracker.clock import NO_TIME
-from gof_tracker.errors import GofError
-from gof_tracker.evaluation.arrays import Ints, Mask, Samples, current_samples
-from gof_tracker.evaluation.difference import counterparts, look_up
-from gof_tracker.ingest.attributes import attribute_codes, merged_attributes, other_attributes
-from gof_tracker.ingest.located import Located
+from gof_tracker.common.clock import NO_TIME
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.notices import logger
+from gof_tracker.common.words import counted
+from gof_tracker.evaluation.arrays import Ints, Samples, current_samples
+from gof_tracker.evaluation.difference import is_among, look_up
+from gof_tracker.ingest.attributes import attribute_codes
+from gof_tracker.ingest.keyed_rows import KeyedRows
 from gof_tracker.ingest.repeats import id_is_a_site, one_per_key
 from gof_tracker.ingest.revising import revise
+from gof_tracker.ingest.sample_difference import SampleDifference, difference
 from gof_tracker.ingest.sites import site_codes
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.ingest.zones import placed
-from gof_tracker.notices import log
-from gof_tracker.reading.cells.columns import first
 from gof_tracker.reading.cells.units import same_unit
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.storage import series
+from gof_tracker.storage.samples import samples_at, written_samples
 from gof_tracker.storage.state import Revision
-from gof_tracker.words import counted
-
-_FLOAT32_COPY = 1e-6
 
 
 @dataclass
@@ -47,71 +45,65 @@ def require_same_unit(delivery: Delivery, revision: Revision) -> None:
         )
 
 
-def require_same_times(writer: Writer, delivery: Delivery, located: Located, tz: str | None) -> None:
+def require_same_times(writer: Writer, delivery: Delivery, keyed: KeyedRows, tz: str | None) -> None:
     """An id whose sample lies at another time is a place, and its prediction is not for that sample."""
     revision, roles = writer.state.revision, delivery.roles
     if revision.times and not revision.keyed_by_time and roles.id_was_guessed and delivery.times:
         times, _ = placed(delivery.times, revision, writer.state.name, tz)
-        stored = series.samples_at(writer.session, writer.state, series.window_of(located.keys))
-        found, at = look_up(located.keys, stored)
-        both = np.stack([times[found], stored.time[at]])
-        if (moved := (both[0] != both[1]) & (both != NO_TIME).all(axis=0) & located.has_key[found]).any():
+        stored = samples_at(writer.session, writer.state, keyed.keys.span())
+        found, at = look_up(keyed.keys, stored)
+        theirs, ours = times[found], stored.time[at]
+        if (moved := (theirs != ours) & (theirs != NO_TIME) & (ours != NO_TIME) & keyed.has_key[found]).any():
             raise id_is_a_site(delivery, int(np.flatnonzero(found)[moved][0]))
 
 
-def store_samples(writer: Writer, delivery: Delivery, located: Located, tz: str | None, replace_stored: bool) -> Counts:
+def store_samples(writer: Writer, delivery: Delivery, keyed: KeyedRows, tz: str | None, replace_stored: bool) -> Counts:
     """In a run's delivery, the observed values may add samples, and fill in kept columns, but never change a value."""
     assert delivery.observed is not None
-    session, state, with_run = writer.session, writer.state, bool(delivery.predicted)
-    incoming, revision = _incoming(writer, delivery, located, tz)
-    empty = located.keys[located.has_key & np.isnan(delivery.observed) & replace_stored]
-    window = series.window_of(located.keys[located.has_key])
-    deliveries = list(series.SAMPLES.cached(session, state.dataset_id, series.events_of(state), window).values())
-    stored = current_samples(deliveries)
-
-    has_twin, at = counterparts(incoming, stored)
-    twins = stored[at]
-    updated, conflicts = _merged(writer, delivery, incoming[has_twin], twins)
-    leftover = np.ones(len(stored), bool)
-    leftover[at] = False
-    gone = stored[leftover]
-    gone = gone[look_up(gone, incoming)[0] | look_up(gone, empty)[0]]
-    fresh = incoming[~has_twin]
-    extra = look_up(fresh, stored)[0]  # more replicates of a stored key
-    clashing = np.concatenate(
-        [incoming.number[has_twin][conflicts], fresh.number[extra], incoming.number[look_up(incoming, gone)[0]]]
+    incoming, revision = _incoming(writer, delivery, keyed, tz)
+    is_empty = keyed.has_key & np.isnan(delivery.observed)
+    emptied = keyed.keys[is_empty if replace_stored else slice(0)]
+    written = written_samples(writer.session, writer.state, keyed.keys[keyed.has_key].span())
+    found = difference(writer, delivery, incoming, current_samples([written]), emptied)
+    if len(found.contradicting_rows) and not replace_stored:
+        raise _conflict(delivery, found.contradicting_rows)
+    if delivery.predicted:
+        found = replace(found, new=_not_withdrawn(found.new, written))
+    n_withdrawals = int(np.count_nonzero(is_among(emptied, found.gone)))
+    return Counts(
+        n_added=len(found.new),
+        n_changed=len(found.changed),
+        n_withdrawn=len(found.gone),
+        n_unchanged=found.n_unchanged,
+        n_skipped=int(np.count_nonzero(is_empty | ~keyed.has_key)) - n_withdrawals,
+        n_rescored=_write(writer, delivery, revision, found),
     )
-    if len(clashing) and not replace_stored:
-        raise _conflict(delivery, np.unique(clashing), with_run)
-    if with_run:
-        fresh = _not_withdrawn(fresh, deliveries)
-
-    changed = updated[np.logical_or.reduce([a != b for a, b in zip(updated.arrays(), twins.arrays(), strict=True)])]
-    fresh = replace(fresh, number=np.arange(len(fresh)) + revision.next_sample)
-    usable = int(np.count_nonzero(located.has_key & ~np.isnan(delivery.observed)))
-    skipped = len(delivery) - usable - int(look_up(empty, gone)[0].sum())
-    counts = Counts(len(fresh), len(changed), len(gone), len(updated) - len(changed), skipped)
-    rows = Samples.joined([changed, replace(gone, observed=np.full(len(gone), np.nan)), fresh])
-    if len(rows):
-        whole_days = bool(delivery.times and delivery.times.whole_days) and (
-            revision.whole_days or not revision.n_samples
-        )
-        settings = replace(revision.settings, unit=revision.settings.unit or delivery.unit)
-        revision = replace(
-            revision, next_sample=revision.next_sample + len(fresh), whole_days=whole_days, settings=settings
-        )
-        only_adds = len(rows) == len(fresh) and (revision.settings == state.settings or not state.event)
-        counts.n_rescored = revise(writer, revision, rows if only_adds else rows[np.argsort(rows.number)], only_adds)
-    return counts
 
 
-def _incoming(writer: Writer, delivery: Delivery, located: Located, tz: str | None) -> tuple[Samples, Revision]:
+def _write(writer: Writer, delivery: Delivery, revision: Revision, found: SampleDifference) -> int:
+    """Counts the versions that were re-scored."""
+    new = replace(found.new, number=np.arange(len(found.new)) + revision.next_sample)
+    rows = Samples.joined([found.changed, replace(found.gone, observed=np.full(len(found.gone), np.nan)), new])
+    if not len(rows):
+        return 0
+    has_bare_dates = delivery.times is not None and delivery.times.whole_days
+    revision = replace(
+        revision,
+        next_sample=revision.next_sample + len(new),
+        whole_days=has_bare_dates and (revision.whole_days or not revision.n_samples),
+        settings=replace(revision.settings, unit=revision.settings.unit or delivery.unit),
+    )
+    only_adds = len(rows) == len(new) and (revision.settings == writer.state.settings or not writer.state.event)
+    return revise(writer, revision, rows if only_adds else rows[np.argsort(rows.number)], only_adds)
+
+
+def _incoming(writer: Writer, delivery: Delivery, keyed: KeyedRows, tz: str | None) -> tuple[Samples, Revision]:
     """The usable rows as samples, in the file's order. For now, `number` is the row."""
     assert delivery.observed is not None and delivery.censored is not None
-    keys, revision = located.keys, located.revision
-    usable = located.has_key & ~np.isnan(delivery.observed)
+    keys, revision = keyed.keys, keyed.revision
+    usable = keyed.has_key & ~np.isnan(delivery.observed)
     rows, values = one_per_key(delivery, keys, usable, delivery.observed, delivery.censored)
-    site, time = keys.series, keys.slot
+    site, time = keys.key_site, keys.time_or_id
     if not revision.keyed_by_time:
         site, time = site_codes(writer.session, writer.state, delivery), np.full(len(delivery), NO_TIME)
         if delivery.times:
@@ -120,43 +112,21 @@ def _incoming(writer: Writer, delivery: Delivery, located: Located, tz: str | No
     observed, counts = np.empty(len(delivery)), np.zeros(len(delivery), bool)
     observed[rows], counts[rows] = values, True
     every = Samples(
-        keys.series, keys.slot, np.arange(len(delivery)), observed, delivery.censored, site, time, attributes
+        keys.key_site, keys.time_or_id, np.arange(len(delivery)), observed, delivery.censored, site, time, attributes
     )
     return every[counts], revision
 
 
-def _merged(writer: Writer, delivery: Delivery, new: Samples, old: Samples) -> tuple[Samples, Mask]:
-    """The stored samples as the delivery would leave them, and where that contradicts them.
-
-    What the delivery does not mention stays, and what was unknown may be filled in.
-    """
-    moved = (new.time != old.time) & (new.time != NO_TIME) & (old.time != NO_TIME)
-    if moved.any() and delivery.predicted and delivery.roles.id_was_guessed:
-        raise id_is_a_site(delivery, int(new.number[first(moved)]))
-    attributes, conflicts = merged_attributes(writer, new.attributes, old.attributes)
-    if delivery.predicted:
-        if conflicts.any():
-            raise other_attributes(delivery, new.number[conflicts])
-        agree = np.isclose(new.observed, old.observed, rtol=_FLOAT32_COPY, atol=0) & (new.censored == old.censored)
-        return replace(old, attributes=attributes), ~agree
-    # Libraries differ in the last bit of a decimal's float, which is no correction.
-    same = np.nextafter(new.observed, old.observed) == old.observed
-    new = replace(new, observed=np.where(same, old.observed, new.observed))
-    conflicts |= moved | (new.observed != old.observed) | (new.censored != old.censored)
-    conflicts |= (new.site != old.site) & (new.site != 0) & (old.site != 0)
-    site, time = (np.where(new.site == 0, old.site, new.site), np.where(new.time == NO_TIME, old.time, new.time))
-    return replace(new, number=old.number, site=site, time=time, attributes=attributes), conflicts
-
-
-def _not_withdrawn(fresh: Samples, deliveries: list[Samples]) -> Samples:
+def _not_withdrawn(fresh: Samples, written: Samples) -> Samples:
     """An old file's observed column must not bring back what the laboratory took back."""
-    withdrawn = look_up(fresh, Samples.joined([part[np.isnan(part.observed)] for part in deliveries]))[0]
+    withdrawn = is_among(fresh, written[np.isnan(written.observed)])
     if withdrawn.any():
-        log.info(f"Left out {counted(int(withdrawn.sum()), 'withdrawn sample')}; add-samples can bring one back.")
+        logger.info(f"Left out {counted(int(withdrawn.sum()), 'withdrawn sample')}; add-samples can bring one back.")
     return fresh[~withdrawn]
 
 
-def _conflict(delivery: Delivery, rows: Ints, with_run: bool) -> GofError:
+def _conflict(delivery: Delivery, rows: Ints) -> GofError:
+    with_run = bool(delivery.predicted)
     remedy = (
         "Skip the column with --ignore-observed, or correct the samples with `gof add-samples --replace`."
         if with_run

@@ -4,15 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from gof_tracker import clock, limits
-from gof_tracker.errors import GofError
+from gof_tracker.common import clock, limits
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.options import Configuring, one_of, share
 from gof_tracker.evaluation.arrays import Ints, current_predictions
 from gof_tracker.evaluation.calendar import instants
 from gof_tracker.evaluation.settings import BY_PERIOD, CENSORINGS, MATCHES, Settings
-from gof_tracker.ingest.rescore import Change, rescore, with_counts
+from gof_tracker.evaluation.span import EVERYTHING
+from gof_tracker.ingest.rescore import SampleChange, rescore, with_counts
 from gof_tracker.ingest.writer import Writer
-from gof_tracker.options import Configuring, one_of, share
-from gof_tracker.storage import series
+from gof_tracker.storage.predictions import add_predictions, predictions_at, versions_within
+from gof_tracker.storage.samples import add_samples, samples_at
 from gof_tracker.storage.state import Revision
 
 
@@ -69,22 +71,22 @@ def configure(writer: Writer, settings: Settings) -> int:
         return 0
     revision = replace(before.revision, settings=settings)
     require_times_to_match(revision)
-    old = new = series.samples_at(session, before)
+    old = new = samples_at(session, before)
     if declares_zone(before.revision, settings):
         revision = replace(
             revision, times="local", first_event=before.event + 1 if revision.keyed_by_time else revision.first_event
         )
         time = _in_zone(old.time, settings, revision.whole_days)
-        new = replace(old, time=time, slot=time if revision.keyed_by_time else old.slot)
+        new = replace(old, time=time, time_or_id=time if revision.keyed_by_time else old.time_or_id)
     after = writer.append("configure", with_counts(revision, new, added_only=False))
     if new is not old:
-        series.SAMPLES.add(session, after.dataset_id, after.event, new)
+        add_samples(session, after, new)
     if revision.first_event > before.event:
-        for version in series.versions_within(session, before, series.EVERYTHING):
-            stored = series.predictions_at(session, before, version)
-            moved = replace(stored, slot=_in_zone(stored.slot, settings, revision.whole_days))
-            series.PREDICTIONS.add(session, version, after.event, current_predictions([moved]))
-    return rescore(writer, Change(before, after, old, new), "configure", series.EVERYTHING)
+        for version in versions_within(session, before, EVERYTHING):
+            stored = predictions_at(session, before, version)
+            moved = replace(stored, time_or_id=_in_zone(stored.time_or_id, settings, revision.whole_days))
+            add_predictions(session, after, version, current_predictions([moved]))
+    return rescore(writer, SampleChange(before, after, old, new), EVERYTHING)
 
 
 def declares_zone(revision: Revision, settings: Settings) -> bool:

@@ -1,16 +1,22 @@
-"""One write to one dataset: its lock, its time, and the events that it appends."""
+"""One write to one dataset: its lock, its time, the events that it appends, and the ranking at its end."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from gof_tracker import clock
-from gof_tracker.errors import GofError, nearest
-from gof_tracker.notices import log, working
+from gof_tracker.common import clock
+from gof_tracker.common.errors import GofError, nearest
+from gof_tracker.common.notices import logger, working
+from gof_tracker.evaluation.entrant import Entrant
+from gof_tracker.evaluation.scorer import GroupedPairs
+from gof_tracker.standings.upkeep import rank_write
+from gof_tracker.standings.write import Write
 from gof_tracker.storage.database import Database
 from gof_tracker.storage.session import Session
+from gof_tracker.storage.snapshots import add_snapshots
 from gof_tracker.storage.state import (
+    Event,
     Revision,
     State,
     add_event,
@@ -20,7 +26,7 @@ from gof_tracker.storage.state import (
     find_state,
     start_dataset,
 )
-from gof_tracker.workers import Workers
+from gof_tracker.storage.workers import Workers
 
 T = TypeVar("T")
 
@@ -32,6 +38,8 @@ class Writer:
     state: State
     at: int
     is_first: bool  # the dataset does not exist unless this write succeeds
+    write: Write = field(default_factory=Write)
+    started: list[int] = field(default_factory=list)  # the versions that it starts
 
     def append(
         self, kind: str, revision: Revision | None = None, version: int | None = None, alias: str | None = None
@@ -52,16 +60,26 @@ class Writer:
         self.state = replace(
             before, event=before.event + 1, holds_from=holds_from, revision=revision or before.revision
         )
-        add_event(self.session, self.state, kind, self.at, version, alias)
+        number = self.write.events[0].write if self.write.events else self.state.event
+        self.write.events.append(Event(self.state, kind, number, version, alias))
+        add_event(self.session, self.write.events[-1], self.at)
         return self.state
+
+    def add_snapshots(self, entrants: list[Entrant]) -> list[Entrant]:
+        """Of the latest event. Gives them back with their statistics."""
+        scores = GroupedPairs.summed([entrant.moments for entrant in entrants]).statistics()
+        snapshots = [entrant._replace(statistics=values) for entrant, values in zip(entrants, scores, strict=True)]
+        add_snapshots(self.session, self.state, snapshots)
+        self.write.snapshots[self.state.event] = snapshots
+        return snapshots
 
 
 @contextmanager
 def writing(
     database: Database, workers: Workers, dataset: str, at: clock.When | None, create: bool = False
 ) -> Iterator[Writer]:
-    """Commits only if an event was appended, so a repeat leaves no trace."""
-    moment = None if at is None else clock.micros(clock.period(at, "--at")[0])
+    """Ranks at the end, and commits, only if an event was appended: a repeat leaves no trace."""
+    moment = None if at is None else clock.micros(clock.period(at, "--at").first)
     if moment is not None and moment > clock.now():
         raise GofError(f"--at {_shown(moment)} lies in the future. A time without an offset is read as UTC.")
     with working("Writing"), database.write(dataset, create) as session:
@@ -70,11 +88,13 @@ def writing(
         time = max(clock.now(), state.holds_from + 1) if moment is None else moment
         writer = Writer(session, workers, state, time, is_first=not state.event)
         yield writer
-        if writer.state.event == state.event:
+        if not writer.write.events:
             session.discard()
-        elif writer.is_first and not writer.state.revision.n_samples:
+            return
+        rank_write(session, state, writer.write, writer.started)
+        if writer.is_first and not writer.state.revision.n_samples:
             close = nearest(dataset, set(dataset_names(session)) - {dataset})
-            log.info(f"{dataset!r} is a new dataset.{f' Did you mean {close!r}?' if close else ''}")
+            logger.info(f"{dataset!r} is a new dataset.{f' Did you mean {close!r}?' if close else ''}")
 
 
 def write_or_create(

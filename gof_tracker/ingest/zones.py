@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Ints
 from gof_tracker.reading.cells.columns import first
 from gof_tracker.reading.cells.times import Times

@@ -1,20 +1,19 @@
 """`promote`, `archive`, `restore` and `delete`."""
 
-from gof_tracker import limits
-from gof_tracker.clock import instant
-from gof_tracker.errors import GofError
+from gof_tracker.common import limits
+from gof_tracker.common.clock import instant
+from gof_tracker.common.errors import GofError
+from gof_tracker.evaluation.entrant import Version
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.query.question import ask
 from gof_tracker.query.references import named, resolve
-from gof_tracker.records import Outcome, Promotion
-from gof_tracker.rows import Rows
+from gof_tracker.results.records import Outcome, Promotion
+from gof_tracker.results.rows import Rows
 from gof_tracker.standings.replay import rebuild_standings
-from gof_tracker.standings.upkeep import rank_all
 from gof_tracker.storage import tables, versions
 from gof_tracker.storage.database import Database
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State, current_state, find_state
-from gof_tracker.storage.versions import Version
 
 
 def promote(writer: Writer, reference: str, alias: str) -> Rows[Promotion]:
@@ -27,13 +26,14 @@ def promote(writer: Writer, reference: str, alias: str) -> Rows[Promotion]:
         raise GofError(f"{version.label} is archived. Put it back first with `gof restore`.")
     if versions.aliases(session, writer.state).get(alias) != version.id:
         writer.append("promote", version=version.id, alias=alias)
-    held = [(holder, instant(at)) for name, holder, at in versions.promotions(session, writer.state) if name == alias]
-    names = versions.versions_at(session, writer.state, [holder for holder, _ in held])
-    ends = [*(since for _, since in held[1:]), None]
-    rows = [
-        Promotion(alias, names[holder].model, names[holder].version, since, until)
-        for (holder, since), until in zip(held, ends, strict=True)
-    ]
+    held = [promoted for promoted in versions.promotions(session, writer.state) if promoted.alias == alias]
+    holders = versions.versions_at(session, writer.state, [promoted.version_id for promoted in held])
+    rows: list[Promotion] = []
+    for promoted in held:
+        holder, since = holders[promoted.version_id], instant(promoted.at)
+        if rows:
+            rows[-1].until = since
+        rows.append(Promotion(alias, holder.model, holder.name, since, None))
     return Rows.of(Promotion, rows)
 
 
@@ -43,7 +43,7 @@ def set_archived(writer: Writer, reference: str, archive: bool) -> Outcome:
     if (version.id in versions.archived(session, writer.state)) == archive:
         return Outcome(version.label, "is already archived" if archive else "is not archived")
     _require_no_alias(session, writer.state, version)
-    rank_all(session, writer.append(kind, version=version.id), kind)
+    writer.append(kind, version=version.id)
     return Outcome(version.label, f"{kind}d")
 
 

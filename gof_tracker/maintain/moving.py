@@ -2,13 +2,15 @@
 
 from contextlib import closing
 
-from gof_tracker import clock
-from gof_tracker.errors import GofError
-from gof_tracker.records import Outcome
+from gof_tracker.common import clock
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.words import counted
+from gof_tracker.maintain.rebuild import rebuild_pair_arrays
+from gof_tracker.results.records import Outcome
 from gof_tracker.storage import migrate
 from gof_tracker.storage.database import Database, Location
+from gof_tracker.storage.state import all_datasets
 from gof_tracker.storage.tables import copy_tables, is_empty
-from gof_tracker.words import counted
 
 
 def copy(database: Database, location: Location) -> Outcome:
@@ -22,6 +24,8 @@ def copy(database: Database, location: Location) -> Outcome:
             if not is_empty(session):
                 raise refusal
             rows = copy_tables(source, session)
+            for state in all_datasets(session):
+                rebuild_pair_arrays(session, state)
     return Outcome(target.name, f"now holds a copy of {database.name}: {counted(rows, 'row')}")
 
 

@@ -8,9 +8,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
-from gof_tracker.clock import iso
-from gof_tracker.errors import GofError
-from gof_tracker.rows import Record, Rows
+from gof_tracker.common.clock import iso
+from gof_tracker.common.errors import GofError
+from gof_tracker.results.rows import Record, Rows
 
 Tuples = Iterable[Sequence[Any]]
 

@@ -10,14 +10,14 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
-from gof_tracker.errors import GofError
-from gof_tracker.notices import log
-from gof_tracker.options import one_of
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.notices import logger
+from gof_tracker.common.options import one_of
+from gof_tracker.common.words import printable
 from gof_tracker.output import data
 from gof_tracker.output.files import kind_of, replacing
 from gof_tracker.output.page import Grid, Page, markdown_lines, terminal_lines
-from gof_tracker.rows import Record, Rows
-from gof_tracker.words import printable
+from gof_tracker.results.rows import Record, Rows
 
 FORMATS = ("table", "json", "csv", "markdown")
 _EXTENSIONS = {
@@ -67,7 +67,7 @@ class Destination:
         """A page holds its notes, and data has no place for them."""
         if self.format not in ("table", "markdown"):
             for note in notes:
-                log.info(note)
+                logger.info(note)
 
     def stream(self, names: Sequence[str], rows: data.Tuples, page: Page) -> None:
         """Either the rows or the page is used, never both."""

@@ -3,13 +3,22 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from gof_tracker.common.words import counted, rounded, with_unit
 from gof_tracker.evaluation.requirements import ACCEPTABLE
 from gof_tracker.evaluation.statistics import STATISTICS
 from gof_tracker.output.page import Grid, Page
 from gof_tracker.output.rankings import POOLED, fit_table, heading, minute, serial_note
-from gof_tracker.records import Checks, Comparison, Configuration, Fault, Outcome, SamplesAdded, Score, VersionDetail
-from gof_tracker.rows import Rows, cell_text
-from gof_tracker.words import counted, rounded, with_unit
+from gof_tracker.results.records import (
+    Checks,
+    Comparison,
+    Configuration,
+    Fault,
+    Outcome,
+    SamplesAdded,
+    Score,
+    VersionDetail,
+)
+from gof_tracker.results.rows import Rows, cell_text
 
 _LATEST_RUNS = 10
 
@@ -26,7 +35,8 @@ def judged_table(score: Score, unit: str | None) -> Grid:
 
 def show_page(details: Sequence[VersionDetail]) -> Page:
     version = details[0]
-    marks = "".join(f", @{alias}" for alias in version.aliases) + ", archived" * version.archived
+    marks = "".join(f", @{alias}" for alias in version.aliases)
+    marks += ", archived" if version.archived else ""
     marks += f", {counted(version.n_versions, 'version')} joined" if version.n_versions else ""
     yield f"{version.label} in {version.dataset}, revision {version.revision}{marks}"
     for detail in details:
@@ -37,14 +47,15 @@ def show_page(details: Sequence[VersionDetail]) -> Page:
             yield f"Undefined, as {reason}: {', '.join(names)}."
     yield from serial_note(details)
     yield from [POOLED] if any(detail.pooled for detail in details) else []
-    if defined := [*version.params.items(), *[("equation", version.equation)] * bool(version.equation)]:
+    equation = [("equation", version.equation)] if version.equation else []
+    if defined := [*version.params.items(), *equation]:
         yield Grid(["param", "value"], defined)
     runs = [
         (
             minute(run.recorded_at),
             run.n_predictions,
             run.file_name,
-            run.git_commit and run.git_commit[:7] + "+" * bool(run.git_dirty),
+            run.git_commit and run.git_commit[:7] + ("+" if run.git_dirty else ""),
             run.note,
         )
         for run in version.runs[-_LATEST_RUNS:]
@@ -84,7 +95,8 @@ def compare_page(found: Comparison) -> Page:
     if found.moved_most:
         yield "The samples on which the squared errors differ most:"
         names = _filled(found.moved_most)
-        yield Grid([*names[:-2], found.a, found.b], found.moved_most.tuples(names))
+        titles = {"predicted_a": found.a, "predicted_b": found.b}
+        yield Grid([titles.get(name, name) for name in names], found.moved_most.tuples(names))
 
 
 def _filled(rows: Rows[Any]) -> list[str]:
@@ -128,16 +140,18 @@ def pairs_page(pairs: Rows[Any]) -> Page:
 def added_page(added: SamplesAdded) -> Page:
     counts = {"added": added.n_added, "changed": added.n_changed, "withdrew": added.n_withdrawn}
     done = ", ".join(f"{verb} {counted(n, 'sample')}" for verb, n in counts.items() if n) or "no sample changed"
-    sentences = [
-        f"{done.capitalize()}.",
-        f"{added.n_unchanged:,} already stored." * bool(added.n_unchanged),
-        f"Skipped {counted(added.n_skipped, 'row')} without a key or a value." * bool(added.n_skipped),
-        f"{added.dataset} has {counted(added.n_samples, 'sample')}"
-        + f" ({added.n_censored:,} censored)" * bool(added.n_censored)
-        + f" at revision {added.revision}.",
-        f"Re-scored {counted(added.n_rescored, 'version')}." * bool(added.n_rescored),
-    ]
-    yield " ".join(filter(None, sentences))
+    sentences = [f"{done.capitalize()}."]
+    if added.n_unchanged:
+        sentences.append(f"{added.n_unchanged:,} already stored.")
+    if added.n_skipped:
+        sentences.append(f"Skipped {counted(added.n_skipped, 'row')} without a key or a value.")
+    censored = f" ({added.n_censored:,} censored)" if added.n_censored else ""
+    sentences.append(
+        f"{added.dataset} has {counted(added.n_samples, 'sample')}{censored} at revision {added.revision}."
+    )
+    if added.n_rescored:
+        sentences.append(f"Re-scored {counted(added.n_rescored, 'version')}.")
+    yield " ".join(sentences)
 
 
 def configuration_page(found: Configuration) -> Page:

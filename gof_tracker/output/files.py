@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
 
 
 def kind_of(path: str | os.PathLike[str], kinds: Collection[str]) -> str:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 from typing import Any
 
-from gof_tracker.rows import cell_text
-from gof_tracker.words import printable
+from gof_tracker.common.words import printable
+from gof_tracker.results.rows import cell_text
 
 _MEASURED = 2_000  # rows that decide the column widths; the rest stream
 _NARROWEST = 12

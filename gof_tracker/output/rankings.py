@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
+from gof_tracker.common.words import counted, label_of, with_unit
 from gof_tracker.evaluation.statistics import STATISTICS, Statistic
 from gof_tracker.output.page import Grid, Page
-from gof_tracker.records import Best, HistoryEntry, Lead, Recorded, Score, Standing
-from gof_tracker.rows import Rows
-from gof_tracker.words import counted, label_of, with_unit
+from gof_tracker.results.records import Best, HistoryEntry, Recorded, Score, Standing, TimelineEntry
+from gof_tracker.results.rows import Rows
 
 POOLED = "The statistics are pooled over several sites; --by site takes each on its own."
 SERIAL = (
@@ -68,7 +68,9 @@ def _entrant(rows: Rows[Any]) -> str:
 
 
 def _first_few(notes: list[str]) -> list[str]:
-    return notes[:_NOTES] + [f"--format csv gives the other {len(notes) - _NOTES:,} notes."] * (len(notes) > _NOTES)
+    if len(notes) <= _NOTES:
+        return notes
+    return [*notes[:_NOTES], f"--format csv gives the other {len(notes) - _NOTES:,} notes."]
 
 
 def leaderboard_page(standings: Rows[Standing], metric: str, chosen: bool) -> Page:
@@ -93,12 +95,11 @@ def leaderboard_page(standings: Rows[Standing], metric: str, chosen: bool) -> Pa
     names = standings.names if chosen else [name for name in dict.fromkeys(usual) if name in standings.names]
     if not chosen and len(names) > 9:
         names.remove("mean_error" if metric != "mean_error" else "nse")
-    rows: Any = standings.tuples(names)
-    if "model" in names:
-        at = names.index("model")
-        rows = ((*row[:at], label_of(row[at], row[at + 1]), *row[at + 2 :]) for row in rows)
-        names = [name for name in names if name != ("version" if "n_versions" in names else "model")]
-    yield Grid([heading(name, standings.unit) for name in names], rows)
+    # One column names both the model and the version.
+    names = [name for name in names if name not in ("model", "version") or name == _entrant(standings)]
+    labels = list(map(label_of, standings.columns["model"], standings.columns["version"]))
+    columns = [labels if name == _entrant(standings) else standings.columns[name] for name in names]
+    yield Grid([heading(name, standings.unit) for name in names], zip(*columns, strict=True))
     yield from _footnotes(standings)
 
 
@@ -164,20 +165,20 @@ def history_page(history: Rows[HistoryEntry]) -> Page:
     if not history:
         yield "There are no snapshots yet."
         return
-    entries = list(history.tuples(["recorded_at", "model", "version", "revision", "n", "rmse", "new_best"]))
+    entries = list(history)
     rows = (
-        (minute(at), label_of(model, version), *rest, "* new best" * led) for at, model, version, *rest, led in entries
+        (minute(each.recorded_at), each.label, each.revision, each.n, each.rmse, "* new best" if each.new_best else "")
+        for each in entries
     )
     yield Grid(["recorded (UTC)", _entrant(history), "revision", "n", heading("rmse", history.unit), ""], rows)
-    trends: dict[str, list[float]] = {}
-    for _, model, *_, rmse, _ in entries:
-        trends.setdefault(model, []).extend([] if rmse is None else [rmse])
+    trends = defaultdict(list)
+    for entry in entries:
+        if entry.rmse is not None:
+            trends[entry.model].append(entry.rmse)
     if every := [rmse for values in trends.values() for rmse in values]:
         scale = min(every), max(every)
         lines = [
-            (model, _sparkline(values, *scale), values[0], values[-1], min(values))
-            for model, values in trends.items()
-            if values
+            (model, _sparkline(values, *scale), values[0], values[-1], min(values)) for model, values in trends.items()
         ]
         yield Grid(["model", "rmse trend", "first", "latest", "lowest"], lines)
 
@@ -189,23 +190,19 @@ def _sparkline(values: list[float], low: float, high: float) -> str:
     return "".join(_LEVELS[round((value - low) / (high - low or 1) * (len(_LEVELS) - 1))] for value in shown)
 
 
-def timeline_page(leads: Rows[Lead]) -> Page:
-    if not leads:
+def timeline_page(entries: Rows[TimelineEntry]) -> Page:
+    if not entries:
         yield "No version has been ranked yet."
         return
-    grouped = "group" in leads.names
-    rows = [
-        (
-            *[lead.group] * grouped,
-            minute(lead.since),
-            label_of(lead.model, lead.version) if lead.model else "(none)",
-            lead.rmse,
-            lead.cause,
-        )
-        for lead in leads
-    ]
-    yield Grid(
-        [*["group"] * grouped, "since (UTC)", f"best {_entrant(leads)}", heading("rmse", leads.unit), "cause"], rows
-    )
-    if any(lead.model is None for lead in leads):
+    columns: dict[str, list[Any]] = {"group": entries.columns["group"]} if "group" in entries.names else {}
+    columns |= {
+        "since (UTC)": [minute(entry.since) for entry in entries],
+        f"best {_entrant(entries)}": [
+            label_of(each.model, each.version) if each.model else "(none)" for each in entries
+        ],
+        heading("rmse", entries.unit): entries.columns["rmse"],
+        "cause": entries.columns["cause"],
+    }
+    yield Grid(list(columns), zip(*columns.values(), strict=True))
+    if any(entry.model is None for entry in entries):
         yield "(none): nothing could be ranked. `gof best` with --as-of says why."

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from gof_tracker.clock import NO_TIME
+from gof_tracker.common.clock import NO_TIME
+from gof_tracker.common.words import counted
 from gof_tracker.evaluation.arrays import Floats, Ints, Mask
 from gof_tracker.pictures import style
 from gof_tracker.pictures.style import Chart
 from gof_tracker.pictures.subject import Subject
 from gof_tracker.pictures.thinning import thin_points
-from gof_tracker.words import counted
 
 
 def thinned(
@@ -34,10 +34,11 @@ def thinned(
 
 
 def _dots(points: pd.DataFrame, **channels: Any) -> Chart:
-    merged = bool((points["pairs"] > 1).any())
-    if merged:  # darker where more pairs lie
+    shown = ["sample", "observed", "predicted", "error"]
+    if (points["pairs"] > 1).any():  # darker where more pairs lie
+        shown.append("pairs")
         channels["opacity"] = alt.Opacity("pairs:Q", scale=alt.Scale(type="log", range=[0.35, 1]), legend=None)
-    tooltip = style.tooltips(points, "sample", "observed", "predicted", "error", *["pairs"] * merged)
+    tooltip = style.tooltips(points, *shown)
     marks = alt.Chart(points).mark_circle(color=style.BLUE, size=16 if len(points) > 500 else 42, opacity=0.65)
     return marks.encode(tooltip=tooltip, **channels)
 

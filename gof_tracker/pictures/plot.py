@@ -4,10 +4,10 @@ import os
 
 import altair as alt
 
-from gof_tracker.errors import GofError
-from gof_tracker.options import one_of
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.options import one_of
 from gof_tracker.output.files import kind_of
-from gof_tracker.pictures import contest, fit
+from gof_tracker.pictures import fit, rankings
 from gof_tracker.pictures.output import KINDS, Picture
 from gof_tracker.pictures.series import series
 from gof_tracker.pictures.style import Chart
@@ -27,7 +27,7 @@ def plot(question: Question, kind: str, version: str, log: bool, output: str | o
     if question.selection.by and kind != "groups":
         raise GofError(f"--by goes with the groups plot. For a {kind} plot, select with --since, --until or --site.")
     if kind == "history":
-        charts = [chart] if (chart := contest.history(question)) is not None else []
+        charts = [chart] if (chart := rankings.history(question)) is not None else []
     elif kind == "groups":
         charts = _groups(question)
     else:
@@ -44,14 +44,14 @@ def plot(question: Question, kind: str, version: str, log: bool, output: str | o
 
 
 def _groups(question: Question) -> list[Chart]:
-    groupings = [question.selection.by] if question.selection.by else contest.usual_groupings(question)
+    groupings = [question.selection.by] if question.selection.by else rankings.usual_groupings(question)
     if not groupings:
         raise GofError(
             f"The samples of {question.state.name!r} have no periods or sites to compare. Name a group with --by."
         )
     whole = question.ungrouped()
     (board,) = boards(whole, only_challengers=True)
-    return [contest.groups(whole, board, by) for by in groupings if board.ranked]
+    return [rankings.groups(whole, board, by) for by in groupings if board.ranked]
 
 
 def _of_one_version(subject: Subject, kind: str) -> list[Chart]:

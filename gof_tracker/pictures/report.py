@@ -9,11 +9,12 @@ from typing import Any
 import jinja2
 import vl_convert
 
-from gof_tracker import clock
+from gof_tracker.common import clock
+from gof_tracker.common.words import counted
 from gof_tracker.evaluation.statistics import STATISTICS
-from gof_tracker.output import rankings
 from gof_tracker.output.files import kind_of, replacing
-from gof_tracker.pictures import contest, fit
+from gof_tracker.output.rankings import best_sentence, heading, serial_note
+from gof_tracker.pictures import fit, rankings
 from gof_tracker.pictures.output import Picture
 from gof_tracker.pictures.series import series
 from gof_tracker.pictures.style import Chart
@@ -26,9 +27,8 @@ from gof_tracker.query.question import Question
 from gof_tracker.query.reasons import why_no_winner
 from gof_tracker.query.show import show
 from gof_tracker.query.ties import Ties, can_test, tied_versions
-from gof_tracker.rows import cell_text
+from gof_tracker.results.rows import cell_text
 from gof_tracker.storage.versions import archived, versions_at
-from gof_tracker.words import counted
 
 _MOST_ROWS = 1_000
 _SIDE_BY_SIDE = 3
@@ -45,12 +45,12 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
     values: dict[str, Any] = {
         "dataset": state.name,
         "settings": configuration(state),
-        "min_coverage": whole.scope.rule(question.contest).min_coverage,
-        "entrant": "model" if question.contest.per_model else "version",
-        "models": question.contest.models,
+        "min_coverage": whole.scope.rule(question.rank_by).min_coverage,
+        "entrant": "model" if question.rank_by.per_model else "version",
+        "models": question.rank_by.models,
         "keyed_by": state.revision.keyed_by,
         "selection": _selection(question),
-        "metric": question.contest.metric.name,
+        "metric": question.rank_by.metric.name,
         "standings": standings,
         "n_versions": len(board.ranked) + len(board.unranked),
         "n_ranked": len(board.ranked),
@@ -63,7 +63,7 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
             replace(standing, sign_p_serial=serial_p_on_board(whole, board, line))
             for standing, line in zip(standings, board.ranked[:_SIDE_BY_SIDE], strict=False)
         ]
-        values["serial_note"] = rankings.serial_note(values["leading"])
+        values["serial_note"] = serial_note(values["leading"])
     else:
         values["answer"] = why_no_winner(whole, board)
     page = _template().render(values, made=clock.instant(clock.now()), release=release_of("gof-tracker"))
@@ -76,10 +76,10 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
 def _about_the_winner(question: Question, whole: Question, board: Board, log: bool) -> dict[str, Any]:
     best, subject = ranking.winner_of(whole, board), Subject(whole, board.ranked[0].version, log)
     tested = replace(board, ranked=board.ranked[: min(200, max(10, _LOSSES_FOR_TIES // best.n))])
-    untestable = Ties({}, f"there is no test for {whole.contest.metric.name}")
+    untestable = Ties({}, f"there is no test for {whole.rank_by.metric.name}")
     tied, untested = tied_versions(whole, tested, None) if can_test(whole) else untestable
     sections = {
-        "Over time": [contest.history(whole)],
+        "Over time": [rankings.history(whole)],
         "Fit of the winner": [
             *(series(subject) if subject.has_times else []),
             fit.scatter(subject),
@@ -90,11 +90,11 @@ def _about_the_winner(question: Question, whole: Question, board: Board, log: bo
             fit.histogram(subject),
             fit.quantiles(subject),
         ],
-        "By group": [contest.groups(whole, board, by) for by in contest.usual_groupings(question)],
+        "By group": [rankings.groups(whole, board, by) for by in rankings.usual_groupings(question)],
     }
     return {
         "best": best,
-        "answer": rankings.best_sentence(best),
+        "answer": best_sentence(best),
         "tied": {line.version.label: tied[line.version.id] for line in tested.ranked if tied},
         "untested": untested,
         "detail": show(whole, subject.version)[0],
@@ -117,7 +117,7 @@ def _figure(chart: Chart) -> dict[str, Any]:
 
 def _selection(question: Question) -> list[str]:
     """In words, all that makes this another question than the plain one."""
-    rules = question.contest
+    rules = question.rank_by
     words = question.selection_in_words() + [f"model {model}" for model in rules.models]
     if rules.common:
         words.append("only the samples that all versions cover")
@@ -135,7 +135,7 @@ def _vega() -> str:
 def _template() -> jinja2.Template:
     loader = jinja2.PackageLoader("gof_tracker.pictures")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"cell": cell_text, "counted": counted, "heading": rankings.heading}
+    environment.filters |= {"cell": cell_text, "counted": counted, "heading": heading}
     environment.globals |= {"statistics": STATISTICS}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("report.html")

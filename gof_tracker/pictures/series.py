@@ -4,7 +4,8 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from gof_tracker.clock import NO_TIME
+from gof_tracker.common.clock import NO_TIME
+from gof_tracker.common.words import printable
 from gof_tracker.evaluation.arrays import ABOVE, BELOW, Samples
 from gof_tracker.pictures import style
 from gof_tracker.pictures.fit import thinned
@@ -12,7 +13,6 @@ from gof_tracker.pictures.style import Chart
 from gof_tracker.pictures.subject import Subject
 from gof_tracker.pictures.thinning import thin_line, unbroken_stretches
 from gof_tracker.storage.labels import SITES
-from gof_tracker.words import printable
 
 _MOST_SITES = 3
 _MARKS = {  # the sign of a sample, with its name, colour and shape
@@ -27,8 +27,9 @@ def series(subject: Subject) -> list[Chart]:
     question, every = subject.question, subject.question.scope.samples
     sites, sizes = np.unique(subject.samples.site[subject.samples.time != NO_TIME], return_counts=True)
     shown = sites[np.argsort(-sizes, kind="stable")[:_MOST_SITES]]
-    names = SITES.decode(question.session, question.state.dataset_id, shown).to_pylist()
-    more = [f"One of {len(sites):,} sites; --site draws any other."] * (len(sites) > len(shown))
+    known = SITES.texts(question.session, question.state.dataset_id)
+    names = [known[site - SITES.first_code].as_py() if site else None for site in shown.tolist()]
+    more = [f"One of {len(sites):,} sites; --site draws any other."] if len(sites) > len(shown) else []
     return [
         _at_site(subject, site, name, every[(every.site == site) & (every.time != NO_TIME)], more)
         for site, name in zip(shown.tolist(), names, strict=True)

@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from gof_tracker.clock import NO_TIME
+from gof_tracker.common.clock import NO_TIME
+from gof_tracker.common.words import printable
 from gof_tracker.evaluation.arrays import Floats, Ints, Samples
 from gof_tracker.evaluation.calendar import clock_readings
-from gof_tracker.query.pairs import identities
+from gof_tracker.evaluation.entrant import Version
+from gof_tracker.query.pairs import SampleNames
 from gof_tracker.query.question import Question
-from gof_tracker.storage.series import joined_predictions, window_of
-from gof_tracker.storage.versions import Version
-from gof_tracker.words import printable
+from gof_tracker.storage.predictions import joined_predictions
 
 
 @dataclass
@@ -39,6 +39,10 @@ class Subject:
     def error(self) -> Floats:
         with np.errstate(over="ignore"):
             return np.clip(self.predicted - self.observed, -1e300, 1e300)
+
+    @cached_property
+    def _names(self) -> SampleNames:
+        return SampleNames(self.question)
 
     @cached_property
     def _rows(self) -> Ints:
@@ -67,7 +71,7 @@ class Subject:
 
     def names(self, samples: Samples) -> list[str]:
         """What a tooltip calls each sample."""
-        about = {name: column.to_pylist() for name, column in identities(self.question, samples).items()}
+        about = {name: column.to_pylist() for name, column in self._names.of(samples).items()}
         if self.question.state.revision.keyed_by_time:
             del about["sample_id"]
         about["time"] = [time and f"{time:%Y-%m-%d %H:%M}" for time in about["time"]]
@@ -88,7 +92,7 @@ class Subject:
             rows = np.flatnonzero((self.samples.site == site) & (self.samples.time != NO_TIME))
             rows = rows[np.argsort(self.samples.time[rows], kind="stable")]
             return self.samples.time[rows], self.predicted[rows]
-        first, last = window_of(samples)
-        around = window_of(samples, max((last - first) // 50, question.state.settings.tolerance or 0))
+        span = samples.span()
+        around = span.widened(max((span.last - span.first) // 50, question.state.settings.tolerance or 0))
         held = joined_predictions(question.session, question.state, self.version.members, around)
-        return held.slot[held.series == site], held.value[held.series == site]
+        return held.time_or_id[held.key_site == site], held.value[held.key_site == site]

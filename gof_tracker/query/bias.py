@@ -3,11 +3,11 @@
 from gof_tracker.evaluation.arrays import Pairs
 from gof_tracker.evaluation.requirements import fails_sign_test
 from gof_tracker.evaluation.source import covered_by
+from gof_tracker.evaluation.verdict import Place
 from gof_tracker.query.boards import Board
 from gof_tracker.query.question import Question
-from gof_tracker.records import Score
+from gof_tracker.results.records import Score
 from gof_tracker.standings.scope import Group
-from gof_tracker.storage.board import Line
 
 
 def serial_p(group: Group, pairs: Pairs) -> float | None:
@@ -21,12 +21,12 @@ def needs_serial_p(group: Group, score: Score) -> bool:
     return bool(group.state.revision.times) and fails_sign_test(score.sign_p, score.sign_z)
 
 
-def serial_p_on_board(question: Question, board: Board, line: Line) -> float | None:
-    """On the samples that the line's statistics are of: the basis, or if it is unranked its own."""
+def serial_p_on_board(question: Question, board: Board, place: Place) -> float | None:
+    """On the samples that the place's statistics are of: the basis, or if it is unranked its own."""
     group = board.group or question.scope
-    if not needs_serial_p(group, Score(*line.statistics)):
+    if not needs_serial_p(group, Score(**place.statistics)):
         return None
-    pairs = group.pairs(line.version.members)
-    if line.sort_key is not None:
-        pairs = pairs[covered_by(group, board.verdict.shapers)[pairs.row]]
+    pairs = group.pairs(place.version.members)
+    if place.sort_key is not None:
+        pairs = pairs[covered_by(group, board.verdict.shared_by)[pairs.row]]
     return serial_p(group, pairs)

@@ -1,19 +1,17 @@
 """The ranking that a question asks for: the stored one where that will do, else one worked out afresh."""
 
-from dataclasses import dataclass, replace
-from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-from gof_tracker.clock import instant
-from gof_tracker.evaluation.verdict import Verdict
+from gof_tracker.common.clock import instant
+from gof_tracker.evaluation.entrant import Version
+from gof_tracker.evaluation.verdict import Place, Verdict
 from gof_tracker.query.question import Question
-from gof_tracker.standings.selection import Contest
-from gof_tracker.storage import board as stored
-from gof_tracker.storage.board import Line
-from gof_tracker.storage.versions import Version, versions_at
+from gof_tracker.standings.selection import RankBy
+from gof_tracker.storage import rankings
+from gof_tracker.storage.state import SampleCounts, State
 
 if TYPE_CHECKING:
-    from gof_tracker.evaluation.entrant import Entrant
     from gof_tracker.standings.scope import Group
 
 
@@ -21,8 +19,8 @@ if TYPE_CHECKING:
 class Board:
     """The ranking of one group. The stored one has no `group`."""
 
-    ranked: list[Line]
-    unranked: list[Line]
+    ranked: list[Place]
+    unranked: list[Place]
     verdict: Verdict
     group: "Group | None" = None
 
@@ -33,70 +31,60 @@ class Board:
 
 def boards(question: Question, top: int | None = None, only_challengers: bool = False) -> list[Board]:
     session, state = question.session, question.state
-    if question.is_now and question.selection.is_whole and question.contest == Contest():
-        ranked = stored.ranked_lines(session, state, top)
-        unranked = stored.unranked_lines(session, state, only_challengers)
-        found = [Board(ranked, unranked, stored.stored_verdict(session, state))]
+    if question.is_now and question.selection.is_whole and question.rank_by == RankBy():
+        ranked = rankings.ranked_places(session, state, top)
+        unranked = rankings.unranked_places(session, state, only_challengers)
+        found = [Board(ranked, unranked, rankings.stored_verdict(session, state))]
     else:
         found = _ranked_afresh(question, top, only_challengers)
-    return [_in_recorded_order(board) if board.verdict.obstacle else board for board in found]
-
-
-def _in_recorded_order(board: Board) -> Board:
-    """An order by scores on different samples would pass for a ranking."""
-    return replace(board, unranked=sorted(board.unranked, key=lambda line: line.version.id))
-
-
-def _ranked_afresh(question: Question, top: int | None, only_challengers: bool) -> list[Board]:
-    from gof_tracker.evaluation.ranking import rank
-    from gof_tracker.standings.lines import lines_of
-
-    found = []
-    for group, entrants in zip(question.scope.groups, _entrants(question), strict=True):
-        rule = group.rule(question.contest)
-        ranking = rank(rule, entrants)
-        ranked = [place for place in ranking.places if place.key is not None][:top]
-        shown = ranked + [place for place in ranking.places if place.key is None]
-        lines = lines_of(rule, ranking, shown, _versions(question, [place.entrant.id for place in shown]))
-        unranked = [line for line in lines[len(ranked) :] if line.beats_winner or not only_challengers]
-        found.append(Board(lines[: len(ranked)], unranked, ranking.verdict, group))
+    for board in found:
+        _sort_unranked(question, board)
     return found
 
 
-def _has_snapshots(question: Question) -> bool:
-    return question.selection.is_whole and not question.contest.per_model
+def _sort_unranked(question: Question, board: Board) -> None:
+    """By their own scores. Where nobody can win, that order would pass for a ranking, so they stay as recorded."""
+    metric = question.rank_by.metric
+
+    def own_key(place: Place) -> float:
+        score = place.statistics[metric.name]
+        return float("inf") if score is None or not place.n_own or board.verdict.obstacle else metric.sort_key(score)
+
+    board.unranked.sort(key=lambda place: (own_key(place), place.version.id))
 
 
-def _entrants(question: Question) -> list[list["Entrant"]]:
+def _ranked_afresh(question: Question, top: int | None, only_challengers: bool) -> list[Board]:
+    from gof_tracker.evaluation.ranking import places_in, rank
     from gof_tracker.standings.upkeep import active_entrants
 
-    if _has_snapshots(question):
-        return [active_entrants(question.session, question.state, question.field)]
-    return question.entrants(question.contestants)
+    if question.selection.is_whole and not question.rank_by.per_model:
+        by_group = [active_entrants(question.session, question.state, question.version_ids)]
+    else:
+        by_group = question.entrants(question.versions_to_rank)
+    groups = question.scope.groups
+    ranked = [rank(group.rule(question.rank_by), entrants) for group, entrants in zip(groups, by_group, strict=True)]
+    places = places_in([(ranking, ranking.ranked()[:top] + ranking.unranked()) for ranking in ranked])
+    return [
+        Board(
+            [place for place in shown if place.sort_key is not None],
+            [place for place in shown if place.sort_key is None and (place.beats_winner or not only_challengers)],
+            ranking.verdict,
+            group,
+        )
+        for group, ranking, shown in zip(groups, ranked, places, strict=True)
+    ]
 
 
-def _versions(question: Question, ids: list[int]) -> dict[int, Version]:
-    if _has_snapshots(question):  # the winner of thousands needs only its own name
-        return versions_at(question.session, question.state, ids)
-    return {version.id: version for version in question.contestants}
-
-
-class About(NamedTuple):
+def about(state: State, counts: SampleCounts, version: Version, n_own: int) -> dict[str, Any]:
     """The fields that start every row about a version."""
-
-    dataset: str
-    model: str
-    version: str | None
-    revision: int
-    recorded_at: datetime
-    n_samples: int
-    n_censored: int
-    coverage: float | None
-
-
-def about(question: Question, counts: tuple[int, int, int], version: Version, n_own: int) -> About:
-    name, revision = question.state.name, question.state.revision.number
-    n_samples, n_censored, n_scorable = counts
-    coverage = n_own / n_scorable if n_scorable else None
-    recorded_at = instant(version.recorded_at)
-    return About(name, version.model, version.version, revision, recorded_at, n_samples, n_censored, coverage)
+    return {
+        "dataset": state.name,
+        "model": version.model,
+        "version": version.name,
+        "revision": state.revision.number,
+        "recorded_at": instant(version.recorded_at),
+        "n_samples": counts.n_samples,
+        "n_censored": counts.n_censored,
+        "coverage": counts.coverage(n_own),
+        "n_versions": version.n_versions,
+    }

@@ -4,29 +4,30 @@ from dataclasses import replace
 
 import numpy as np
 
-from gof_tracker.clock import END, NO_TIME
-from gof_tracker.errors import GofError
+from gof_tracker.common.clock import END, NO_TIME
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.words import counted, rounded
 from gof_tracker.evaluation.arrays import Ints, Mask, shared
 from gof_tracker.evaluation.coverage import least_variation, reaches, variation_shares
-from gof_tracker.evaluation.moments import moments_of
+from gof_tracker.evaluation.entrant import Version
 from gof_tracker.evaluation.requirements import (
     ACCEPTABLE,
     Bound,
     Requirement,
-    allowance,
+    allowed_rmse,
     require_one_meaning,
     requirement,
 )
-from gof_tracker.evaluation.statistics import RMSE, Moments
+from gof_tracker.evaluation.source import grouped
+from gof_tracker.evaluation.span import Span
+from gof_tracker.evaluation.statistics import RMSE, Statistics
 from gof_tracker.query.bias import serial_p
 from gof_tracker.query.question import Question
 from gof_tracker.query.references import require_two
-from gof_tracker.records import Checks, Criterion
+from gof_tracker.results.records import Checks, Criterion
 from gof_tracker.standings.scope import Group
-from gof_tracker.storage.versions import Version
-from gof_tracker.words import counted, rounded
 
-Span = tuple[int, int]  # the first and last time
+_ANY_TIME = Span(NO_TIME, END)  # also none
 
 
 def check(
@@ -39,10 +40,10 @@ def check(
     typed = [requirement(text) for text in require]
     required = typed if typed or against else list(ACCEPTABLE.values())
     criteria, covered = [], True
-    for group, (entrant,) in zip(question.scope.groups, question.entrants([version]), strict=True):
+    for group, statistics in zip(question.scope.groups, question.scores(version).statistics(), strict=True):
         for rule in typed:
-            require_one_meaning(rule, entrant.moments)
-        rows = _required(group, version, entrant.moments, required)
+            require_one_meaning(rule, statistics)
+        rows = _required(group, version, statistics, required)
         rows += [_against(group, version, against, max_worse or 0)] if against else []
         rows.append(coverage := _coverage(question, group, _paired(group, version, against)))
         criteria += [replace(row, group=group.name) for row in rows]
@@ -53,8 +54,8 @@ def check(
     return checks
 
 
-def _required(group: Group, version: Version, moments: Moments, required: list[Requirement]) -> list[Criterion]:
-    values = [(rule, rule.metric.of(moments)) for rule in required]
+def _required(group: Group, version: Version, statistics: Statistics, required: list[Requirement]) -> list[Criterion]:
+    values = [(rule, statistics[rule.metric.name]) for rule in required]
     seems_biased = any(rule.is_sign_test and not rule.met_by(value) for rule, value in values)
     p = serial_p(group, group.pairs(version.members)) if seems_biased else None
     rows = []
@@ -62,19 +63,18 @@ def _required(group: Group, version: Version, moments: Moments, required: list[R
         needed = str(rule)
         if not rule.met_by(value) and (serial := rule.serial_value(p)) is not None:
             needed += f" (it is {rounded(serial, 3)} allowing for serial correlation)"
-        rows.append(Criterion(rule.metric.name, value, needed, rule.met_by(value, p), n=moments.n))
+        rows.append(Criterion(rule.metric.name, value, needed, rule.met_by(value, p), n=statistics["n"]))
     return rows
 
 
 def _against(group: Group, version: Version, rival: Version, max_worse: str | float) -> Criterion:
-    share, amount = allowance(max_worse)
     sides = shared(group.pairs(version.members), group.pairs(rival.members))
-    own, other = (RMSE.of(moments_of(group.observed[side.row], side.predicted)) for side in sides)
+    (own,), (other,) = (grouped(group, side).values(RMSE) for side in sides)
     n = len(sides[0])
+    needed = Bound("<=", allowed_rmse(other or 0, max_worse))
     if other is None:
         return Criterion("rmse", own, f"<= that of {rival.label}, which has none on shared samples", False, n=n)
-    needed = Bound("<=", other * (1 + share) + amount)
-    slack = f" + {max_worse}" if share or amount else ""
+    slack = f" + {max_worse}" if max_worse else ""
     passed = own is not None and needed.holds(own)
     return Criterion("rmse", own, f"<= {needed.limit:.6g} ({rival.label}{slack})", passed, n=n)
 
@@ -84,11 +84,11 @@ def _paired(group: Group, version: Version, rival: Version | None) -> Ints:
     return (shared(pairs, group.pairs(rival.members))[0] if rival else pairs).row
 
 
-def _coverage(question: Question, group: Group, paired: Ints, span: Span = (NO_TIME, END)) -> Criterion:
+def _coverage(question: Question, group: Group, paired: Ints, span: Span = _ANY_TIME) -> Criterion:
     """As in a ranking, enough samples will not do if they are only the calm ones."""
     expected = _scorable_within(group, span)
     paired, n_expected = paired[expected[paired]], int(np.count_nonzero(expected))
-    least, n = group.rule(question.contest).min_coverage, len(paired)
+    least, n = group.rule(question.rank_by).min_coverage, len(paired)
     value = n / n_expected if n_expected else None
     needed, passed = f">= {least:g}", value is not None and reaches(value, least)
     if passed and n < n_expected:
@@ -100,8 +100,7 @@ def _coverage(question: Question, group: Group, paired: Ints, span: Span = (NO_T
 
 
 def _scorable_within(group: Group, span: Span) -> Mask:
-    (first, last), time = span, group.samples.time
-    return (time >= first) & (time <= last) & ~np.isnan(group.observed)
+    return span.holds(group.samples.time) & ~np.isnan(group.observed)
 
 
 def _fitting_window(question: Question, version: Version, rival: Version | None) -> str:
@@ -111,8 +110,8 @@ def _fitting_window(question: Question, version: Version, rival: Version | None)
     note = f"{who} {len(times):,} of the {counted(scope.n_scorable, 'sample')} that can be scored."
     if not len(times := times[times != NO_TIME]):
         return note
-    span = first, last = int(times.min()), int(times.max())
-    window = f"--since {revision.time_text(first)} --until {revision.time_text(last)}"
+    span = Span(int(times.min()), int(times.max()))
+    window = f"--since {revision.time_text(span.first)} --until {revision.time_text(span.last)}"
     groups = [group for group in scope.groups if _scorable_within(group, span).any()]
     if all(_coverage(question, group, _paired(group, version, rival), span) for group in groups):
         return f"{note} To judge that period alone, give {window}."

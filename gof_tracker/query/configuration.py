@@ -1,7 +1,7 @@
 """A dataset's settings, as `configure` shows them."""
 
-from gof_tracker.clock import duration_text
-from gof_tracker.records import Configuration
+from gof_tracker.common.clock import duration_text
+from gof_tracker.results.records import Configuration
 from gof_tracker.storage.state import State
 
 

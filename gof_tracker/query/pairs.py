@@ -1,18 +1,19 @@
 """`pairs`: a version's pairs, with their errors."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gof_tracker.clock import NO_TIME
-from gof_tracker.evaluation.arrays import Samples
+from gof_tracker.common.clock import NO_TIME
+from gof_tracker.evaluation.arrays import Ints, Samples
+from gof_tracker.evaluation.entrant import Version
 from gof_tracker.query.question import Question
-from gof_tracker.records import Pair
-from gof_tracker.rows import Rows
-from gof_tracker.storage.labels import IDS, SITES
-from gof_tracker.storage.versions import Version
+from gof_tracker.results.records import Pair
+from gof_tracker.results.rows import Rows
+from gof_tracker.storage.labels import IDS, SITES, Labels
 
 
 def pairs(question: Question, version: Version) -> Rows[Pair]:
@@ -21,33 +22,43 @@ def pairs(question: Question, version: Version) -> Rows[Pair]:
     n, observed = len(paired), scope.observed[paired.row]
     with np.errstate(over="ignore"):
         error = paired.predicted - observed
-    names = {"dataset": question.state.name, "model": version.model, "version": version.version}
-    columns = {name: pa.repeat(pa.scalar(value, pa.string()), n) for name, value in names.items()} | identities(
-        question, scope.samples[paired.row]
-    )
+    names = {"dataset": question.state.name, "model": version.model, "version": version.name}
+    columns = {name: pa.repeat(pa.scalar(value, pa.string()), n) for name, value in names.items()}
+    columns |= SampleNames(question).of(scope.samples[paired.row])
     columns |= {"observed": pa.array(observed), "predicted": pa.array(paired.predicted)}
     columns["error"] = pa.array(error, mask=np.isinf(error))
     if question.selection.by:
-        sizes = [len(group.pairs(version.members)) for group in scope.groups]
-        columns["group"] = pa.array([group.name for group in scope.groups]).take(
-            np.repeat(np.arange(len(sizes)), sizes)
-        )
+        group_names = pa.array([group.name for group in scope.groups])
+        columns["group"] = group_names.take(np.repeat(np.arange(len(group_names)), scope.sizes(paired)))
     if version.n_versions:
         columns["n_versions"] = pa.repeat(version.n_versions, n)
     return Rows(Pair, columns, unit=question.state.settings.unit)
 
 
-def identities(question: Question, samples: Samples) -> dict[str, Any]:
-    """The samples' ids, sites and times, as in the views."""
-    session, state = question.session, question.state
-    if state.revision.keyed_by_time:
-        ids = pa.array(samples.number).cast(pa.string())
-    else:
-        ids = pc.coalesce(IDS.decode(session, state.dataset_id, samples.slot), pa.array(samples.slot).cast(pa.string()))
-    zone = None if state.revision.times == "clock" else (state.settings.tz or "UTC")
-    kind = pa.timestamp("us", zone[3:] if zone and zone.startswith(("UTC+", "UTC-")) else zone)
-    return {
-        "sample_id": ids,
-        "site": SITES.decode(session, state.dataset_id, samples.site),
-        "time": pa.array(samples.time, mask=samples.time == NO_TIME).cast(kind),
-    }
+class SampleNames:
+    """The samples' ids, sites and times, as in the views. The labels are read once, and only if they are needed."""
+
+    def __init__(self, question: Question) -> None:
+        self._state = question.state
+        self._texts = cache(lambda labels: labels.texts(question.session, question.state.dataset_id))
+
+    def of(self, samples: Samples) -> dict[str, Any]:
+        revision = self._state.revision
+        if revision.keyed_by_time:
+            ids = pa.array(samples.number).cast(pa.string())
+        else:
+            ids = pc.coalesce(self._labels(IDS, samples.time_or_id), pa.array(samples.time_or_id).cast(pa.string()))
+        zone = None if revision.times == "clock" else (revision.settings.tz or "UTC")
+        kind = pa.timestamp("us", zone[3:] if zone and zone.startswith(("UTC+", "UTC-")) else zone)
+        return {
+            "sample_id": ids,
+            "site": self._labels(SITES, samples.site),
+            "time": pa.array(samples.time, mask=samples.time == NO_TIME).cast(kind),
+        }
+
+    def _labels(self, labels: Labels, codes: Ints) -> pa.Array:
+        """Null where a code has none."""
+        unlabelled = (codes < labels.first_code) | (codes >= labels.first_code + 2**31)
+        if unlabelled.all():
+            return pa.nulls(len(codes), pa.string())
+        return self._texts(labels).take(pa.array(codes - labels.first_code, mask=unlabelled))

@@ -1,4 +1,4 @@
-"""From a query's options to the moment, the samples and the contest that it is about."""
+"""From a query's options to the moment, the samples and the terms of ranking that it is about."""
 
 import json
 from dataclasses import dataclass, replace
@@ -6,20 +6,23 @@ from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from gof_tracker import clock
-from gof_tracker.errors import GofError, unknown
+from gof_tracker.common import clock
+from gof_tracker.common.errors import GofError, unknown
+from gof_tracker.common.notices import progress
+from gof_tracker.common.options import RankingOptions, one_of, several, share
+from gof_tracker.common.words import listing
+from gof_tracker.evaluation.entrant import Version, joined_by_model
 from gof_tracker.evaluation.statistics import statistic
-from gof_tracker.options import Ranking, one_of, several, share
-from gof_tracker.rows import cell_text
-from gof_tracker.standings.selection import Contest, Selection
+from gof_tracker.results.rows import cell_text
+from gof_tracker.standings.selection import RankBy, Selection
 from gof_tracker.storage.session import Session
-from gof_tracker.storage.state import SEVERAL_SITES, State, current_state, find_state
-from gof_tracker.storage.versions import Version, archived, joined_by_model, versions_at
-from gof_tracker.words import listing
-from gof_tracker.workers import Workers
+from gof_tracker.storage.state import SEVERAL_SITES, SampleCounts, State, current_state, find_state
+from gof_tracker.storage.versions import archived, versions_at
+from gof_tracker.storage.workers import Workers
 
 if TYPE_CHECKING:
     from gof_tracker.evaluation.entrant import Entrant
+    from gof_tracker.evaluation.scorer import GroupedPairs
     from gof_tracker.standings.scope import Group, Scope
 
 
@@ -31,33 +34,34 @@ class Question:
     as_of: datetime | None
     is_now: bool
     selection: Selection
-    contest: Contest
+    rank_by: RankBy
 
     @cached_property
     def scope(self) -> "Scope":
         from gof_tracker.standings.scope import Scope
+        from gof_tracker.storage.loader import Loader
 
-        return Scope(self.session, self.state, self.selection)
+        return Scope(Loader(self.session), self.state, self.selection)
 
     @cached_property
-    def field(self) -> list[int] | None:
+    def version_ids(self) -> list[int] | None:
         """The versions of the chosen models, or None for all."""
-        if not self.contest.models:
+        if not self.rank_by.models:
             return None
         versions = versions_at(self.session, self.state).values()
         models = {version.model for version in versions}
-        for model in set(self.contest.models) - models:
+        for model in set(self.rank_by.models) - models:
             raise unknown("model", model, sorted(models), repr(self.state.name))
-        return [version.id for version in versions if version.model in self.contest.models]
+        return [version.id for version in versions if version.model in self.rank_by.models]
 
     @cached_property
-    def contestants(self) -> list[Version]:
+    def versions_to_rank(self) -> list[Version]:
         """Those that take part in a ranking, oldest first."""
         left_out = archived(self.session, self.state)
         versions = [
-            each for id, each in versions_at(self.session, self.state, self.field).items() if id not in left_out
+            each for id, each in versions_at(self.session, self.state, self.version_ids).items() if id not in left_out
         ]
-        return joined_by_model(versions) if self.contest.per_model else versions
+        return joined_by_model(versions) if self.rank_by.per_model else versions
 
     def ungrouped(self) -> "Question":
         return self if self.selection.by is None else replace(self, selection=replace(self.selection, by=None))
@@ -73,7 +77,7 @@ class Question:
 
             known = SITES.texts(self.session, self.state.dataset_id)
             words += [f"site {known[code - SITES.first_code].as_py()}" for code in self.selection.sites]
-        if self.contest.per_model:
+        if self.rank_by.per_model:
             words.append("each model's versions joined")
         if self.as_of:
             words.append(f"as things stood at {cell_text(self.as_of)}")
@@ -88,29 +92,39 @@ class Question:
         if self.selection.is_whole:
             ids = [id for version in versions for id in version.members]
             stored = {entrant.id: entrant for entrant in entrants_at(self.session, self.state, ids)}
-            return [[joined(self.scope, [stored[id] for id in version.members]) for version in versions]]
-        if len(versions) <= 1:
-            return [[group.entrant(version) for version in versions] for group in self.scope.groups]
-        scored = self.workers.map(self.session, score_by_group, (self.state, self.selection), versions, "Scoring")
-        return [list(group) for group in zip(*scored, strict=True)]
+            return [
+                [
+                    joined(self.scope, [stored[id] for id in each.joined]) if each.joined else stored[each.id]
+                    for each in versions
+                ]
+            ]
+        if self.workers.are_local or len(versions) <= 1:  # the ranking then finds their pairs in the scope
+            scored = [self.scope.entrants(version) for version in progress(versions, "Scoring", len(versions))]
+        else:
+            scored = list(
+                self.workers.map(self.session, score_by_group, (self.state, self.selection), versions, "Scoring")
+            )
+        return [[by_group[position] for by_group in scored] for position in range(len(self.scope.groups))]
 
-    def counts(self, group: "Group | None") -> tuple[int, int, int]:
-        """All samples, the censored ones, and those that can be scored."""
-        if group is None or self.selection.is_whole:
-            return (self.state.revision.n_samples, self.state.revision.n_censored, self.state.revision.n_scorable)
-        return group.counts()
+    def scores(self, version: Version) -> "GroupedPairs":
+        """One version on its own pairs, in all groups."""
+        from gof_tracker.evaluation.scorer import GroupedPairs
+
+        return GroupedPairs.summed([entrant.moments for (entrant,) in self.entrants([version])])
+
+    def counts(self, group: "Group | None") -> SampleCounts:
+        """Without a group, of all samples."""
+        return group.counts if group else self.state.revision.counts
 
     def pooled(self, group: "Group | None") -> bool:
-        if group is None or self.selection.is_whole:
-            return self.state.revision.sole_site == SEVERAL_SITES
-        return group.pooled()
+        return group.pooled() if group else self.state.revision.sole_site == SEVERAL_SITES
 
     def rows_are_pooled(self) -> bool:
         """Whether a result with rows for every group mixes sites."""
         return self.selection.by != "site" and self.pooled(None if self.selection.is_whole else self.scope)
 
 
-def ask(session: Session, workers: Workers, dataset: str, options: Ranking, by: str | None = None) -> Question:
+def ask(session: Session, workers: Workers, dataset: str, options: RankingOptions, by: str | None = None) -> Question:
     state = latest = current_state(session, dataset.strip())
     moment = None
     if (as_of := options.get("as_of")) is not None:
@@ -120,7 +134,7 @@ def ask(session: Session, workers: Workers, dataset: str, options: Ranking, by: 
             raise GofError(f"Nothing had been written to {state.name!r} by {as_of}. Give a later --as-of.")
         state = earlier
     least = options.get("min_coverage")
-    contest = Contest(
+    rank_by = RankBy(
         statistic(options.get("metric") or "rmse"),
         tuple(map(str, several(options.get("model")))),
         None if least is None else share(least),
@@ -128,7 +142,7 @@ def ask(session: Session, workers: Workers, dataset: str, options: Ranking, by: 
         one_of(options.get("per") or "version", ("version", "model"), "--per") == "model",
     )
     question = Question(
-        session, workers, state, moment, state == latest, _selection(session, state, options, by), contest
+        session, workers, state, moment, state == latest, _selection(session, state, options, by), rank_by
     )
     if not question.selection.is_whole and not len(question.scope.samples):
         chosen = " ".join(f"--{name} {options.get(name)}" for name in ("since", "until", "site") if options.get(name))
@@ -138,11 +152,11 @@ def ask(session: Session, workers: Workers, dataset: str, options: Ranking, by: 
     return question
 
 
-def _selection(session: Session, state: State, options: Ranking, by: str | None) -> Selection:
+def _selection(session: Session, state: State, options: RankingOptions, by: str | None) -> Selection:
     since, until = options.get("since"), options.get("until")
     selection = Selection(
-        None if since is None else clock.period(since, "--since")[0],
-        None if until is None else clock.period(until, "--until")[1],
+        None if since is None else clock.period(since, "--since").first,
+        None if until is None else clock.period(until, "--until").last,
         _site_codes(session, state, several(options.get("site"))),
         None if by is None else _grouping(session, state, by),
     )

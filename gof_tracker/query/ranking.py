@@ -3,19 +3,19 @@
 from collections.abc import Iterable
 from typing import Any
 
-from gof_tracker.errors import GofError, unknown
-from gof_tracker.evaluation.statistics import OTHER_NAMES, STATISTICS
-from gof_tracker.query.boards import About, Board, about, boards
+from gof_tracker.common.errors import GofError, unknown
+from gof_tracker.common.words import listing
+from gof_tracker.evaluation.entrant import Version
+from gof_tracker.evaluation.statistics import OTHER_NAMES
+from gof_tracker.evaluation.verdict import Place
+from gof_tracker.query.boards import Board, about, boards
 from gof_tracker.query.question import Question
 from gof_tracker.query.reasons import nothing_to_rank, why_no_winner, why_unranked
-from gof_tracker.records import Best, Standing
-from gof_tracker.rows import Rows, field_names
-from gof_tracker.storage.board import Line
-from gof_tracker.storage.versions import Version, definitions, shared_definition
-from gof_tracker.words import listing
+from gof_tracker.results.records import Best, Standing
+from gof_tracker.results.rows import Rows, field_names
+from gof_tracker.storage.runs import definitions, shared_definition
 
 _ADVISED = 3  # challengers; each piece of advice costs a ranking
-_FIELDS = [*About._fields, *STATISTICS, "rank", "note", "group", "n_versions"]
 
 
 def best(question: Question) -> Rows[Best]:
@@ -29,21 +29,20 @@ def best(question: Question) -> Rows[Best]:
 
 
 def winner_of(question: Question, board: Board) -> Best:
-    line, challenger = board.ranked[0], next((line for line in board.unranked if line.beats_winner), None)
+    place, challenger = board.ranked[0], next((place for place in board.unranked if place.beats_winner), None)
     note = challenger and why_unranked(question, board, challenger, advise=True)
-    return Best(  # type: ignore[misc]
-        *about(question, question.counts(board.group), line.version, line.n_own),
-        *line.statistics,
-        n_versions=line.version.n_versions,
+    return Best(
+        **about(question.state, question.counts(board.group), place.version, place.n_own),
+        **place.statistics,
         rank=1,
         note=challenger and f"{challenger.version.label} is not ranked: it {note}",
         group=board.name,
-        metric=question.contest.metric.name,
+        metric=question.rank_by.metric.name,
         unit=question.state.settings.unit,
         n_dropped=board.verdict.n_dropped,
         challenger=challenger.version.label if challenger else None,
         pooled=question.pooled(board.group),
-        among=list(question.contest.models) or None,
+        among=list(question.rank_by.models) or None,
     )
 
 
@@ -60,20 +59,20 @@ def leaderboard(question: Question, top: int | None, ties: bool, full: bool, col
         raise GofError(f"--top {top} would show nothing. Give 1 or more.")
     found = boards(question, None if ties else top)
     rows = standings_of(question, found, top)
-    shown = [(board, line) for board in found for line in _lines(board, top)]
+    shown = [(board, place) for board in found for place in _places(board, top)]
     if full:
         from gof_tracker.query.bias import serial_p_on_board
 
-        p_values = [serial_p_on_board(question, board, line) for board, line in shown]
+        p_values = [serial_p_on_board(question, board, place) for board, place in shown]
         if any(p is not None for p in p_values):
             _add_column(rows, "sign_p_serial", p_values)
     if ties:
         from gof_tracker.query.ties import tied_versions
 
         tested = {board.name: tied_versions(question, board, top) for board in found}
-        _add_column(rows, "tied", [tested[board.name].tied.get(line.version.id) for board, line in shown])
+        _add_column(rows, "tied", [tested[board.name].tied.get(place.version.id) for board, place in shown])
         rows.notes = [*rows.notes, *_untested({name: ties.reason for name, ties in tested.items()})]
-    return _with_columns(question, rows, [line.version for _, line in shown], columns) if columns else rows
+    return _with_columns(question, rows, [place.version for _, place in shown], columns) if columns else rows
 
 
 def _untested(reasons: dict[str | None, str | None]) -> Iterable[str]:
@@ -82,7 +81,7 @@ def _untested(reasons: dict[str | None, str | None]) -> Iterable[str]:
         yield f"Ties could not be tested{f' in {listing(groups)}' if groups else ''}: {reason}."
 
 
-def _lines(board: Board, top: int | None) -> list[Line]:
+def _places(board: Board, top: int | None) -> list[Place]:
     return (board.ranked + board.unranked)[:top]
 
 
@@ -92,29 +91,27 @@ def _add_column(rows: Rows[Standing], name: str, values: list[Any]) -> None:
 
 def standings_of(question: Question, found: list[Board], top: int | None) -> Rows[Standing]:
     standings = [standing for board in found for standing in _standings(question, board, top)]
-    applies = {"group": bool(question.selection.by), "n_versions": question.contest.per_model}
-    names = [name for name in _FIELDS if applies.get(name, True)]
-    rows = Rows(Standing, Rows.from_tuples(Standing, _FIELDS, standings).columns, names, question.state.settings.unit)
+    rows = Rows.of(Standing, standings, question.state.settings.unit)
     rows.pooled, rows.notes = question.rows_are_pooled(), _obstacles(question, found)
     return rows
 
 
-def _standings(question: Question, board: Board, top: int | None) -> Iterable[tuple[Any, ...]]:
-    counts, advised = question.counts(board.group), [line for line in board.unranked if line.beats_winner][:_ADVISED]
+def _standings(question: Question, board: Board, top: int | None) -> Iterable[Standing]:
+    counts, advised = question.counts(board.group), [place for place in board.unranked if place.beats_winner][:_ADVISED]
     rank, key = None, None
-    for position, line in enumerate(_lines(board, top), 1):
+    for position, place in enumerate(_places(board, top), 1):
         note = None
-        if line.sort_key is None:
-            rank, note = None, why_unranked(question, board, line, advise=line in advised)
-        elif line.sort_key != key:
-            rank, key = position, line.sort_key
-        start = about(question, counts, line.version, line.n_own)
-        yield *start, *line.statistics, rank, note, board.name, line.version.n_versions
+        if place.sort_key is None:
+            rank, note = None, why_unranked(question, board, place, advise=place in advised)
+        elif place.sort_key != key:
+            rank, key = position, place.sort_key
+        start = about(question.state, counts, place.version, place.n_own)
+        yield Standing(**start, **place.statistics, rank=rank, note=note, group=board.name)
 
 
 def _with_columns(question: Question, rows: Rows[Standing], shown: list[Version], wanted: list[str]) -> Rows[Standing]:
     """Show the chosen fields and params. A param that has a field's name is `params.NAME`."""
-    defined = definitions(question.session, question.state, question.field)
+    defined = definitions(question.session, question.state, question.version_ids)
     known = sorted({name for definition in defined.values() for name in definition.params})
     params = [shared_definition(version, defined).params for version in shown]
     columns, fields = dict(rows.columns), field_names(Standing)

@@ -3,27 +3,29 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from gof_tracker import clock
-from gof_tracker.errors import GofError
-from gof_tracker.evaluation.statistics import reasons_undefined
+from gof_tracker.common import clock
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.words import counted, rounded
+from gof_tracker.evaluation.verdict import Place
 from gof_tracker.query.boards import Board, boards
 from gof_tracker.query.question import Question
-from gof_tracker.storage.board import Line
-from gof_tracker.words import counted, rounded
 
 
-def why_unranked(question: Question, board: Board, line: Line, advise: bool) -> str:
+def why_unranked(question: Question, board: Board, place: Place, advise: bool) -> str:
     """What follows the version's name. With `advise`, it ends with the option that would rank it, if one does."""
-    metric, group, overlap = question.contest.metric.name, board.group or question.scope, line.overlap
-    if not line.n_own:
+    metric, group, overlap = question.rank_by.metric.name, board.group or question.scope, place.overlap
+    if not place.n_own:
         return "has no pairs"
-    if line.value(metric) is None:
-        return f"has no {metric}: {reasons_undefined(group.entrant(line.version).moments)[metric]}"
+    if place.statistics[metric] is None:
+        from gof_tracker.evaluation.source import grouped
+
+        (reasons,) = grouped(group, group.pairs(place.version.members)).reasons([question.rank_by.metric])
+        return f"has no {metric}: {reasons[metric]}"
     if board.verdict.obstacle:
         return "was scored on other samples than some of its rivals"
     if overlap is None:
         return f"has no {metric} on the samples that all share"
-    winner, n_basis = board.ranked[0].version, board.ranked[0].value("n")
+    winner, n_basis = board.ranked[0].version, board.ranked[0].statistics["n"]
     if overlap.n_in_basis == n_basis:
         return f"has no {metric} on the samples of the basis"
     note = f"covers {overlap.n_in_basis:,} of the {counted(n_basis, 'sample')} of the basis"
@@ -35,7 +37,7 @@ def why_unranked(question: Question, board: Board, line: Line, advise: bool) -> 
         f"; on the {overlap.n_shared:,} that it shares with {winner.label},"
         f" its {metric} is {rounded(overlap.own_score)} against {rounded(overlap.winner_score)}"
     )
-    if advise and overlap.beats_winner and not skips_extremes and (option := _way_to_rank(question, board, line)):
+    if advise and overlap.beats_winner and not skips_extremes and (option := _way_to_rank(question, board, place)):
         note += f"; {option} would rank it"
     return note
 
@@ -43,67 +45,67 @@ def why_unranked(question: Question, board: Board, line: Line, advise: bool) -> 
 def _skips_extremes(question: Question, share: float, variation: float) -> bool:
     from gof_tracker.evaluation.coverage import least_variation, reaches
 
-    least = question.scope.rule(question.contest).min_coverage
+    least = question.scope.rule(question.rank_by).min_coverage
     return reaches(share, least) and not reaches(variation, least_variation(least))
 
 
-def _way_to_rank(question: Question, board: Board, line: Line) -> str | None:
+def _way_to_rank(question: Question, board: Board, place: Place) -> str | None:
     if question.selection.by:  # an option holds for every group, and trying it would cost them all
         return None
-    for option, trial in _other_questions(question, board, line):
+    for option, trial in _other_questions(question, board, place):
         (tried,) = boards(trial, only_challengers=True)
-        if any(each.version == line.version for each in tried.ranked):
+        if any(each.version == place.version for each in tried.ranked):
             return option
     return None
 
 
-def _other_questions(question: Question, board: Board, line: Line) -> Iterator[tuple[str, Question]]:
+def _other_questions(question: Question, board: Board, place: Place) -> Iterator[tuple[str, Question]]:
     """The periods within which the version covers enough of the winner's samples, and then --common."""
     from gof_tracker.evaluation.coverage import reaches
 
     scope, revision = question.scope, question.state.revision
-    own, rival = (scope.samples.time[scope.pairs(each.version.members).row] for each in (line, board.ranked[0]))
-    if line.overlap and (first := int(own.min())) != clock.NO_TIME:
-        last, least = int(own.max()), scope.rule(question.contest).min_coverage
+    own, rival = (scope.samples.time[scope.pairs(each.version.members).row] for each in (place, board.ranked[0]))
+    if place.overlap and (first := int(own.min())) != clock.NO_TIME:
+        last, least = int(own.max()), scope.rule(question.rank_by).min_coverage
         since, until = revision.time_text(first), revision.time_text(last)
-        later = replace(question.selection, since=clock.period(since, "--since")[0])
-        if reaches(line.overlap.n_shared / int((rival >= first).sum()), least):
+        later = replace(question.selection, since=clock.period(since, "--since").first)
+        if reaches(place.overlap.n_shared / int((rival >= first).sum()), least):
             yield f"--since {since}", replace(question, selection=later)
-        if reaches(line.overlap.n_shared / int(((rival >= first) & (rival <= last)).sum()), least):
-            within = replace(later, until=clock.period(until, "--until")[1])
+        if reaches(place.overlap.n_shared / int(((rival >= first) & (rival <= last)).sum()), least):
+            within = replace(later, until=clock.period(until, "--until").last)
             yield f"--since {since} --until {until}", replace(question, selection=within)
-    yield "--common", replace(question, contest=replace(question.contest, common=True))
+    yield "--common", replace(question, rank_by=replace(question.rank_by, common=True))
 
 
 def why_no_winner(question: Question, board: Board) -> str:
-    """For a board on which nothing is ranked, with its unranked lines."""
-    contest, where = question.contest, f"{question.state.name!r}{f' in {board.name}' if board.name else ''}"
-    entrant = "model" if contest.per_model else "version"
+    """For a board on which nothing is ranked, with its unranked places."""
+    rank_by, where = question.rank_by, f"{question.state.name!r}{f' in {board.name}' if board.name else ''}"
+    entrant = "model" if rank_by.per_model else "version"
     if board.verdict.obstacle == "model":
         cause = f"No version of {where} can win: the best model has no version that covers enough of the samples."
     elif board.verdict.obstacle:
-        apart = "no sample is paired by all of them" if contest.common else "they were scored on different samples"
+        apart = "no sample is paired by all of them" if rank_by.common else "they were scored on different samples"
         cause = f"No {entrant} of {where} can win: {apart}."
     elif board.unranked:
-        line = max(board.unranked, key=lambda line: line.n_own)
-        cause = f"Nothing in {where} can be ranked by {contest.metric.name}:"
-        cause += f" {line.version.label} {why_unranked(question, board, line, advise=False)}."
-        if not line.n_own:
+        place = max(board.unranked, key=lambda place: place.n_own)
+        cause = f"Nothing in {where} can be ranked by {rank_by.metric.name}:"
+        cause += f" {place.version.label} {why_unranked(question, board, place, advise=False)}."
+        if not place.n_own:
             return f"{cause} `gof show` says why samples are unpaired."
     else:
         cause = "it had no version then" if question.as_of else "it has no version, or all are archived"
-        return f"Nothing in {where} can be ranked by {contest.metric.name}: {cause}."
+        return f"Nothing in {where} can be ranked by {rank_by.metric.name}: {cause}."
     return f"{cause} {_way_to_a_winner(question, board)}".strip()
 
 
 def _way_to_a_winner(question: Question, board: Board) -> str:
-    if not question.contest.per_model:
-        by_model = boards(replace(question, contest=replace(question.contest, per_model=True)), 1, True)
+    if not question.rank_by.per_model:
+        by_model = boards(replace(question, rank_by=replace(question.rank_by, per_model=True)), 1, True)
         for ranked in (each.ranked for each in by_model if each.name == board.name and each.ranked):
             return f"Ask with --per model, which joins each model's versions: {ranked[0].version.label} then wins."
     if not board.verdict.obstacle:
         return ""
-    neither = "" if question.contest.per_model else "With --per model there is no winner either. "
+    neither = "" if question.rank_by.per_model else "With --per model there is no winner either. "
     return f"{neither}Select samples that they share, or archive the versions that do not belong."
 
 

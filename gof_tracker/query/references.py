@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from gof_tracker.errors import GofError, unknown
+from gof_tracker.common.errors import GofError, unknown
+from gof_tracker.evaluation.entrant import Version
 from gof_tracker.query.boards import boards
 from gof_tracker.query.question import Question
 from gof_tracker.query.reasons import nothing_to_rank
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State
-from gof_tracker.storage.versions import Version, aliases, find_version, versions_at
+from gof_tracker.storage.versions import aliases, find_version, versions_at
 
 
 def resolve(question: Question, reference: str, exact_for: str | None = None) -> Version:
@@ -25,13 +26,13 @@ def resolve(question: Question, reference: str, exact_for: str | None = None) ->
             known = ["@best", *(f"@{alias}" for alias in holders)]
             raise GofError(f"{unknown('alias', reference, known, repr(state.name))} `gof promote` sets one.")
         return versions_at(session, state, [holder])[holder]
-    if question.contest.per_model and find_version(session, state, reference, None):
+    if question.rank_by.per_model and find_version(session, state, reference, None):
         return _joined(question, reference)
     return named(session, state, reference, exact_for)
 
 
 def _joined(question: Question, model: str) -> Version:
-    versions = replace(question, contest=replace(question.contest, models=(model,))).contestants
+    versions = replace(question, rank_by=replace(question.rank_by, models=(model,))).versions_to_rank
     if not versions:
         raise GofError(f"Every version of {model!r} is archived. Name one as model@version, or use `gof restore`.")
     return versions[0]

@@ -9,8 +9,8 @@ from decimal import Decimal
 from itertools import chain
 from typing import Any
 
-from gof_tracker.errors import GofError
-from gof_tracker.limits import checked_text
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.limits import checked_text
 from gof_tracker.storage.database import Database
 
 _SQLITE_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d{6})?")

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gof_tracker import limits
-from gof_tracker.errors import GofError
+from gof_tracker.common import limits
+from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Floats
 from gof_tracker.evaluation.confidence_set import membership_p_values
 from gof_tracker.evaluation.significance import LEVEL, design_of, too_little
@@ -25,31 +25,31 @@ class Ties(NamedTuple):
 
 
 def can_test(question: Question) -> bool:
-    return question.contest.metric.name in _POWERS
+    return question.rank_by.metric.name in _POWERS
 
 
 def tied_versions(question: Question, board: Board, top: int | None) -> Ties:
     """Among all ranked versions or, where they are too many, among the `top`."""
-    metric, group, lines = question.contest.metric.name, board.group or question.scope, board.ranked
+    metric, group, places = question.rank_by.metric.name, board.group or question.scope, board.ranked
     if not can_test(question):
         raise GofError(f"--ties tests a mean loss, which {metric} is not. Use --metric {', '.join(_POWERS)}.")
-    if len(lines) < 2:
-        return Ties({}, f"only {lines[0].version.label} is ranked" if lines else None)
-    if top is not None and len(lines) > limits.TIE_VERSIONS:
-        lines = lines[:top]
-    limits.at_most(len(lines), limits.TIE_VERSIONS, "The number of versions for --ties", "Use --top or --model.")
-    basis = covered_by(group, board.verdict.shapers)
+    if len(places) < 2:
+        return Ties({}, f"only {places[0].version.label} is ranked" if places else None)
+    if top is not None and len(places) > limits.TIE_VERSIONS:
+        places = places[:top]
+    limits.at_most(len(places), limits.TIE_VERSIONS, "The number of versions for --ties", "Use --top or --model.")
+    basis = covered_by(group, board.verdict.shared_by)
     observed = group.observed[basis]
-    scale = lines[0].value("max_error") or 1.0
+    scale = places[0].statistics["max_error"] or 1.0
 
     def loss_of(position: int) -> Floats:
-        pairs = group.pairs(lines[position].version.members)
+        pairs = group.pairs(places[position].version.members)
         with np.errstate(over="ignore"):  # a version that far out is ruled out whatever its exact loss
             size = np.minimum(np.abs(pairs.predicted[basis[pairs.row]] - observed) / scale, 1e50)
         return size ** _POWERS[metric]
 
     design = design_of(group.samples.site[basis], group.samples.time[basis])
-    p_values = membership_p_values(loss_of, len(lines), design)
+    p_values = membership_p_values(loss_of, len(places), design)
     if p_values is None:
         return Ties({}, too_little(design))
-    return Ties({line.version.id: bool(p >= LEVEL) for line, p in zip(lines, p_values, strict=True)})
+    return Ties({place.version.id: bool(p >= LEVEL) for place, p in zip(places, p_values, strict=True)})

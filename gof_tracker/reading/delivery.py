@@ -5,8 +5,8 @@ from functools import cached_property
 
 import pyarrow as pa
 
+from gof_tracker.common.options import Predicting
 from gof_tracker.evaluation.arrays import Floats, Ints
-from gof_tracker.options import Predicting
 from gof_tracker.reading.cells.columns import whole
 from gof_tracker.reading.cells.labels import read_attributes, read_ids, read_labels, site_names
 from gof_tracker.reading.cells.times import Times, read_times

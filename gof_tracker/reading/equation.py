@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from gof_tracker import limits
-from gof_tracker.errors import GofError
+from gof_tracker.common import limits
+from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Floats
 
 Term = Callable[[Mapping[str, Floats]], Any]

@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.notices import logger
+from gof_tracker.common.options import Reading, several
+from gof_tracker.common.words import counted, listing
 from gof_tracker.evaluation.arrays import BELOW, Floats, Ints, Mask
-from gof_tracker.notices import log
-from gof_tracker.options import Reading, several
 from gof_tracker.reading.agencies import NO_SAMPLES, NON_DETECT, sign_of
 from gof_tracker.reading.cells.columns import MISSING, Column, blanks, distinct, is_text, mask_of
 from gof_tracker.reading.cells.numbers import Numbers, declared_missing, looks_numeric
@@ -19,7 +20,6 @@ from gof_tracker.reading.cells.units import same_unit, unit_in
 from gof_tracker.reading.names import bracketed, plain, role_of, second_choices
 from gof_tracker.reading.rows import chosen_by
 from gof_tracker.reading.table import Table
-from gof_tracker.words import counted, listing
 
 _SIGN_AMONG_CODES = r"^\W*([A-Za-z]{1,3}[:;, ]+)*([<>]=?|LESSTHAN|GREATERTHAN)([:;, ]+[A-Za-z]{1,3})*['\"\] ]*$"
 
@@ -43,7 +43,7 @@ def without_controls(table: Table, options: Reading) -> Table:
     left_out = np.logical_or.reduce(list(found.values()))
     if left_out.all():
         raise GofError(f"{table.name} has no samples among its rows: {'; '.join(found)}. Give other results.")
-    log.info(f"Left out {counted(int(left_out.sum()), 'row')} of {table.name}: {'; '.join(found)}.")
+    logger.info(f"Left out {counted(int(left_out.sum()), 'row')} of {table.name}: {'; '.join(found)}.")
     named = {str(name).casefold() for role in ("id", "site", "time") for name in several(options.get(role))}
     keys = {
         name for name in table.columns if name.casefold() in named or role_of(name) in ("id", "site", "time", "zone")
@@ -82,7 +82,7 @@ def read_observed(numbers: Numbers, name: str, remarks: list[str], limits: list[
             stated = replace(numbers, table=_emptied(table, [limit], ~lacking)).plain(limit)
             values = np.where(np.isnan(stated), values, stated)
     if unknown := int(np.isnan(values[censored != 0]).sum()):
-        log.info(f"Left out {counted(unknown, 'censored result')} of {table.name} with no limit.")
+        logger.info(f"Left out {counted(unknown, 'censored result')} of {table.name} with no limit.")
     return values, censored
 
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from gof_tracker import limits
+from gof_tracker.common import limits
 
 _USUAL = {
     "id": "id sample_id sample_no sample_number row_id record_id uid",

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
-from gof_tracker.errors import GofError
-from gof_tracker.options import Predicting, Purpose, several
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.options import Predicting, Purpose, several
 from gof_tracker.reading.cells.columns import MISSING
 from gof_tracker.reading.cells.numbers import is_number_like
 from gof_tracker.reading.formats import frames, labelled

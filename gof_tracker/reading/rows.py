@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.notices import logger
+from gof_tracker.common.options import Assignments, assignments, several
+from gof_tracker.common.words import listing
 from gof_tracker.evaluation.arrays import Floats, Mask
-from gof_tracker.notices import log
-from gof_tracker.options import Assignments, assignments, several
 from gof_tracker.reading.cells.columns import cell_text, distinct, is_text
 from gof_tracker.reading.cells.labels import site_names
 from gof_tracker.reading.cells.numbers import is_number_like
 from gof_tracker.reading.table import Table
-from gof_tracker.words import listing
 
 _MOST_FOOTNOTES = 20
 _PROSE = re.compile(r"[#*]|[^\W\d]\S*: |(\(?[^\W\d]+\)? ){3}")
@@ -62,7 +62,7 @@ def matching(table: Table, given: Assignments | None) -> Table:
         present, which = distinct(table.columns[name])
         found = np.logical_or.reduce([_same(present, value) for value in values])
         if not found.any() and leaves_out:
-            log.info(f"No row of {table.name} has {name}={values[0]} to leave out. It has {listing(present)}.")
+            logger.info(f"No row of {table.name} has {name}={values[0]} to leave out. It has {listing(present)}.")
         elif not found.any():
             raise NoRows(f"--where: no row of {table.name} has {name}={values[0]}. It has {listing(present)}.")
         if leaves_out and found.all():

@@ -10,7 +10,8 @@ from itertools import accumulate
 import numpy as np
 import pyarrow as pa
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.words import counted, listing
 from gof_tracker.evaluation.arrays import Floats
 from gof_tracker.reading.cells.columns import joined, whole
 from gof_tracker.reading.cells.times import Times
@@ -19,7 +20,6 @@ from gof_tracker.reading.delivery import Delivery
 from gof_tracker.reading.names import plain, role_of
 from gof_tracker.reading.roles.found import Guess, Roles
 from gof_tracker.reading.table import Table, stacked
-from gof_tracker.words import counted, listing
 
 _ROLES = ("id", "site", "time", "observed", "predicted")
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from gof_tracker import limits
-from gof_tracker.errors import GofError
-from gof_tracker.options import Predicting, Purpose
+from gof_tracker.common import limits
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.options import Predicting, Purpose
 from gof_tracker.reading import laboratory
 from gof_tracker.reading.cells.numbers import Numbers
 from gof_tracker.reading.cells.units import unit_in

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from gof_tracker import limits
-from gof_tracker.clock import NO_TIME
-from gof_tracker.errors import GofError
-from gof_tracker.notices import log, working
-from gof_tracker.options import Predicting, Purpose, one_of
+from gof_tracker.common import limits
+from gof_tracker.common.clock import NO_TIME
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.notices import logger, working
+from gof_tracker.common.options import Predicting, Purpose, one_of
+from gof_tracker.common.words import counted
 from gof_tracker.reading import laboratory, rows, site_columns
 from gof_tracker.reading.cells.columns import first
 from gof_tracker.reading.cells.numbers import Numbers
@@ -22,7 +23,6 @@ from gof_tracker.reading.roles.assign import assign_roles
 from gof_tracker.reading.roles.found import Roles
 from gof_tracker.reading.several_files import joined_deliveries
 from gof_tracker.reading.table import Table
-from gof_tracker.words import counted
 
 
 @working("Reading")
@@ -56,7 +56,7 @@ def _read_each(files: list[File], read_one: Callable[[File], Delivery]) -> list[
     if not deliveries:
         raise empty[0]
     if empty:
-        log.info(f"Left out {counted(len(empty), 'file')} with no row to read: {empty[0]}")
+        logger.info(f"Left out {counted(len(empty), 'file')} with no row to read: {empty[0]}")
     return deliveries
 
 
@@ -81,7 +81,7 @@ def _without_summary(table: Table, options: Predicting, purpose: Purpose, equati
             return table
     except GofError:
         pass
-    log.info(f"Left out row {table.row_number(len(table) - 1)} of {table.name}, which sums up the others.")
+    logger.info(f"Left out row {table.row_number(len(table) - 1)} of {table.name}, which sums up the others.")
     return table.filtered(np.arange(len(table)) < len(table) - 1)
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
-from gof_tracker import limits
-from gof_tracker.errors import GofError, unknown
+from gof_tracker.common import limits
+from gof_tracker.common.errors import GofError, unknown
 from gof_tracker.evaluation.arrays import Ints, Mask
 from gof_tracker.reading.cells.columns import PADDING, Column, blanks, cell_text, is_text, joined
 

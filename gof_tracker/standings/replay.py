@@ -1,109 +1,122 @@
-"""Go through a dataset's log and find each change of winner, under any selection and contest."""
+"""Go through a dataset's log and find each change of winner, under any selection and terms of ranking."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
-from gof_tracker.evaluation.entrant import Entrant
-from gof_tracker.evaluation.ranking import Ranking, rank, rank_newcomer
-from gof_tracker.evaluation.source import entrant_of, joined
+from gof_tracker.common.notices import progress
+from gof_tracker.evaluation.entrant import Entrant, Version
+from gof_tracker.evaluation.ranking import rank_again
+from gof_tracker.evaluation.source import joined
 from gof_tracker.evaluation.verdict import Verdict
-from gof_tracker.notices import progress
-from gof_tracker.standings.lines import change_to
 from gof_tracker.standings.scope import Group, Scope
-from gof_tracker.standings.selection import Contest, Selection
-from gof_tracker.standings.upkeep import rank_all
-from gof_tracker.storage.board import Change, add_changes, forget_changes
+from gof_tracker.standings.selection import RankBy, Selection
+from gof_tracker.standings.upkeep import default_ranking, store_ranking
+from gof_tracker.standings.write import Write
+from gof_tracker.storage.loader import Loader, ReplayLoader
+from gof_tracker.storage.rankings import WinnerChange, add_changes, remove_changes
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.snapshots import snapshots_until
-from gof_tracker.storage.state import State, log_until
+from gof_tracker.storage.state import State, events_until
 
 
 class Step(NamedTuple):
-    """What an event did within one group."""
+    """What a write did within one group."""
 
+    write: Write
     group: Group
-    cause: str
     changed: list[Entrant]  # versions that came, came back or have other pairs
-    archived: list[Entrant]
+    archived: list[Version]
+
+
+class Difference(NamedTuple):
+    before: Entrant | None
+    after: Entrant | None
+
+
+def writes_until(session: Session, state: State, ids: list[int] | None) -> list[Write]:
+    snapshots = snapshots_until(session, state, ids)
+    transactions = (list(events) for _, events in groupby(events_until(session, state), lambda event: event.write))
+    return [
+        Write(events, {each.state.event: snapshots.get(each.state.event, []) for each in events})
+        for events in transactions
+    ]
 
 
 def steps(session: Session, state: State, selection: Selection, ids: list[int] | None) -> Iterator[Step]:
     """`ids` narrows the versions that take part."""
-    snapshots = defaultdict(list)
-    for event, entrant in snapshots_until(session, state, ids):
-        snapshots[event].append(entrant)
-    known: dict[int, Entrant] = {}
-    archived: set[int] = set()
-    log = log_until(session, state)
-    scope = Scope(session, log[0][0], selection)
-    for moment, cause, version in progress(log, "Replaying the history", len(log)):
-        touched = {entrant.id: entrant for entrant in snapshots.pop(moment.event, [])}
-        known |= touched
-        earlier, scope = scope, scope.moved_to(moment, touched)
-        left = []
-        if cause == "archive" and version in known:
-            archived.add(version)
-            left.append(known[version])
-        elif cause == "restore" and version in known:
-            archived.remove(version)
-            touched[version] = known[version]
-        elif scope is not earlier and not selection.is_whole and not scope.only_adds_to(earlier):
-            touched = known
-        active = [entrant for entrant in touched.values() if entrant.id not in archived]
-        if not active and not left and scope is earlier:
+    writes = writes_until(session, state, ids)
+    active: dict[int, Entrant] = {}  # the latest snapshots
+    archived: dict[int, Entrant] = {}
+    scope = Scope(ReplayLoader(session, state), writes[0].events[-1].state, selection)
+    for write in progress(writes, "Replaying the history", len(writes)):
+        scored = write.scored()
+        earlier, scope = scope, scope.moved_to(write.events[-1].state, scored)
+        for id, snapshot in scored.items():
+            (archived if id in archived else active)[id] = snapshot
+        left = {id: active.pop(id) for id in write.marked("archive") if id in active}
+        back = {id: archived.pop(id) for id in write.marked("restore") if id in archived}
+        archived.update(left)
+        active.update(back)
+        changed = [snapshot for id, snapshot in (scored | back).items() if id in active]
+        gone = [snapshot.version for snapshot in left.values()]
+        if not changed and not gone and scope is earlier:
             continue
         if selection.is_whole:
-            yield Step(scope, cause, active, left)
-            continue
-        earlier_groups = {group.name for group in earlier.groups}
-        for group in scope.groups:
-            # A group that lost all its samples may come back.
-            stale = active if group.name in earlier_groups else [known[id] for id in known.keys() - archived]
-            yield Step(group, cause, _scored_in(group, stale), left)
+            yield Step(write, scope, changed, gone)
+        elif _keeps_scores(earlier, scope):
+            yield from _within_groups(write, scope, changed, gone)
+        else:
+            yield from _within_groups(write, scope, list(active.values()), gone)
 
 
-def _scored_in(group: Group, snapshots: list[Entrant]) -> list[Entrant]:
+def _keeps_scores(earlier: Scope, scope: Scope) -> bool:
+    """Whether a version without a new snapshot has the same pairs in each group as before."""
+    # A group that seems new may be one that lost all its samples, and still has its scores from then.
+    return scope is earlier or (scope.only_adds_to(earlier) and len(scope.groups) == len(earlier.groups))
+
+
+def _within_groups(write: Write, scope: Scope, changed: list[Entrant], gone: list[Version]) -> Iterator[Step]:
     """A snapshot is of all samples, so the selected ones are scored afresh."""
-    return [entrant_of(group, each.id, each.model, each.members) for each in snapshots]
+    scored = [scope.entrants(snapshot.version) for snapshot in changed]
+    for position, group in enumerate(scope.groups):
+        yield Step(write, group, [by_group[position] for by_group in scored], gone)
 
 
 @dataclass
-class Field:
-    """The entrants of one group as the log goes on: by their ids, or by model where its versions are joined."""
+class Entrants:
+    """Those of one group as the log goes on: by their ids, or by model where its versions are joined."""
 
     per_model: bool
-    entrants: dict[int | str, Entrant] = field(default_factory=dict)
+    _entrants: dict[int | str, Entrant] = field(default_factory=dict)
     _versions: dict[str, dict[int, Entrant]] = field(default_factory=lambda: defaultdict(dict))
-    _models: dict[int, str] = field(default_factory=dict)
+    _keys: dict[int, int | str] = field(default_factory=dict)
 
-    def follow(self, step: Step) -> list[tuple[Entrant | None, Entrant | None]]:
-        """Each entrant with pairs that the step touches, before and after."""
+    def follow(self, step: Step) -> list[Difference]:
+        """For each entrant with pairs that the step touches."""
         for version in step.archived:
             self._versions[version.model].pop(version.id, None)
-        for version in step.changed:
-            self._versions[version.model][version.id], self._models[version.id] = version, version.model
-        changes = []
-        for key, version in {self._key(each.id, each.model): each for each in step.changed + step.archived}.items():
-            before, after = self.entrants.pop(key, None), self._entrant(step.group, version)
-            if after is not None:
-                self.entrants[key] = after
-            if any(each and each.moments.n for each in (before, after)):
-                changes.append((before, after))
-        return changes
+        for entrant in step.changed:
+            self._versions[entrant.version.model][entrant.id] = entrant
+        touched = {}
+        for version in [*step.archived, *(entrant.version for entrant in step.changed)]:
+            self._keys[version.id] = key = version.model if self.per_model else version.id
+            touched[key] = version
+        differences = []
+        for key, version in touched.items():
+            difference = Difference(self._entrants.pop(key, None), self._entrant(step.group, version))
+            if difference.after:
+                self._entrants[key] = difference.after
+            if any(entrant and entrant.n for entrant in difference):
+                differences.append(difference)
+        return differences
 
-    def with_ids(self, ids: Collection[int] | None) -> list[Entrant]:
-        keys = self.entrants if ids is None else {self._key(id, self._models[id]) for id in ids}
-        return [self.entrants[key] for key in keys]
+    def find(self, ids: Collection[int] | None) -> list[Entrant]:
+        return [self._entrants[key] for key in (self._entrants if ids is None else {self._keys[id] for id in ids})]
 
-    def n_versions(self, model: str) -> int | None:
-        return len(self._versions[model]) if self.per_model else None
-
-    def _key(self, id: int, model: str) -> int | str:
-        return model if self.per_model else id
-
-    def _entrant(self, group: Group, version: Entrant) -> Entrant | None:
+    def _entrant(self, group: Group, version: Version) -> Entrant | None:
         versions = self._versions[version.model]
         if self.per_model:
             return joined(group, list(versions.values())) if versions else None
@@ -111,48 +124,44 @@ class Field:
 
 
 @dataclass
-class _Race:
-    contest: Contest
-    entered: Field
+class _Timeline:
+    rank_by: RankBy
+    entrants: Entrants
     verdict: Verdict = field(default_factory=Verdict)
     min_coverage: float | None = None
-    changes: list[Change] = field(default_factory=list)
+    changes: list[WinnerChange] = field(default_factory=list)
 
     def follow(self, step: Step) -> None:
-        ranking = self._ranking_after(step)
-        if ranking is None:
+        rule, differences = step.group.rule(self.rank_by), self.entrants.follow(step)
+        same_terms, self.min_coverage = rule.min_coverage == self.min_coverage, rule.min_coverage
+        if same_terms and not differences:
             return
+        newcomer = None
+        if same_terms and len(differences) == 1:
+            ((before, after),) = differences
+            newcomer = None if before and before.n else after
+        ranking = rank_again(rule, self.verdict, newcomer, self.entrants.find)
         if ranking.verdict.winner != self.verdict.winner:
-            n_versions = self.entered.n_versions(ranking.winner.entrant.model) if ranking.winner else None
-            self.changes.append(change_to(ranking, step.group.state, step.cause)._replace(n_versions=n_versions))
+            self.changes.append(step.write.winner_change(ranking))
         self.verdict = ranking.verdict
-
-    def _ranking_after(self, step: Step) -> Ranking | None:
-        """None if nothing has changed."""
-        rule, changes = step.group.rule(self.contest), self.entered.follow(step)
-        same_rule, self.min_coverage = rule.min_coverage == self.min_coverage, rule.min_coverage
-        if same_rule and not changes:
-            return None
-        if same_rule and len(changes) == 1:
-            before, after = changes[0]
-            is_new = before is None or not before.moments.n
-            if after and is_new and (ranking := rank_newcomer(rule, self.verdict, after, self.entered.with_ids)):
-                return ranking
-        return rank(rule, self.entered.with_ids(None))
 
 
 def replay(
-    session: Session, state: State, selection: Selection, contest: Contest, ids: list[int] | None
-) -> dict[str | None, list[Change]]:
+    session: Session, state: State, selection: Selection, rank_by: RankBy, ids: list[int] | None
+) -> dict[str | None, list[WinnerChange]]:
     """The changes of winner within each group."""
-    races: dict[str | None, _Race] = defaultdict(lambda: _Race(contest, Field(contest.per_model)))
+    timelines: dict[str | None, _Timeline] = defaultdict(lambda: _Timeline(rank_by, Entrants(rank_by.per_model)))
     for step in steps(session, state, selection, ids):
-        races[step.group.name].follow(step)
-    return {group.name: races[group.name].changes for group in Scope(session, state, selection).groups}
+        timelines[step.group.name].follow(step)
+    return {group.name: timelines[group.name].changes for group in Scope(Loader(session), state, selection).groups}
+
+
+def default_changes(session: Session, state: State) -> list[WinnerChange]:
+    return replay(session, state, Selection(), RankBy(), None)[None]
 
 
 def rebuild_standings(session: Session, state: State) -> None:
-    """Work out the stored board and the record of winners again from the snapshots."""
-    forget_changes(session, state)
-    add_changes(session, state, replay(session, state, Selection(), Contest(), None)[None])
-    rank_all(session, state, cause=None)
+    """Work out the stored ranking and the record of winners again from the snapshots."""
+    remove_changes(session, state)
+    add_changes(session, state, default_changes(session, state))
+    store_ranking(session, state, default_ranking(session, state))

@@ -1,26 +1,25 @@
 """The selected samples of a dataset at one moment, their groups, and each version's pairs with them."""
 
-import json
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from gof_tracker.clock import NO_TIME
 from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, Samples, run_starts, several_sites
 from gof_tracker.evaluation.basis import Rule
-from gof_tracker.evaluation.calendar import PERIODS, period_numbers
-from gof_tracker.evaluation.entrant import Entrant, Members
+from gof_tracker.evaluation.entrant import Entrant, Members, Version
 from gof_tracker.evaluation.pairing import pair, reach, scored_values
-from gof_tracker.evaluation.source import entrant_of, newest_pairs
-from gof_tracker.standings.selection import Contest, Selection
-from gof_tracker.storage.series import EVERYTHING, predictions_at, samples_at, window_of
+from gof_tracker.evaluation.source import entrants_by_group, newest_pairs
+from gof_tracker.evaluation.span import EVERYTHING, Span
+from gof_tracker.standings.grouping import grouping
+from gof_tracker.standings.selection import RankBy, Selection
+from gof_tracker.storage.loader import Loader
 from gof_tracker.storage.session import Session
-from gof_tracker.storage.state import State
-from gof_tracker.storage.versions import Version
+from gof_tracker.storage.state import SEVERAL_SITES, SampleCounts, State
 
-NO_GROUP = "(none)"
 _PAIRS_KEPT = 20_000_000
 
 
@@ -29,7 +28,10 @@ class Group:
 
     state: State
     name: str | None = None
-    samples: Samples
+
+    @cached_property
+    def samples(self) -> Samples:
+        raise NotImplementedError
 
     def pairs(self, members: Members) -> Pairs:
         raise NotImplementedError
@@ -42,54 +44,74 @@ class Group:
     def numbers(self) -> Ints:
         return self.samples.number
 
+    @cached_property
+    def counts(self) -> SampleCounts:
+        n_censored, n_scorable = np.count_nonzero(self.samples.censored), np.count_nonzero(~np.isnan(self.observed))
+        return SampleCounts(len(self.samples), int(n_censored), int(n_scorable))
+
     @property
     def n_scorable(self) -> int:
-        return int(np.count_nonzero(~np.isnan(self.observed)))
-
-    def counts(self) -> tuple[int, int, int]:
-        """All samples, the censored ones, and those that can be scored."""
-        return len(self.samples), int(np.count_nonzero(self.samples.censored)), self.n_scorable
+        return self.counts.n_scorable
 
     def pooled(self) -> bool:
         return several_sites(self.samples.site)
 
-    def entrant(self, version: Version) -> Entrant:
-        return entrant_of(self, version.id, version.model, version.members)
+    def rule(self, rank_by: RankBy) -> Rule:
+        least = self.state.revision.min_coverage if rank_by.min_coverage is None else rank_by.min_coverage
+        return Rule(rank_by.metric, least, self, rank_by.common)
 
-    def rule(self, contest: Contest) -> Rule:
-        least = self.state.revision.min_coverage if contest.min_coverage is None else contest.min_coverage
-        return Rule(contest.metric, least, self, contest.common)
+
+class _Arranged(NamedTuple):
+    samples: Samples
+    names: list[str]
+    bounds: Ints  # where each group starts, and where the last one ends
 
 
 class Scope(Group):
     """All the selected samples, those of one group side by side."""
 
-    def __init__(self, session: Session, state: State, selection: Selection | None = None) -> None:
-        self.session, self.state, self.selection = session, state, selection or Selection()
+    def __init__(self, loader: Loader, state: State, selection: Selection | None = None) -> None:
+        self.loader, self.state, self.selection = loader, state, selection or Selection()
         self._kept: OrderedDict[Members, Pairs] = OrderedDict()
         self._joins: set[Members] = set()
         self._n_kept = 0
 
-    @property
-    def samples(self) -> Samples:  # type: ignore[override]
-        return self._arranged[0]
+    @cached_property
+    def samples(self) -> Samples:
+        return self._arranged.samples
 
     @cached_property
     def groups(self) -> list[Group]:
-        return [self] if self.selection.by is None else [_Slice(self, *part) for part in self._arranged[1]]
+        if self.selection.by is None:
+            return [self]
+        names, bounds = self._arranged.names, pairwise(self._arranged.bounds.tolist())
+        return [_Part(self, name, slice(start, stop)) for name, (start, stop) in zip(names, bounds, strict=True)]
 
-    @property
-    def n_scorable(self) -> int:
-        return self.state.revision.n_scorable if self.selection.is_whole else super().n_scorable
+    @cached_property
+    def counts(self) -> SampleCounts:
+        return self.state.revision.counts if self.selection.is_whole else super().counts
+
+    def pooled(self) -> bool:
+        return self.state.revision.sole_site == SEVERAL_SITES if self.selection.is_whole else super().pooled()
 
     def pairs(self, members: Members) -> Pairs:
         if members not in self._kept:
             self._kept[members] = pairs = self._read(members)
             self._n_kept += len(pairs)
             while self._n_kept > _PAIRS_KEPT and len(self._kept) > 2:
-                self._n_kept -= len(self._kept.popitem(last=False)[1])
+                _, dropped = self._kept.popitem(last=False)
+                self._n_kept -= len(dropped)
         self._kept.move_to_end(members)
         return self._kept[members]
+
+    def sizes(self, pairs: Pairs) -> Ints:
+        """How many of these pairs each group has."""
+        return np.diff(pairs.row.searchsorted(self._arranged.bounds))
+
+    def entrants(self, version: Version) -> list[Entrant]:
+        """The version on its own pairs within each group."""
+        pairs = self.pairs(version.members)
+        return entrants_by_group(self, version, pairs, self.sizes(pairs))
 
     def moved_to(self, state: State, changed: Iterable[int]) -> "Scope":
         """At a later event. The pairs that were read stay, but for those of the versions that changed."""
@@ -100,7 +122,7 @@ class Scope(Group):
             for group in (self, *self.groups):
                 group.state = state
             return self
-        later = Scope(self.session, state, self.selection)
+        later = Scope(self.loader, state, self.selection)
         if self._kept and later.only_adds_to(self):
             moved = np.flatnonzero(later.numbers < self.state.revision.next_sample)
             later._kept, later._n_kept = self._kept, self._n_kept
@@ -117,68 +139,46 @@ class Scope(Group):
         if len(members) > 1:
             self._joins.add(members)
             return newest_pairs(len(self.samples), (self.pairs((version,)) for version in members))
-        predictions = predictions_at(self.session, self.state, members[0], self._window)
-        return pair(self.samples, predictions, self.state.settings)
+        return pair(self.samples, self.loader.predictions(self.state, members[0], self._reach), self.state.settings)
 
     @cached_property
-    def _window(self) -> tuple[int, int]:
-        return window_of(self.samples, reach(self.state.settings))
+    def _reach(self) -> Span:
+        return self.samples.span().widened(reach(self.state.settings))
 
     @cached_property
-    def _arranged(self) -> tuple[Samples, list[tuple[str, int, int]]]:
+    def _arranged(self) -> _Arranged:
         selection, revision = self.selection, self.state.revision
-        first, last = selection.span(revision)
-        samples = samples_at(self.session, self.state, (first, last) if revision.keyed_by_time else EVERYTHING)
-        if selection.since or selection.until:
-            samples = samples[(samples.time >= first) & (samples.time <= last)]
+        span = selection.span(revision)
+        samples = self.loader.samples(self.state, span if revision.keyed_by_time else EVERYTHING)
+        if span != EVERYTHING:
+            samples = samples[span.holds(samples.time)]
         if selection.sites:
             samples = samples[np.isin(samples.site, selection.sites)]
-        if selection.by is None or not len(samples):
-            return samples, []
-        names, which = self.grouping(samples, selection.by)
-        order = np.argsort(which, kind="stable")
-        starts = np.flatnonzero(run_starts(which[order])).tolist()
-        bounds = zip(starts, [*starts[1:], len(order)], strict=True)
-        return samples[order], [(names[which[order[start]]], start, stop) for start, stop in bounds]
-
-    def grouping(self, samples: Samples, by: str) -> tuple[list[str], Ints]:
-        """The groups' names in order, and each sample's position among them."""
-        if by in PERIODS:
-            timed = samples.time != NO_TIME
-            periods, found = np.unique(
-                period_numbers(samples.time[timed], by, self.state.settings.tz), return_inverse=True
-            )
-            which = np.full(len(samples), len(periods))
-            which[timed] = found
-            return [*map(PERIODS[by][1], periods.tolist()), NO_GROUP], which
-        from gof_tracker.storage.labels import ATTRIBUTES, SITES
-
-        labels = (SITES if by == "site" else ATTRIBUTES).texts(self.session, self.state.dataset_id).to_pylist()
-        values = [NO_GROUP, *(labels if by == "site" else (json.loads(text).get(by[1:], NO_GROUP) for text in labels))]
-        names = sorted(
-            set(values), key=lambda name: (name == NO_GROUP, name.zfill(20) if name.isdigit() else name, name)
-        )
-        position = {name: at for at, name in enumerate(names)}
-        return names, np.array([position[value] for value in values])[
-            samples.site if by == "site" else samples.attributes
-        ]
+        if selection.by is None:
+            return _Arranged(samples, [], np.array([0, len(samples)]))
+        names, of_sample = grouping(self.loader.session, self.state, samples, selection.by)
+        order = np.argsort(of_sample, kind="stable")
+        starts = np.flatnonzero(run_starts(of_sample[order]))
+        present = [names[position] for position in of_sample[order[starts]].tolist()]
+        return _Arranged(samples[order], present, np.append(starts, len(samples)))
 
 
-class _Slice(Group):
-    def __init__(self, scope: Scope, name: str, start: int, stop: int) -> None:
-        self.state, self.name, self.samples = scope.state, name, scope.samples[start:stop]
-        self._scope, self._bounds = scope, (start, stop)
+class _Part(Group):
+    def __init__(self, scope: Scope, name: str, rows: slice) -> None:
+        self.state, self.name, self._scope, self._rows = scope.state, name, scope, rows
+
+    @cached_property
+    def samples(self) -> Samples:
+        return self._scope.samples[self._rows]
 
     def pairs(self, members: Members) -> Pairs:
         every = self._scope.pairs(members)
-        first, last = np.searchsorted(every.row, self._bounds)
-        return Pairs(every.row[first:last] - self._bounds[0], every.predicted[first:last])
+        first, last = every.row.searchsorted([self._rows.start, self._rows.stop])
+        return Pairs(every.row[first:last] - self._rows.start, every.predicted[first:last])
 
 
 def score_by_group(
     session: Session, job: tuple[State, Selection], versions: Iterable[Version]
 ) -> Iterator[list[Entrant]]:
-    """Each version on its own pairs within each group."""
-    scope = Scope(session, *job)
-    for version in versions:
-        yield [group.entrant(version) for group in scope.groups]
+    """A task for the workers."""
+    return map(Scope(Loader(session), *job).entrants, versions)

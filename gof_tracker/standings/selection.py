@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from gof_tracker.clock import BEGINNING, END, micros, zone
+from gof_tracker.common.clock import BEGINNING, END, micros, zone
+from gof_tracker.evaluation.span import Span
 from gof_tracker.evaluation.statistics import RMSE, Statistic
 from gof_tracker.storage.state import Revision
 
@@ -19,7 +20,7 @@ class Selection:
     def is_whole(self) -> bool:
         return self == Selection()
 
-    def span(self, revision: Revision) -> tuple[int, int]:
+    def span(self, revision: Revision) -> Span:
         """A time without an offset is read in the dataset's zone."""
 
         def bound(moment: datetime | None, otherwise: int) -> int:
@@ -27,11 +28,11 @@ class Selection:
                 return otherwise
             return micros(moment if moment.tzinfo else moment.replace(tzinfo=zone(revision.settings.tz)))
 
-        return bound(self.since, BEGINNING), bound(self.until, END)
+        return Span(bound(self.since, BEGINNING), bound(self.until, END))
 
 
 @dataclass(frozen=True)
-class Contest:
+class RankBy:
     metric: Statistic = RMSE
     models: tuple[str, ...] = ()  # all, if empty
     min_coverage: float | None = None

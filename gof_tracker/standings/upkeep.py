@@ -1,20 +1,18 @@
-"""Keep the stored board and the record of winners in step with each write."""
+"""Keep the stored ranking and the record of winners in step with each write."""
 
 from collections.abc import Collection
-from functools import partial
 
 from gof_tracker.evaluation.entrant import Entrant
-from gof_tracker.evaluation.ranking import Ranking, rank, rank_newcomer
-from gof_tracker.evaluation.verdict import Verdict
-from gof_tracker.standings.lines import change_to, lines_of
+from gof_tracker.evaluation.ranking import Ranking, rank, rank_again
 from gof_tracker.standings.scope import Scope
-from gof_tracker.standings.selection import Contest
-from gof_tracker.storage import board
-from gof_tracker.storage.board import Line
+from gof_tracker.standings.selection import RankBy
+from gof_tracker.standings.write import Write
+from gof_tracker.storage import rankings
+from gof_tracker.storage.loader import Loader
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.snapshots import entrants_at
 from gof_tracker.storage.state import State
-from gof_tracker.storage.versions import archived, versions_at
+from gof_tracker.storage.versions import archived
 
 
 def active_entrants(session: Session, state: State, ids: Collection[int] | None = None) -> list[Entrant]:
@@ -23,41 +21,41 @@ def active_entrants(session: Session, state: State, ids: Collection[int] | None 
     return [entrant for entrant in entrants_at(session, state, ids) if entrant.id not in left_out]
 
 
-def default_board(session: Session, state: State) -> tuple[Ranking, list[Line]]:
-    rule = Scope(session, state).rule(Contest())
-    ranking = rank(rule, active_entrants(session, state))
-    return ranking, lines_of(rule, ranking, ranking.places, versions_at(session, state))
+def default_ranking(session: Session, state: State) -> Ranking:
+    return rank(Scope(Loader(session), state).rule(RankBy()), active_entrants(session, state))
 
 
-def rank_all(session: Session, state: State, cause: str | None) -> None:
-    """With a cause, a change of winner goes on record."""
-    earlier = board.stored_verdict(session, state)
-    ranking, lines = default_board(session, state)
-    board.replace_lines(session, state, lines)
-    board.store_verdict(session, state, ranking.verdict)
-    if cause:
-        _note_lead(session, state, cause, ranking, earlier)
+def store_ranking(session: Session, state: State, ranking: Ranking) -> None:
+    rankings.remove_places(session, state)
+    rankings.add_places(session, state, ranking.places(ranking.entrants))
+    rankings.store_verdict(session, state, ranking.verdict)
 
 
-def add_newcomer(session: Session, state: State, newcomer: Entrant) -> None:
-    """Usually one more line, at a cost that does not grow with the number of versions."""
-    earlier, rule = board.stored_verdict(session, state), Scope(session, state).rule(Contest())
-    ranking = rank_newcomer(rule, earlier, newcomer, partial(active_entrants, session, state))
-    if ranking is None:
-        rank_all(session, state, "run")
+def rank_write(session: Session, before: State, write: Write, started: Collection[int]) -> None:
+    """At the end of a write, which has `started` some versions."""
+    state, scored = write.events[-1].state, write.scored()
+    same_terms = state.revision.min_coverage == before.revision.min_coverage
+    if same_terms and not (scored or write.marked("archive") or write.marked("restore")):
         return
-    places = [place for place in ranking.places if place.entrant is newcomer]
-    if ranking.verdict.winner == newcomer.id:  # the unranked are compared with the winner
-        outdated = [line.version.id for line in board.unranked_lines(session, state)]
-        board.remove_lines(session, outdated)
-        places += rule.places(entrants_at(session, state, outdated), ranking.basis)
-    versions = versions_at(session, state, [place.entrant.id for place in places])
-    board.add_lines(session, state, lines_of(rule, ranking, places, versions))
-    if ranking.contested != earlier.contested:
-        board.store_verdict(session, state, ranking.verdict)
-    _note_lead(session, state, "run", ranking, earlier)
 
+    def find(ids: Collection[int] | None) -> list[Entrant]:
+        return active_entrants(session, state) if ids is None else entrants_at(session, state, ids)
 
-def _note_lead(session: Session, state: State, cause: str, ranking: Ranking, earlier: Verdict) -> None:
+    only_starts_one = same_terms and len(scored) == len(started) == 1
+    newcomer = scored[next(iter(started))] if only_starts_one else None
+    earlier = rankings.stored_verdict(session, state)
+    ranking = rank_again(Scope(Loader(session), state).rule(RankBy()), earlier, newcomer, find)
+    if newcomer and ranking.is_partial:
+        _add_newcomer(session, state, ranking, newcomer)
+        if ranking.contested != earlier.contested:
+            rankings.store_verdict(session, state, ranking.verdict)
+    else:
+        store_ranking(session, state, ranking)
     if ranking.verdict.winner != earlier.winner:
-        board.add_changes(session, state, [change_to(ranking, state, cause)])
+        rankings.add_changes(session, state, [write.winner_change(ranking)])
+
+
+def _add_newcomer(session: Session, state: State, ranking: Ranking, newcomer: Entrant) -> None:
+    """The unranked are compared with the winner, so a new winner changes their places too."""
+    outdated = rankings.remove_unranked(session, state) if ranking.winner is newcomer else []
+    rankings.add_places(session, state, ranking.places([newcomer, *entrants_at(session, state, outdated)]))

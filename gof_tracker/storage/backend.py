@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection, Engine, Table
 
-from gof_tracker.errors import GofError
-from gof_tracker.notices import log, progress
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.notices import logger, progress
 
 PATIENCE = 1800  # seconds
 
@@ -21,8 +21,6 @@ class Backend(Protocol):
     engine: Engine
 
     def exists(self) -> bool: ...
-
-    def cursor(self, connection: Connection) -> Any: ...
 
     def begin_read(self, connection: Connection) -> None:
         """See one unchanging state until the end."""
@@ -45,6 +43,9 @@ class Backend(Protocol):
     def load_rows(self, connection: Connection, table: str, names: Sequence[str], batches: Batches) -> None:
         """Insert rows whose ids are already chosen."""
 
+    def load_encoded(self, connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
+        """Insert whole rows of integers and of values that are already in the database's own form."""
+
     def select(
         self, connection: Connection, query: str, size: int = 10_000
     ) -> AbstractContextManager[tuple[list[str], Batches]]:
@@ -65,5 +66,5 @@ def wait_until(attempt: Callable[[], bool], name: str) -> None:
         if time.monotonic() > deadline:
             raise GofError(f"{name} has been locked by another process for {PATIENCE // 60} minutes. End it.")
         if not told:
-            log.warning(f"Waiting for another process that is using {name}.")
+            logger.warning(f"Waiting for another process that is using {name}.")
             told = True

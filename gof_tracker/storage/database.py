@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
 from gof_tracker.storage import migrate
 from gof_tracker.storage.backend import Backend
 from gof_tracker.storage.session import Session

@@ -5,15 +5,24 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from sqlalchemy import bindparam, func, select
 
+from gof_tracker.common.memory import release_after
 from gof_tracker.evaluation.arrays import Ints
-from gof_tracker.memory import release_after
+from gof_tracker.storage import schema
 from gof_tracker.storage.session import Session
 
-_LOOKUP = 100  # labels per indexed query
+_LOOKUP = 1_000  # labels per indexed query
 _BLOCK = 250_000
 _HASHED = 4_000_000
-_OWNED = "dataset_id = :dataset AND kind = :kind"
+
+_labels, _blocks = schema.label.c, schema.label_block.c
+_own_labels, _own_blocks = (
+    (table.dataset_id == bindparam("dataset")) & (table.kind == bindparam("kind")) for table in (_labels, _blocks)
+)
+_BLOCKS = select(_blocks.data).where(_own_blocks).order_by(_blocks.code).execution_options(binary=True)
+_LAST_CODE = select(func.max(_labels.code)).where(_own_labels)
+_CODES = select(_labels.label, _labels.code).where(_own_labels, _labels.label.in_(bindparam("texts", expanding=True)))
 
 
 @dataclass(frozen=True)
@@ -40,29 +49,21 @@ class Labels:
             self._add(session, dataset, start, fresh.dictionary)
         return result
 
-    def decode(self, session: Session, dataset: int, codes: Ints) -> pa.Array:
-        """The codes' labels; null where a code has none."""
-        unlabelled = (codes < self.first_code) | (codes >= self.first_code + 2**31)
-        if unlabelled.all():
-            return pa.nulls(len(codes), pa.string())
-        return self.texts(session, dataset).take(pa.array(codes - self.first_code, mask=unlabelled))
-
     def texts(self, session: Session, dataset: int) -> pa.Array:
         """Every label, in the order of the codes."""
-        query = f"SELECT data FROM gof_label_block WHERE {_OWNED} ORDER BY code"
-        blocks = pa.array(session.column(query, dataset=dataset, kind=self.kind), pa.binary())
+        blocks = pa.array(session.column(_BLOCKS, dataset=dataset, kind=self.kind), pa.binary())
         return pc.split_pattern(blocks, b"\x00").flatten().cast(pa.string())
 
     def from_rows(self, session: Session, dataset: int) -> pa.Array:
-        query = f"SELECT label FROM gof_label WHERE {_OWNED} ORDER BY code"
+        query = select(_labels.label).where(_own_labels).order_by(_labels.code)
         return pa.array(session.column(query, dataset=dataset, kind=self.kind), pa.string())
 
     def rebuild_blocks(self, session: Session, dataset: int) -> None:
-        session.run(f"DELETE FROM gof_label_block WHERE {_OWNED}", dataset=dataset, kind=self.kind)
+        session.run(schema.label_block.delete().where(_own_blocks), dataset=dataset, kind=self.kind)
         self._add_blocks(session, dataset, self.first_code, self.from_rows(session, dataset))
 
     def count(self, session: Session, dataset: int) -> int:
-        last = session.value(f"SELECT max(code) FROM gof_label WHERE {_OWNED}", dataset=dataset, kind=self.kind)
+        last = session.value(_LAST_CODE, dataset=dataset, kind=self.kind)
         return 0 if last is None else int(last) + 1 - self.first_code
 
     def _match(self, labels: pa.Array, stored: pa.Array) -> pa.Array:
@@ -75,17 +76,15 @@ class Labels:
         return codes
 
     def _look_up(self, session: Session, dataset: int, wanted: list[str]) -> tuple[pa.Array, pa.Array]:
-        names = [f"label{position}" for position in range(_LOOKUP)]
-        query = f"SELECT label, code FROM gof_label WHERE {_OWNED} AND label IN (:{', :'.join(names)})"
         found: dict[str, int] = {}
         for start in range(0, len(wanted), _LOOKUP):
-            some = dict.fromkeys(names, "") | dict(zip(names, wanted[start : start + _LOOKUP], strict=False))
-            found.update(session.rows(query, dataset=dataset, kind=self.kind, **some))
+            rows = session.rows(_CODES, dataset=dataset, kind=self.kind, texts=wanted[start : start + _LOOKUP])
+            found.update((row.label, row.code) for row in rows)
         return pa.array(found, pa.string()), pa.array(found.values(), pa.int64())
 
     def _add(self, session: Session, dataset: int, start: int, labels: pa.Array) -> None:
         codes = np.arange(start, start + len(labels))
-        session.load("gof_label", dataset_id=dataset, kind=self.kind, code=codes, label=labels)
+        session.load(schema.label, dataset_id=dataset, kind=self.kind, code=codes, label=labels)
         self._add_blocks(session, dataset, start, labels)
 
     def _add_blocks(self, session: Session, dataset: int, start: int, labels: pa.Array) -> None:
@@ -93,7 +92,7 @@ class Labels:
             some = labels[at : at + _BLOCK].cast(pa.binary())
             data = pc.binary_join(pa.ListArray.from_arrays([0, len(some)], some), b"\x00")[0].as_py()
             row = {"dataset_id": dataset, "kind": self.kind, "code": start + at, "data": data}
-            session.insert("gof_label_block", [row])
+            session.insert(schema.label_block, [row])
 
 
 # An id that is a plain whole number is its own code, so the other ids take the negative ones.

@@ -1,16 +1,16 @@
 """PostgreSQL: writers lock one dataset, and bulk rows go through COPY."""
 
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, cast
 
 import psycopg
-from sqlalchemy import URL, Connection, create_engine
+from sqlalchemy import URL, Connection, Integer, Table, create_engine, event
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.words import without_passwords
 from gof_tracker.storage.backend import Batches, wait_until
-from gof_tracker.words import without_passwords
 
 _SCHEMA_LOCK = 0x676F66  # "gof"
 _DATASET_LOCKS = _SCHEMA_LOCK + 1
@@ -18,6 +18,12 @@ _DATASET_LOCKS = _SCHEMA_LOCK + 1
 
 def _driver(connection: Connection) -> psycopg.Connection[Any]:
     return cast(psycopg.Connection[Any], connection.connection.driver_connection)
+
+
+def _in_binary_if_asked(cursor: psycopg.Cursor[Any], _statement: str, _parameters: Any, context: Any) -> None:
+    """As text, a chunk is twice the size."""
+    if context is not None and context.execution_options.get("binary"):
+        cursor.format = psycopg.pq.Format.BINARY
 
 
 class PostgreSQL:
@@ -32,12 +38,10 @@ class PostgreSQL:
             use_native_hstore=False,
             connect_args={"client_encoding": "utf8", "connect_timeout": url.query.get("connect_timeout", 15)},
         )
+        event.listen(self.engine, "do_execute", _in_binary_if_asked)
 
     def exists(self) -> bool:
         return True
-
-    def cursor(self, connection: Connection) -> psycopg.Cursor[Any]:
-        return _driver(connection).cursor(binary=True)  # as text, a block is twice the size
 
     def begin_read(self, connection: Connection) -> None:
         _driver(connection).execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off")
@@ -96,6 +100,13 @@ class PostgreSQL:
                         copy.write_row(row)
             if "id" in names:
                 cursor.execute(f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}")
+
+    def load_encoded(self, connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
+        statement = f"COPY {table.name} ({', '.join(table.c.keys())}) FROM STDIN (FORMAT binary)"
+        with _driver(connection).cursor() as cursor, cursor.copy(statement.encode()) as copy:
+            copy.set_types(["int4" if isinstance(column.type, Integer) else "bytea" for column in table.c])
+            for row in rows:
+                copy.write_row(row)
 
     @contextmanager
     def select(self, connection: Connection, query: str, size: int = 10_000) -> Iterator[tuple[list[str], Batches]]:

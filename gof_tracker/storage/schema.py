@@ -7,6 +7,7 @@ any moment is a prefix of the log. Tables below the line "derived" can be rebuil
 from typing import Any
 
 from sqlalchemy import (
+    ARRAY,
     BigInteger,
     Boolean,
     CheckConstraint,
@@ -23,10 +24,10 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-from gof_tracker.evaluation.statistics import STATISTICS
+from gof_tracker.evaluation.statistics import STORED
 
 # On PostgreSQL, triggers check these tables' foreign keys once for each statement.
-BULK_TABLES = ("gof_label", "gof_sample", "gof_prediction", "gof_match")
+BULK_TABLES = ("gof_label", "gof_sample")
 
 metadata = MetaData(
     naming_convention={
@@ -56,28 +57,31 @@ def _finite(name: str) -> CheckConstraint:
 
 
 def _statistics() -> list[Column[Any]]:
-    return [_required(name) if entry.is_count else Column(name, Double) for name, entry in STATISTICS.items()]
+    return [_required(name) if entry.is_count else Column(name, Double) for name, entry in STORED.items()]
 
 
-def _blocks(name: str, owner: str) -> Table:
+def _chunks(name: str, owner: str) -> Table:
+    """Each is a Parquet file, with its CRC-32 and what a reader needs to know to skip it."""
     return Table(
         name,
         metadata,
         _owner(owner),
-        _key("event"),
         _key("part"),
-        _required("first_slot", BigInteger),
-        _required("last_slot", BigInteger),
+        _required("first_event"),
+        _required("first_key", BigInteger),
+        _required("last_key", BigInteger),
+        _required("n_rows"),
+        _required("checksum", BigInteger),
         _required("data", LargeBinary),
-        Index(f"ix_{name}_slots", f"{owner}_id", "last_slot", "first_slot"),
+        Index(f"ix_{name}_keys", f"{owner}_id", "last_key", "first_key"),
     )
 
 
-Table(
+dataset = Table(
     "gof_dataset", metadata, Column("id", Integer, primary_key=True), Column("name", Text, nullable=False, unique=True)
 )
 
-Table(
+revision = Table(
     "gof_revision",
     metadata,
     _owner("dataset"),
@@ -106,9 +110,9 @@ Table(
 )
 
 # Outlives its versions, so that a deleted version's number is not given again.
-Table("gof_model", metadata, _owner("dataset"), _key("name", Text), _required("last_number", BigInteger))
+model = Table("gof_model", metadata, _owner("dataset"), _key("name", Text), _required("last_number", BigInteger))
 
-Table(
+version = Table(
     "gof_version",
     metadata,
     Column("id", Integer, primary_key=True),
@@ -124,7 +128,7 @@ Table(
     Index("ix_gof_version_params", "dataset_id", "model", "params_digest", "id"),
 )
 
-Table(
+event = Table(
     "gof_event",
     metadata,
     _key("dataset_id"),
@@ -135,13 +139,14 @@ Table(
     _required("revision"),
     Column("version_id", Integer, ForeignKey("gof_version.id")),
     Column("alias", Text),
+    Column("write", Integer),  # the number of the first event of the same transaction
     ForeignKeyConstraint(["dataset_id", "revision"], ["gof_revision.dataset_id", "gof_revision.number"]),
     CheckConstraint("kind IN ('samples', 'configure', 'run', 'archive', 'restore', 'promote')", name="kind"),
     Index("ix_gof_event_kind", "dataset_id", "kind"),
     Index("ix_gof_event_version", "version_id", "kind", "number"),
 )
 
-Table(
+label = Table(
     "gof_label",
     metadata,
     _owner("dataset"),
@@ -152,14 +157,14 @@ Table(
     sqlite_with_rowid=False,
 )
 
-Table(
+sample = Table(
     "gof_sample",
     metadata,
     _owner("dataset"),
     _key("number"),
     _key("event"),
-    _required("series"),
-    _required("slot", BigInteger),
+    _required("key_site"),
+    _required("time_or_id", BigInteger),
     Column("observed", Double),
     _required("censored"),
     _required("site"),
@@ -170,7 +175,7 @@ Table(
     sqlite_with_rowid=False,
 )
 
-Table(
+run = Table(
     "gof_run",
     metadata,
     _owner("version"),
@@ -186,7 +191,7 @@ Table(
     sqlite_with_rowid=False,
 )
 
-Table(
+param = Table(
     "gof_param",
     metadata,
     _key("version_id"),
@@ -198,19 +203,10 @@ Table(
     sqlite_with_rowid=False,
 )
 
-Table(
-    "gof_prediction",
-    metadata,
-    _owner("version"),
-    _key("series"),
-    _key("slot", BigInteger),
-    _key("event"),
-    Column("value", Double),
-    _finite("value"),
-    sqlite_with_rowid=False,
-)
+# The only copy of the predictions.
+prediction_chunk = _chunks("gof_prediction_chunk", "version")
 
-Table(
+snapshot = Table(
     "gof_snapshot",
     metadata,
     _owner("version"),
@@ -223,25 +219,34 @@ Table(
 
 # ---- derived ----
 
-_blocks("gof_sample_block", "dataset")
-_blocks("gof_prediction_block", "version")
+sample_chunk = _chunks("gof_sample_chunk", "dataset")
 
-Table("gof_label_block", metadata, _owner("dataset"), _key("kind"), _key("code"), _required("data", LargeBinary))
+label_block = Table(
+    "gof_label_block", metadata, _owner("dataset"), _key("kind"), _key("code"), _required("data", LargeBinary)
+)
 
-# Today's pairs where they are not a plain join, for the `pairs` view.
-Table("gof_match", metadata, _owner("version"), _key("sample"), _required("predicted", Double), sqlite_with_rowid=False)
+# Today's pairs, for the `pairs` view. A sample's number is `first_sample` and an offset. On SQLite the offsets are
+# the positions in the JSON array `predicted`, or the keys of the object.
+pair_array = Table(
+    "gof_pair_array",
+    metadata,
+    _owner("version"),
+    _key("first_sample"),
+    Column("offsets", ARRAY(Integer).with_variant(Text, "sqlite")),
+    _required("predicted", ARRAY(Double).with_variant(Text, "sqlite")),
+)
 
-Table(
+basis = Table(
     "gof_basis",
     metadata,
     _owner("dataset"),
-    _required("shapers", Text),
+    _required("shared_by", Text),
     _required("n_dropped"),
     Column("obstacle", Text),
     _required("contested", Boolean),
 )
 
-Table(
+standing = Table(
     "gof_standing",
     metadata,
     _owner("version"),
@@ -258,13 +263,13 @@ Table(
     Index("ix_gof_standing_order", "dataset_id", "sort_key", "version_id"),
 )
 
-Table(
-    "gof_lead",
+winner = Table(
+    "gof_winner",
     metadata,
     _key("dataset_id"),
     _key("event"),
     Column("version_id", Integer, ForeignKey("gof_version.id")),
     Column("rmse", Double),
-    Index("ix_gof_lead_version", "version_id"),
+    Index("ix_gof_winner_version", "version_id"),
     ForeignKeyConstraint(["dataset_id", "event"], ["gof_event.dataset_id", "gof_event.number"]),
 )

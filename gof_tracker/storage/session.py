@@ -1,61 +1,63 @@
-"""One open transaction, with the few ways of talking to it that the stores need.
+"""One open transaction, with the few ways of talking to it that the stores need."""
 
-SQLAlchemy spells each statement once for the dialect, and the driver runs it: a small write is some
-twenty statements, and a result object for each would add a third to its time.
-"""
-
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, Dialect, text
+from sqlalchemy import ColumnElement, Connection, Executable, Insert, Row, Select, Table, bindparam
 
 if TYPE_CHECKING:
-    from gof_tracker.storage.backend import Backend
+    from gof_tracker.storage.backend import Backend, Batches
 
 
-@lru_cache(maxsize=512)
-def _spelled(sql: str, dialect: Dialect) -> str:
-    return str(text(sql).compile(dialect=dialect))
+def among(column: ColumnElement[int]) -> ColumnElement[bool]:
+    """That a column is one of `ids`. They are written into the statement, as there may be too many to bind."""
+    return column.in_(bindparam("ids", expanding=True, literal_execute=True))
 
 
-def among(column: str, ids: Iterable[int] | None) -> str:
-    """A condition that a column is one of these integers. None stands for all."""
-    return "1 = 1" if ids is None else f"{column} IN ({', '.join(f'{id:d}' for id in ids) or 'NULL'})"
+@cache
+def _insert(table: Table) -> Insert:
+    return table.insert().inline()
 
 
 class Session:
+    """The stores build their statements once, with named parameters: building one costs more than running it."""
+
     def __init__(self, connection: Connection, backend: "Backend") -> None:
         self.connection = connection
         self.backend = backend
         self.discarded = False
-        self._cursor = backend.cursor(connection)
 
-    def run(self, sql: str, /, **values: Any) -> None:
-        self._cursor.execute(_spelled(sql, self.connection.dialect), values)
+    def run(self, statement: Executable, /, **values: Any) -> None:
+        self.connection.execute(statement, values)
 
-    def rows(self, sql: str, /, **values: Any) -> list[Any]:
-        self.run(sql, **values)
-        return list(self._cursor.fetchall())
+    def rows(self, statement: Executable, /, **values: Any) -> Sequence[Row[Any]]:
+        return self.connection.execute(statement, values).all()
 
-    def row(self, sql: str, /, **values: Any) -> Any:
-        return next(iter(self.rows(sql, **values)), None)
+    def row(self, statement: Executable, /, **values: Any) -> Row[Any] | None:
+        return self.connection.execute(statement, values).first()
 
-    def value(self, sql: str, /, **values: Any) -> Any:
-        row = self.row(sql, **values)
-        return None if row is None else row[0]
+    def value(self, statement: Executable, /, **values: Any) -> Any:
+        return self.connection.scalar(statement, values)
 
-    def column(self, sql: str, /, **values: Any) -> list[Any]:
-        return [row[0] for row in self.rows(sql, **values)]
+    def column(self, statement: Executable, /, **values: Any) -> list[Any]:
+        return list(self.connection.scalars(statement, values).all())
 
-    def insert(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
-        if rows:
-            sql = f"INSERT INTO {table} ({', '.join(rows[0])}) VALUES (:{', :'.join(rows[0])})"
-            self._cursor.executemany(_spelled(sql, self.connection.dialect), rows)
+    def insert(self, table: Table, rows: Iterable[Mapping[str, Any]]) -> None:
+        if listed := list(rows):
+            self.connection.execute(_insert(table), listed)
 
-    def load(self, table: str, **columns: Any) -> None:
+    def load(self, table: Table, **columns: Any) -> None:
         """Bulk insert. A column is one integer for every row, or an array in which NaN or a mask is NULL."""
-        self.backend.load(self.connection, table, columns)
+        self.backend.load(self.connection, table.name, columns)
+
+    @contextmanager
+    def unload(self, statement: Select[Any], size: int = 10_000) -> Iterator["Batches"]:
+        """Bulk select: the driver's own tuples, `size` at a time."""
+        query = statement.compile(self.connection, compile_kwargs={"literal_binds": True})
+        with self.backend.select(self.connection, str(query), size) as (_, batches):
+            yield batches
 
     def discard(self) -> None:
         """Roll back at the end instead of committing."""

@@ -1,69 +1,104 @@
 """Snapshots: added whenever a version's pairs change, and never edited."""
 
 import struct
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from operator import attrgetter
 from typing import Any
 
+from sqlalchemy import Double, Row, bindparam, cast, func, select
+
 from gof_tracker.evaluation.entrant import Entrant
-from gof_tracker.evaluation.statistics import STATISTICS, Moments
+from gof_tracker.evaluation.statistics import STORED, Moments, Statistics
+from gof_tracker.storage import schema
 from gof_tracker.storage.session import Session, among
 from gof_tracker.storage.state import State
+from gof_tracker.storage.versions import VERSION_COLUMNS, version_of
 
-STATISTIC_COLUMNS = ", ".join(f"s.{name}" for name in STATISTICS)
 _MOMENTS = struct.Struct("<4q12d")
-_ENTRANT = f"s.version_id, v.model, s.moments, s.digest, {STATISTIC_COLUMNS}"
+_stored_values = attrgetter(*STORED)
+_versions, _snapshots = schema.version.c, schema.snapshot.c
+_events, _revisions, _winners = schema.event.c, schema.revision.c, schema.winner.c
+
+_of_dataset = _versions.dataset_id == bindparam("dataset")
+_earlier = schema.snapshot.alias().c
+_last_event = select(func.max(_earlier.event)).where(
+    _earlier.version_id == _versions.id, _earlier.event <= bindparam("event")
+)
+_SNAPSHOTS = select(*VERSION_COLUMNS, schema.snapshot).join_from(schema.version, schema.snapshot)
+_LATEST = _SNAPSHOTS.where(_snapshots.event == _last_event.scalar_subquery())
+_ALL_LATEST, _SOME_LATEST = _LATEST.where(_of_dataset), _LATEST.where(among(_versions.id))
+_UNTIL = _SNAPSHOTS.where(_of_dataset, _snapshots.event <= bindparam("event"))
+
+# The outer joins keep SQLite from starting at the events.
+_HISTORY = (
+    select(
+        _versions.model,
+        _versions.version,
+        _events.revision,
+        _events.recorded_at,
+        _revisions.n_samples,
+        _revisions.n_censored,
+        (cast(_snapshots.n, Double) / cast(func.nullif(_revisions.n_scorable, 0), Double)).label("coverage"),
+        *(_snapshots[name] for name in STORED),
+        _winners.event.is_not(None).label("new_best"),
+    )
+    .join_from(schema.version, schema.snapshot)
+    .outerjoin(schema.event, (_events.dataset_id == _versions.dataset_id) & (_events.number == _snapshots.event))
+    .outerjoin(
+        schema.revision, (_revisions.dataset_id == _versions.dataset_id) & (_revisions.number == _events.revision)
+    )
+    .outerjoin(
+        schema.winner,
+        (_winners.dataset_id == _versions.dataset_id)
+        & (_winners.event == _snapshots.event)
+        & (_winners.version_id == _versions.id),
+    )
+    .where(_of_dataset, _snapshots.event <= bindparam("event"))
+    .order_by(_snapshots.event, _versions.id)
+)
 
 
-def _entrant(row: Sequence[Any]) -> Entrant:
-    id, model, moments, digest, *statistics = row
-    return Entrant(id, model, Moments._make(_MOMENTS.unpack(moments)), digest, statistics)
+def statistics_of(row: Row[Any]) -> Statistics:
+    return dict(zip(STORED, _stored_values(row), strict=True))
+
+
+def _entrant(row: Row[Any]) -> Entrant:
+    return Entrant(version_of(row), Moments._make(_MOMENTS.unpack(row.moments)), row.digest, statistics_of(row))
 
 
 def add_snapshots(session: Session, state: State, entrants: Iterable[Entrant]) -> None:
-    rows = [
-        {"version_id": entrant.id, "event": state.event, "digest": entrant.digest}
-        | {"moments": _MOMENTS.pack(*entrant.moments)}
-        | dict(zip(STATISTICS, entrant.statistics(), strict=True))
-        for entrant in entrants
-    ]
-    session.insert("gof_snapshot", rows)
-
-
-def entrants_at(session: Session, state: State, ids: Iterable[int] | None = None) -> list[Entrant]:
-    """Each version's latest snapshot."""
-    rows = session.rows(
-        f"""SELECT {_ENTRANT} FROM gof_version v JOIN gof_snapshot s ON s.version_id = v.id
-            AND s.event = (SELECT max(event) FROM gof_snapshot WHERE version_id = v.id AND event <= :event)
-        WHERE {"v.dataset_id = :dataset" if ids is None else among("v.id", ids)}""",
-        dataset=state.dataset_id,
-        event=state.event,
+    rows = (
+        {"version_id": each.id, "event": state.event, "digest": each.digest, "moments": _MOMENTS.pack(*each.moments)}
+        | (each.statistics or {})
+        for each in entrants
     )
-    return [_entrant(row) for row in sorted(rows)]
+    session.insert(schema.snapshot, rows)
 
 
-def snapshots_until(session: Session, state: State, ids: Iterable[int] | None = None) -> list[tuple[int, Entrant]]:
-    """Every snapshot with its event, oldest first."""
-    rows = session.rows(
-        f"""SELECT s.event, {_ENTRANT} FROM gof_version v JOIN gof_snapshot s ON s.version_id = v.id
-        WHERE {"v.dataset_id = :dataset" if ids is None else among("v.id", ids)} AND s.event <= :event""",
-        dataset=state.dataset_id,
-        event=state.event,
-    )
-    return [(row[0], _entrant(row[1:])) for row in sorted(rows)]
+def entrants_at(session: Session, state: State, ids: Collection[int] | None = None) -> list[Entrant]:
+    """Each version's latest snapshot, oldest version first."""
+    if ids is None:
+        rows = session.rows(_ALL_LATEST, dataset=state.dataset_id, event=state.event)
+    else:
+        rows = session.rows(_SOME_LATEST, ids=list(ids), event=state.event) if ids else []
+    return [_entrant(row) for row in sorted(rows, key=attrgetter("id"))]
 
 
-def history_rows(session: Session, state: State, ids: Iterable[int] | None) -> list[Any]:
-    """The fields of a history entry, after its dataset. LEFT keeps SQLite from starting at the events."""
-    return session.rows(
-        f"""SELECT v.model, v.version, e.revision, e.recorded_at, r.n_samples, r.n_censored,
-            CAST(s.n AS DOUBLE PRECISION) / NULLIF(r.n_scorable, 0), {STATISTIC_COLUMNS}, l.event IS NOT NULL
-        FROM gof_version v
-        JOIN gof_snapshot s ON s.version_id = v.id
-        LEFT JOIN gof_event e ON e.dataset_id = v.dataset_id AND e.number = s.event
-        LEFT JOIN gof_revision r ON r.dataset_id = v.dataset_id AND r.number = e.revision
-        LEFT JOIN gof_lead l ON l.dataset_id = v.dataset_id AND l.event = s.event AND l.version_id = v.id
-        WHERE v.dataset_id = :dataset AND s.event <= :event AND {among("v.id", ids)}
-        ORDER BY s.event, v.id""",
-        dataset=state.dataset_id,
-        event=state.event,
-    )
+def snapshots_until(session: Session, state: State, ids: Collection[int] | None = None) -> dict[int, list[Entrant]]:
+    """Every snapshot, by its event, oldest first."""
+    statement = _UNTIL if ids is None else _UNTIL.where(among(_versions.id))
+    rows = session.rows(statement, dataset=state.dataset_id, event=state.event, ids=list(ids or ()))
+    by_event = defaultdict(list)
+    for row in sorted(rows, key=attrgetter("event", "id")):
+        by_event[row.event].append(_entrant(row))
+    return dict(by_event)
+
+
+def history_columns(session: Session, state: State, ids: Collection[int] | None) -> dict[str, list[Any]]:
+    """The fields of the history's entries, but for the dataset."""
+    statement = _HISTORY if ids is None else _HISTORY.where(among(_versions.id))
+    rows = session.rows(statement, dataset=state.dataset_id, event=state.event, ids=list(ids or ()))
+    names = _HISTORY.selected_columns.keys()
+    columns = zip(*rows, strict=True) if rows else [()] * len(names)
+    return dict(zip(names, map(list, columns), strict=True))

@@ -2,15 +2,15 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any, cast
 
-from sqlalchemy import Connection, QueuePool, StaticPool, create_engine
+from sqlalchemy import Connection, QueuePool, StaticPool, Table, create_engine
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
 from gof_tracker.storage.backend import Batches, batch_starts, wait_until
 
 _ROWS_PER_STATEMENT = 250
@@ -70,9 +70,7 @@ class SQLite:
         self.name = path
         self._path = Path(path).expanduser().absolute()
         self.location = str(self._path)
-        self.engine = create_engine(
-            "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1, paramstyle="named"
-        )
+        self.engine = create_engine("sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1)
 
     def _connect(self) -> sqlite3.Connection:
         # The driver sends no BEGIN before reads or DDL, so transactions are begun here.
@@ -109,9 +107,6 @@ class SQLite:
             if is_empty:
                 _driver(source).backup(driver)
         return is_empty
-
-    def cursor(self, connection: Connection) -> sqlite3.Cursor:
-        return _driver(connection).cursor()
 
     def begin_read(self, connection: Connection) -> None:
         _driver(connection).execute("BEGIN")
@@ -159,9 +154,14 @@ class SQLite:
         for batch in batches:
             _insert(connection, table, {}, names, list(chain.from_iterable(batch)))
 
+    def load_encoded(self, connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
+        _driver(connection).executemany(f"INSERT INTO {table.name} VALUES ({', '.join('?' * len(table.c))})", rows)
+
     @contextmanager
     def select(self, connection: Connection, query: str, size: int = 10_000) -> Iterator[tuple[list[str], Batches]]:
         driver = _driver(connection)
+        # A connection's first use of these counts as a change of the schema, which the authorizer would refuse.
+        driver.execute("SELECT 1 FROM json_each('[]'), json_tree('[]')").fetchall()
         driver.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY)
         driver.set_progress_handler(lambda: 0, 100_000)  # lets Python see Ctrl-C
         try:
@@ -186,7 +186,7 @@ class Draft(SQLite):
 
     def __init__(self, name: str) -> None:
         self.name, self.location = name, ""
-        self.engine = create_engine("sqlite://", creator=self._connect, poolclass=StaticPool, paramstyle="named")
+        self.engine = create_engine("sqlite://", creator=self._connect, poolclass=StaticPool)
 
     def exists(self) -> bool:
         return True

@@ -1,16 +1,27 @@
 """Datasets, their logs and their revisions."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from gof_tracker.clock import END, NO_TIME, instant, iso, zone
-from gof_tracker.errors import unknown
+from sqlalchemy import Row, bindparam, exists, func, select
+
+from gof_tracker.common.clock import END, NO_TIME, instant, iso, zone
+from gof_tracker.common.errors import unknown
 from gof_tracker.evaluation.settings import Settings
+from gof_tracker.storage import schema
 from gof_tracker.storage.session import Session
 
 SEVERAL_SITES = -1
+
+
+class SampleCounts(NamedTuple):
+    n_samples: int
+    n_censored: int
+    n_scorable: int
+
+    def coverage(self, n_pairs: int) -> float | None:
+        return n_pairs / self.n_scorable if self.n_scorable else None
 
 
 @dataclass(frozen=True)
@@ -33,6 +44,10 @@ class Revision:
     @property
     def keyed_by_time(self) -> bool:
         return self.keyed_by in ("time", "site and time")
+
+    @property
+    def counts(self) -> SampleCounts:
+        return SampleCounts(self.n_samples, self.n_censored, self.n_scorable)
 
     @property
     def min_coverage(self) -> float:
@@ -69,28 +84,57 @@ class State:
         return self.revision.settings
 
 
-_SUMMARY = [entry.name for entry in fields(Revision)][:-1]
-_SETTINGS = ["matching", "tolerance", "censored", "min_coverage", "tz", "unit"]
-_STATES = f"""
-    SELECT d.id, d.name, e.number, e.holds_from, r.{", r.".join(_SUMMARY + _SETTINGS)}, e.kind, e.version_id
-    FROM gof_dataset d
-    JOIN gof_event e ON e.dataset_id = d.id
-    JOIN gof_revision r ON r.dataset_id = d.id AND r.number = e.revision
-    WHERE d.name = :name"""
+class Event(NamedTuple):
+    """An entry of the log, with the state that it left."""
+
+    state: State
+    kind: str
+    write: int  # the number of the first event of the same transaction
+    version_id: int | None = None
+    alias: str | None = None
 
 
-def _revision(row: Sequence[Any]) -> Revision:
-    summary = dict(zip(_SUMMARY, row[4:], strict=False))
-    summary["whole_days"] = bool(summary["whole_days"])
-    return Revision(**summary, settings=Settings(*row[-8:-2]))
+_SUMMARY = [entry.name for entry in fields(Revision) if entry.name != "settings"]
+_datasets, _events, _revisions = schema.dataset.c, schema.event.c, schema.revision.c
+
+_DATASET_ID = select(_datasets.id).where(_datasets.name == bindparam("name"))
+_STATES = (
+    select(
+        _datasets.name,
+        schema.revision,
+        _events.number.label("event"),
+        _events.holds_from,
+        _events.kind,
+        _events.write,
+        _events.version_id,
+    )
+    .join_from(schema.dataset, schema.event, _events.dataset_id == _datasets.id)
+    .join(schema.revision, (_revisions.dataset_id == _datasets.id) & (_revisions.number == _events.revision))
+    .where(_datasets.name == bindparam("name"))
+)
+# Not correlated with the outer query, so that no plan runs it once for each event.
+_LAST_EVENT = select(func.max(_events.number)).where(
+    _events.dataset_id == _DATASET_ID.correlate(None).scalar_subquery(), _events.holds_from <= bindparam("as_of")
+)
+_STATE = _STATES.where(_events.number == _LAST_EVENT.correlate(None).scalar_subquery())
+_LOG = _STATES.where(_events.number <= bindparam("last")).order_by(_events.number)
+_NAMES = select(_datasets.name).where(
+    exists().where(_events.dataset_id == _datasets.id, _events.holds_from <= bindparam("as_of"))
+)
+
+
+def _revision(row: Row[Any]) -> Revision:
+    settings = Settings(row.matching, row.tolerance, row.censored, row.min_coverage, row.tz, row.unit)
+    return Revision(**{name: getattr(row, name) for name in _SUMMARY}, settings=settings)
+
+
+def _state(row: Row[Any], revision: Revision) -> State:
+    return State(row.dataset_id, row.name, row.event, row.holds_from, revision)
 
 
 def find_state(session: Session, name: str, as_of: int = END) -> State | None:
-    # Not correlated with the outer query, so that no plan runs it once for each event.
-    last = """SELECT max(number) FROM gof_event
-        WHERE dataset_id = (SELECT id FROM gof_dataset WHERE name = :name) AND holds_from <= :as_of"""
-    row = session.row(f"{_STATES} AND e.number = ({last})", name=name, as_of=as_of)
-    return State(row[0], row[1], row[2], row[3], _revision(row)) if row else None
+    row = session.row(_STATE, name=name, as_of=as_of)
+    return _state(row, _revision(row)) if row else None
 
 
 def current_state(session: Session, name: str) -> State:
@@ -100,44 +144,46 @@ def current_state(session: Session, name: str) -> State:
     return state
 
 
-def log_until(session: Session, state: State) -> list[tuple[State, str, int | None]]:
-    """The state after each event, with the event's kind and version."""
-    rows = session.rows(f"{_STATES} AND e.number <= :last ORDER BY e.number", name=state.name, last=state.event)
-    revisions = {number: _revision(row) for number, row in {row[4]: row for row in rows}.items()}
-    return [(State(row[0], row[1], row[2], row[3], revisions[row[4]]), row[-2], row[-1]) for row in rows]
+def events_until(session: Session, state: State) -> list[Event]:
+    rows = session.rows(_LOG, name=state.name, last=state.event)
+    revisions = {number: _revision(row) for number, row in {row.number: row for row in rows}.items()}
+    return [Event(_state(row, revisions[row.number]), row.kind, row.write, row.version_id) for row in rows]
 
 
 def dataset_names(session: Session, as_of: int = END) -> list[str]:
-    in_use = "EXISTS (SELECT 1 FROM gof_event WHERE dataset_id = d.id AND holds_from <= :as_of)"
-    return sorted(session.column(f"SELECT name FROM gof_dataset d WHERE {in_use}", as_of=as_of))
+    return sorted(session.column(_NAMES, as_of=as_of))
+
+
+def all_datasets(session: Session) -> list[State]:
+    return [current_state(session, name) for name in dataset_names(session)]
 
 
 def start_dataset(session: Session, name: str) -> State:
     """A dataset with an empty log. Its row is still there if its only version was deleted."""
-    dataset_id = session.value("SELECT id FROM gof_dataset WHERE name = :name", name=name)
+    dataset_id = session.value(_DATASET_ID, name=name)
     if dataset_id is None:
-        dataset_id = session.value("INSERT INTO gof_dataset (name) VALUES (:name) RETURNING id", name=name)
-    session.run("DELETE FROM gof_revision WHERE dataset_id = :id", id=dataset_id)
+        dataset_id = session.value(schema.dataset.insert().values(name=name).returning(_datasets.id))
+    session.run(schema.revision.delete().where(_revisions.dataset_id == dataset_id))
     return State(dataset_id, name, 0, -END, Revision())
 
 
 def add_revision(session: Session, dataset_id: int, revision: Revision) -> None:
-    row = {name: getattr(revision, name) for name in _SUMMARY}
-    row.update(zip(_SETTINGS, vars(revision.settings).values(), strict=True))
-    session.insert("gof_revision", [{"dataset_id": dataset_id, **row}])
+    settings = dict(vars(revision.settings))
+    settings["matching"] = settings.pop("match")
+    summary = {name: getattr(revision, name) for name in _SUMMARY}
+    session.insert(schema.revision, [{"dataset_id": dataset_id, **summary, **settings}])
 
 
-def add_event(
-    session: Session, state: State, kind: str, recorded_at: int, version_id: int | None, alias: str | None
-) -> None:
+def add_event(session: Session, event: Event, recorded_at: int) -> None:
     row = {
-        "dataset_id": state.dataset_id,
-        "number": state.event,
-        "kind": kind,
+        "dataset_id": event.state.dataset_id,
+        "number": event.state.event,
+        "kind": event.kind,
         "recorded_at": recorded_at,
-        "holds_from": state.holds_from,
-        "revision": state.revision.number,
-        "version_id": version_id,
-        "alias": alias,
+        "holds_from": event.state.holds_from,
+        "revision": event.state.revision.number,
+        "version_id": event.version_id,
+        "alias": event.alias,
+        "write": event.write,
     }
-    session.insert("gof_event", [row])
+    session.insert(schema.event, [row])

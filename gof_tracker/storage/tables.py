@@ -1,42 +1,44 @@
 """Work on whole tables: removing a version or a dataset, and copying a database."""
 
-from gof_tracker.notices import progress
-from gof_tracker.storage.board import forget_changes
-from gof_tracker.storage.schema import metadata
+from sqlalchemy import func, select
+
+from gof_tracker.common.notices import progress
+from gof_tracker.storage import schema
+from gof_tracker.storage.rankings import remove_changes
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State
 
 
 def remove_version(session: Session, state: State, version: int) -> None:
-    forget_changes(session, state)  # another version's lead may date from this one's events
-    for table in reversed(metadata.sorted_tables):
-        column = "id" if table.name == "gof_version" else "version_id"
-        if table.name == "gof_version" or column in table.c:
-            session.run(f"DELETE FROM {table.name} WHERE {column} = :version", version=version)
+    remove_changes(session, state)  # another version's lead may date from this one's events
+    for table in reversed(schema.metadata.sorted_tables):
+        owner = table.c.id if table is schema.version else table.c.get("version_id")
+        if owner is not None:
+            session.run(table.delete().where(owner == version))
 
 
 def remove_dataset(session: Session, dataset: int) -> None:
-    for table in reversed(metadata.sorted_tables):
+    its_versions = select(schema.version.c.id).where(schema.version.c.dataset_id == dataset)
+    for table in reversed(schema.metadata.sorted_tables):
         if "dataset_id" in table.c:
-            owned = "dataset_id = :dataset"
+            owned = table.c.dataset_id == dataset
         elif "version_id" in table.c:
-            owned = "version_id IN (SELECT id FROM gof_version WHERE dataset_id = :dataset)"
+            owned = table.c.version_id.in_(its_versions)
         else:
-            owned = "id = :dataset"
-        session.run(f"DELETE FROM {table.name} WHERE {owned}", dataset=dataset)
+            owned = table.c.id == dataset
+        session.run(table.delete().where(owned))
 
 
 def copy_tables(source: Session, target: Session) -> int:
-    """Stream every row across, and count them."""
-    copied = 0
-    for table in progress(metadata.sorted_tables, "Copying", len(metadata.tables)):
-        query = f"SELECT {', '.join(table.c.keys())} FROM {table.name}"
-        size = 8 if "data" in table.c else 10_000  # a block holds thousands of values
-        with source.backend.select(source.connection, query, size) as (names, batches):
-            target.backend.load_rows(target.connection, table.name, names, batches)
-        copied += target.value(f"SELECT count(*) FROM {table.name}")
+    """Stream every row across, and count them. The pairs' arrays differ between the kinds, and are left out."""
+    copied, tables = 0, [table for table in schema.metadata.sorted_tables if table is not schema.pair_array]
+    for table in progress(tables, "Copying", len(tables)):
+        size = 8 if "data" in table.c else 10_000  # a chunk holds thousands of values
+        with source.unload(select(table), size) as batches:
+            target.backend.load_rows(target.connection, table.name, table.c.keys(), batches)
+        copied += target.value(select(func.count()).select_from(table))
     return copied
 
 
 def is_empty(session: Session) -> bool:
-    return session.row("SELECT 1 FROM gof_dataset LIMIT 1") is None
+    return session.row(select(schema.dataset).limit(1)) is None

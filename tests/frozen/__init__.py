@@ -1,6 +1,7 @@
 """A small simulated database that uses every table, and its frozen dump for each schema version.
 
-`python -m tests.frozen` dumps the newest. Never write a released version's dump again.
+`python -m tests.frozen` dumps the newest. Never write a released version's dump again. The `.rows` files
+are further databases that the release of schema 0001 wrote, and `eventful.json` is what it answered.
 """
 
 from pathlib import Path

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from gof_tracker.clock import HOUR, MINUTE, SECOND
+from gof_tracker.common.clock import HOUR, MINUTE, SECOND
 from gof_tracker.reading.cells.zones import offset_of
 
 _EPOCH = date(1970, 1, 1).toordinal()

@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gof_tracker import limits
-from gof_tracker.errors import GofError
+from gof_tracker.common import limits
+from gof_tracker.common.errors import GofError
 from gof_tracker.reading.cells.columns import Column, distinct, first, is_bare_ascii, texts, whole
 from gof_tracker.reading.table import Table
 

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.options import Reading, several
 from gof_tracker.evaluation.arrays import ABOVE, BELOW, Floats, Ints
-from gof_tracker.options import Reading, several
 from gof_tracker.reading.agencies import NON_DETECT, RDB_MISSING
 from gof_tracker.reading.cells import codes
 from gof_tracker.reading.cells.columns import MISSING, Column, first, is_text, mask_of, texts, without

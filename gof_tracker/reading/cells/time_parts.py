@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.words import listing
 from gof_tracker.reading.cells import dates
 from gof_tracker.reading.cells.columns import MISSING, Column, all_match, first, glance, mask_of, texts, without
 from gof_tracker.reading.names import plain, time_part_of
 from gof_tracker.reading.table import Table
-from gof_tracker.words import listing
 
 Parts = dict[str, str]  # the column of each part
 

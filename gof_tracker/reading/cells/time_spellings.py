@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gof_tracker.clock import DAY
+from gof_tracker.common.clock import DAY
 from gof_tracker.reading.cells import dates, time_parts
 from gof_tracker.reading.cells.columns import (
     MISSING,

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gof_tracker.clock import DAY, HOUR, NO_TIME, SECOND, zone_name
-from gof_tracker.errors import GofError
+from gof_tracker.common.clock import DAY, HOUR, NO_TIME, SECOND, zone_name
+from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Ints, Mask
 from gof_tracker.evaluation.calendar import instants
 from gof_tracker.reading.cells import dates, time_parts

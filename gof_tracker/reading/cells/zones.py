@@ -2,7 +2,7 @@
 
 import re
 
-from gof_tracker.clock import HOUR, SECOND, fixed_offset
+from gof_tracker.common.clock import HOUR, SECOND, fixed_offset
 from gof_tracker.reading.names import bracketed, plain
 
 # The codes of the USGS and the Water Quality Portal, and those of western Europe.

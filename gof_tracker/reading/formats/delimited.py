@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from gof_tracker.errors import GofError
-from gof_tracker.memory import lent
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.memory import lent
 from gof_tracker.reading.formats.grid import table_from_columns, table_from_rows
 from gof_tracker.reading.formats.layout import SPACES, Layout, end_of_text, split
 from gof_tracker.reading.names import role_of, second_role_of

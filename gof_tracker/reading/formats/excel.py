@@ -9,7 +9,8 @@ from xml.etree.ElementTree import ParseError
 import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from gof_tracker.errors import GofError, unknown
+from gof_tracker.common.errors import GofError, unknown
+from gof_tracker.common.words import listing
 from gof_tracker.reading.formats import xlsx
 from gof_tracker.reading.formats.grid import table_from_rows
 from gof_tracker.reading.formats.head import HEAD
@@ -17,7 +18,6 @@ from gof_tracker.reading.formats.header import Header, find_header, no_header
 from gof_tracker.reading.formats.request import Request
 from gof_tracker.reading.names import role_of, second_role_of, time_part_of
 from gof_tracker.reading.table import Table
-from gof_tracker.words import listing
 
 
 def read_excel(name: str, data: bytes, request: Request) -> Table:

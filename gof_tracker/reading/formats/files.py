@@ -13,8 +13,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from gof_tracker import limits
-from gof_tracker.errors import GofError
+from gof_tracker.common import limits
+from gof_tracker.common.errors import GofError
 from gof_tracker.reading.formats.delimited import read_delimited
 from gof_tracker.reading.formats.head import HEAD
 from gof_tracker.reading.formats.layout import find_layout

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
 from gof_tracker.reading.cells.columns import Column, column_of
 from gof_tracker.reading.formats.arrow_types import plain_column
 from gof_tracker.reading.formats.records import table_from_records

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.notices import logger
+from gof_tracker.common.words import counted
 from gof_tracker.evaluation.arrays import Ints
-from gof_tracker.notices import log
 from gof_tracker.reading.cells.columns import Column, cell_text, column_of
 from gof_tracker.reading.formats.header import Header
 from gof_tracker.reading.table import UNNAMED, Table
-from gof_tracker.words import counted
 
 
 def table_from_columns(name: str, columns: Sequence[Column], header: Header, numbering: int | Ints) -> Table:
     """`numbering` is the number of the first row, or that of each."""
     if header.n_words:
-        log.info(f"Left out {counted(header.n_words, 'row')} of units or other words above the data of {name}.")
+        logger.info(f"Left out {counted(header.n_words, 'row')} of units or other words above the data of {name}.")
     table = Table(
         name,
         dict(zip(header.names, columns, strict=True)),

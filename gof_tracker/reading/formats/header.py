@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
 from gof_tracker.reading.cells.units import is_unit_like, unit_in
 from gof_tracker.reading.formats.head import Head, Kind
 from gof_tracker.reading.formats.header_rules import header_row

@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from gof_tracker import limits
-from gof_tracker.errors import GofError
+from gof_tracker.common import limits
+from gof_tracker.common.errors import GofError
 from gof_tracker.reading.cells.units import symbol_of
 from gof_tracker.reading.formats import frames
 from gof_tracker.reading.formats.request import Request

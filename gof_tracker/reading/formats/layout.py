@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
 from gof_tracker.reading.cells.units import is_unit_like
 from gof_tracker.reading.formats.head import HEAD
 from gof_tracker.reading.formats.header import Header, find_header, no_header

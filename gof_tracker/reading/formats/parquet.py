@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from gof_tracker import limits
-from gof_tracker.errors import GofError
-from gof_tracker.memory import lent
+from gof_tracker.common import limits
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.memory import lent
 from gof_tracker.reading.formats.frames import from_arrow
 from gof_tracker.reading.formats.request import Request
 from gof_tracker.reading.names import plain, role_of, second_role_of, time_part_of

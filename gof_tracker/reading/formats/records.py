@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
 from gof_tracker.reading.cells.columns import column_of
 from gof_tracker.reading.table import Table, column_names
 

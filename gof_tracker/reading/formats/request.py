@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from gof_tracker.errors import GofError
-from gof_tracker.options import Predicting, Purpose, assignments, several
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.options import Predicting, Purpose, assignments, several
 from gof_tracker.reading.cells.numbers import declared_missing
 
 

@@ -6,7 +6,7 @@ import zipfile
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from gof_tracker import limits
+from gof_tracker.common import limits
 
 _FORMULA = re.compile(
     rb'<c r="(?P<column>[A-Z]+)(?P<row>\d+)"(?P<attributes>[^>]*)>'

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from gof_tracker.options import Predicting, Purpose
+from gof_tracker.common.options import Predicting, Purpose
 from gof_tracker.reading.roles.found import Guess, Roles
 from gof_tracker.reading.roles.keys import find_key
 from gof_tracker.reading.roles.pool import Pool

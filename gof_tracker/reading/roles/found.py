@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from gof_tracker.words import listing
+from gof_tracker.common.words import listing
 
 _MOST_SHOWN = 40  # columns with one role
 

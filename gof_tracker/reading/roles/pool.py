@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterable
 
-from gof_tracker.errors import GofError
-from gof_tracker.options import Predicting, assignments, several
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.options import Predicting, assignments, several
+from gof_tracker.common.words import listing
 from gof_tracker.reading.cells.columns import Column
 from gof_tracker.reading.names import role_of
 from gof_tracker.reading.rows import conditions
 from gof_tracker.reading.table import Table
-from gof_tracker.words import listing
 
 _NAMED_BY_OPTION = ("id", "site", "time", "observed", "predicted", "remark")
 

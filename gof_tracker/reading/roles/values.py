@@ -6,8 +6,9 @@ from fnmatch import fnmatchcase
 import numpy as np
 import pyarrow as pa
 
-from gof_tracker.errors import GofError
-from gof_tracker.options import Purpose, several
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.options import Purpose, several
+from gof_tracker.common.words import listing
 from gof_tracker.reading.agencies import is_water_data
 from gof_tracker.reading.cells.columns import all_match, glance
 from gof_tracker.reading.cells.numbers import is_words, looks_numeric
@@ -16,7 +17,6 @@ from gof_tracker.reading.laboratory import holds_signs
 from gof_tracker.reading.names import is_remark_of, plain, role_of, time_part_of
 from gof_tracker.reading.roles.found import Roles
 from gof_tracker.reading.roles.pool import Pool
-from gof_tracker.words import listing
 
 _CODE = re.compile(r".*[_ ](cd|id|code)", re.IGNORECASE)
 _POSITIONS = ("lat", "latitude", "lon", "lng", "longitude")

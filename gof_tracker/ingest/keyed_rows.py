@@ -7,7 +7,7 @@ from gof_tracker.storage.state import Revision
 
 
 @dataclass(frozen=True)
-class Located:
+class KeyedRows:
     keys: Keys
     has_key: Mask
     revision: Revision  # with what the delivery shows about the dataset's keys and times

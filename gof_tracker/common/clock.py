@@ -3,9 +3,10 @@
 import re
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from functools import cache
+from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
-from gof_tracker.errors import GofError, nearest
+from gof_tracker.common.errors import GofError, nearest
 
 When = str | date | datetime
 
@@ -66,7 +67,12 @@ def zone(name: str | None) -> tzinfo:
     return ZoneInfo(name) if offset is None else timezone(offset)
 
 
-def period(when: When, option: str) -> tuple[datetime, datetime]:
+class Ends(NamedTuple):
+    first: datetime
+    last: datetime
+
+
+def period(when: When, option: str) -> Ends:
     """The first and last moment of a year, a month, a day or a single time."""
     text = when.isoformat() if isinstance(when, date) else str(when).strip().replace("/", "-").upper()
     try:
@@ -75,17 +81,18 @@ def period(when: When, option: str) -> tuple[datetime, datetime]:
             year, month, day = [*parts, 1, 1][:3]
             first = datetime(year, month, day)
             if len(parts) == 3:
-                return first, first + (timedelta(days=1) - _TICK)
+                return Ends(first, first + (timedelta(days=1) - _TICK))
             month = month if len(parts) == 2 else 12
-            return first, datetime(year + month // 12, month % 12 + 1, 1) - _TICK
-        return (datetime.fromisoformat(text),) * 2
+            return Ends(first, datetime(year + month // 12, month % 12 + 1, 1) - _TICK)
+        moment = datetime.fromisoformat(text)
+        return Ends(moment, moment)
     except ValueError:
         raise GofError(f"{option} {when!r} is not a time. Write it like 2024-03-31 or 2024-03-31T14:00:00Z.") from None
 
 
 def as_of(when: When | None) -> int:
     """The moment that a query looks back from."""
-    return END if when is None else micros(period(when, "--as-of")[1])
+    return END if when is None else micros(period(when, "--as-of").last)
 
 
 def duration(length: str | timedelta) -> int:

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterable
 
-from gof_tracker.words import listing, without_passwords
+from gof_tracker.common.words import listing, without_passwords
 
 
 class GofError(Exception):

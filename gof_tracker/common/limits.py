@@ -1,6 +1,6 @@
 """Stated limits. Past one, the request is refused before any real work."""
 
-from gof_tracker.errors import GofError
+from gof_tracker.common.errors import GofError
 
 ROWS = 50_000_000  # in one input
 INPUT_BYTES = 2 * 1024**3  # after decompression

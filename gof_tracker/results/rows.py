@@ -9,8 +9,8 @@ from itertools import islice
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
-from gof_tracker.clock import iso
-from gof_tracker.words import printable, rounded
+from gof_tracker.common.clock import iso
+from gof_tracker.common.words import printable, rounded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -133,10 +133,6 @@ def field_names(record: Any) -> list[str]:
 
 def optional_fields(record: Any) -> set[str]:
     return {field.name for field in fields(record) if field.default is None}
-
-
-def required_fields(record: Any) -> list[str]:
-    return [field.name for field in fields(record) if field.default is not None]
 
 
 def _listed(column: Any) -> Any:

@@ -7,9 +7,10 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from gof_tracker.clock import DAY, NO_TIME, micros
+from gof_tracker.common.clock import DAY, NO_TIME, micros
+from gof_tracker.common.words import label_of, printable
 from gof_tracker.evaluation.calendar import PERIODS
-from gof_tracker.evaluation.moments import moments_of
+from gof_tracker.evaluation.scorer import GroupedPairs
 from gof_tracker.evaluation.source import covered_by
 from gof_tracker.pictures import style
 from gof_tracker.pictures.fit import thinned
@@ -17,7 +18,7 @@ from gof_tracker.pictures.style import Chart
 from gof_tracker.query import history as queries
 from gof_tracker.query.boards import Board
 from gof_tracker.query.question import Question
-from gof_tracker.words import label_of, printable
+from gof_tracker.standings.grouping import grouping
 
 _MOST_VERSIONS = 4
 _MOST_GROUPS = 24
@@ -25,7 +26,7 @@ _MOST_LABELS = 12
 
 
 def _metric_title(question: Question) -> tuple[str, str]:
-    metric = question.contest.metric
+    metric = question.rank_by.metric
     name = "RMSE" if metric.name == "rmse" else metric.name
     unit = printable(metric.unit_in(question.state.settings.unit))
     return name, f"{name} ({unit})" if unit else name
@@ -33,27 +34,20 @@ def _metric_title(question: Question) -> tuple[str, str]:
 
 def history(question: Question) -> Chart | None:
     """Every snapshot, and a line through those of the version that led at the time."""
-    metric, (name, axis_title) = question.contest.metric.name, _metric_title(question)
-    entries = [
-        row
-        for row in queries.history(question).tuples(["recorded_at", "model", "version", "n", metric])
-        if row[-1] is not None
-    ]
+    metric, (name, axis_title) = question.rank_by.metric.name, _metric_title(question)
+    entries = [entry for entry in queries.history(question) if getattr(entry, metric) is not None]
     if not entries:
         return None
     frame = pd.DataFrame(
-        [
-            (
-                micros(at) / 1000,
-                f"{at:%Y-%m-%d %H:%M}",
-                printable(model),
-                printable(label_of(model, version)),
-                n,
-                float(value),
-            )
-            for at, model, version, n, value in entries
-        ],
-        columns=["time", "recorded", "model", "version", "pairs", "value"],
+        {
+            "time": micros(entry.recorded_at) / 1000,
+            "recorded": f"{entry.recorded_at:%Y-%m-%d %H:%M}",
+            "model": printable(entry.model),
+            "version": printable(entry.label),
+            "pairs": entry.n,
+            "value": float(getattr(entry, metric)),
+        }
+        for entry in entries
     )
     leaders = _leaders(question, frame)
     days = {recorded[:10] for recorded in frame["recorded"]}
@@ -89,7 +83,7 @@ def history(question: Question) -> Chart | None:
             "dx": alt.ExprRef(f"{early} ? 4 : -4"),
         }
         chart += alt.Chart(latest).mark_text(dy=-9, fontSize=10, limit=120, **side).encode(x=x, y=y, text="version:N")
-    entrant = "model" if question.contest.per_model else "version"
+    entrant = "model" if question.rank_by.per_model else "version"
     about = (
         f"Each point is a {entrant} on all its own pairs. The line follows the best so far; new samples can raise it."
     )
@@ -98,12 +92,14 @@ def history(question: Question) -> Chart | None:
 
 def _leaders(question: Question, snapshots: pd.DataFrame) -> pd.DataFrame:
     """At each moment, the latest snapshot of the version that then led. A time without a winner ends a stretch."""
-    leads = queries.timeline(question.unselected())
+    winners = queries.timeline(question.unselected())
     changes = pd.DataFrame(
         {
-            "time": pd.Series([micros(lead.since) / 1000 for lead in leads], dtype=float),
-            "version": pd.Series([printable(label_of(lead.model or "", lead.version)) for lead in leads], dtype=str),
-            "stretch": np.cumsum([lead.model is None for lead in leads]),
+            "time": pd.Series([micros(winner.since) / 1000 for winner in winners], dtype=float),
+            "version": pd.Series(
+                [printable(label_of(winner.model or "", winner.version)) for winner in winners], dtype=str
+            ),
+            "stretch": np.cumsum([winner.model is None for winner in winners]),
         }
     )
     moments = pd.DataFrame({"time": np.union1d(snapshots["time"], changes["time"])})
@@ -118,25 +114,24 @@ def usual_groupings(question: Question) -> list[str]:
     found = [question.selection.by] if question.selection.by else []
     if len(times) and np.ptp(times) > 31 * DAY and question.selection.by not in PERIODS:
         found.append("month" if np.ptp(times) < 400 * DAY else "year")
-    return list(dict.fromkeys(found + ["site"] * question.scope.pooled()))
+    if question.scope.pooled():
+        found.append("site")
+    return list(dict.fromkeys(found))
 
 
 def groups(question: Question, board: Board, by: str) -> Chart:
     """The leading versions within each group of the basis, so always on the same samples."""
-    scope, metric, (name, axis_title) = question.scope, question.contest.metric, _metric_title(question)
-    basis = covered_by(scope, board.verdict.shapers)
-    names, which = scope.grouping(scope.samples[basis], by)
-    sizes = np.bincount(which)
+    scope, metric, (name, axis_title) = question.scope, question.rank_by.metric, _metric_title(question)
+    basis = covered_by(scope, board.verdict.shared_by)
+    names, of_sample = grouping(question.session, question.state, scope.samples[basis], by)
+    sizes, order = np.bincount(of_sample), np.argsort(of_sample, kind="stable")
     present = np.flatnonzero(sizes)
     shown = present if by in PERIODS else np.sort(present[np.argsort(-sizes[present], kind="stable")[:_MOST_GROUPS]])
-    members = np.split(np.argsort(which, kind="stable"), np.cumsum(sizes))
-    observed, rows = scope.observed[basis], []
-    for line in board.ranked[:_MOST_VERSIONS]:
-        pairs = scope.pairs(line.version.members)
-        predicted = pairs.predicted[basis[pairs.row]]
-        for group in shown:
-            value = metric.of(moments_of(observed[members[group]], predicted[members[group]]))
-            rows.append((printable(names[group]), printable(line.version.label), value, int(sizes[group])))
+    observed, rows = scope.observed[basis][order], []
+    for place in board.ranked[:_MOST_VERSIONS]:
+        pairs, label = scope.pairs(place.version.members), printable(place.version.label)
+        values = GroupedPairs(observed, pairs.predicted[basis[pairs.row]][order], sizes).values(metric)
+        rows += [(printable(names[group]), label, values[group], int(sizes[group])) for group in shown]
     frame = pd.DataFrame(rows, columns=["group", "version", "value", "pairs"]).astype({"value": float})
     versions, title = list(dict.fromkeys(frame["version"])), printable(by.removeprefix("=").replace("-", " "))
     chart = (
@@ -162,5 +157,6 @@ def groups(question: Question, board: Board, by: str) -> Chart:
         )
     )
     notes = [f"The {len(versions)} best versions, on the same samples." if len(versions) > 1 else versions[0]]
-    notes += [f"The {len(shown)} of {len(present):,} groups with most pairs."] * (len(shown) < len(present))
+    if len(shown) < len(present):
+        notes.append(f"The {len(shown)} of {len(present):,} groups with most pairs.")
     return style.titled(chart, f"{name} by {title}", *notes, wide=True)

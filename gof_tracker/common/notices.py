@@ -8,7 +8,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-log = logging.getLogger("gof_tracker")
+logger = logging.getLogger("gof_tracker")
 
 # Called with a task's label, the steps done and their total.
 on_progress: ContextVar[Callable[[str, int, int], None] | None] = ContextVar("on_progress", default=None)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from gof_tracker.common.words import counted, label_of
 from gof_tracker.evaluation.requirements import ACCEPTABLE
-from gof_tracker.rows import Record, Rows
-from gof_tracker.words import counted, label_of
+from gof_tracker.results.rows import Record, Rows
 
 
 @dataclass
@@ -104,7 +104,7 @@ class Best(Standing):
 
 
 @dataclass
-class Lead(Record):
+class TimelineEntry(Record):
     """A change of winner. The model is None while nothing can be ranked."""
 
     since: datetime
@@ -288,7 +288,7 @@ class Configuration(Record):
 
 
 @dataclass
-class Dataset(Record):
+class DatasetSummary(Record):
     dataset: str
     revision: int
     n_samples: int

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, TypeVar
 
-from gof_tracker.errors import GofError
-from gof_tracker.notices import progress
+from gof_tracker.common.errors import GofError
+from gof_tracker.common.notices import progress
 from gof_tracker.storage.database import Database
 from gof_tracker.storage.session import Session
 
@@ -22,6 +22,8 @@ _BATCHES_PER_THREAD = 4
 class Workers:
     """Does the work in this process, one version at a time."""
 
+    are_local = True
+
     def map(self, session: Session, task: Task[J, T, R], job: J, items: Sequence[T], label: str) -> Iterator[R]:
         return task(session, job, progress(items, label, len(items)))
 
@@ -31,6 +33,8 @@ class Workers:
 
 class DaskWorkers(Workers):
     """Workers open the database themselves and see what is committed; the caller alone writes."""
+
+    are_local = False
 
     def __init__(self, database: Database, scheduler: Any) -> None:
         try:

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any, Literal, TypedDict
 
-from gof_tracker.clock import When
-from gof_tracker.errors import GofError, unknown
+from gof_tracker.common.clock import When
+from gof_tracker.common.errors import GofError, unknown
 
 Names = str | Sequence[str]
 Assignments = Mapping[str, Any] | Names
@@ -73,7 +73,7 @@ class Selecting(TypedDict, total=False):
     per: str | None
 
 
-class Ranking(Selecting, total=False):
+class RankingOptions(Selecting, total=False):
     """What a ranking goes by, and who takes part."""
 
     metric: str | None

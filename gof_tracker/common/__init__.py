@@ -1,0 +1,1 @@
+"""What every layer uses: times as typed, errors, limits, notes, options and wording."""

@@ -1,0 +1,1 @@
+"""What the API gives back: typed records, and `Rows` of them."""

@@ -1,0 +1,52 @@
+"""Samples and predictions at any state: from the database each time, or from memory while the log is replayed."""
+
+from collections import OrderedDict
+from functools import cached_property
+
+from gof_tracker.evaluation.arrays import Predictions, Samples, current_predictions, current_samples
+from gof_tracker.evaluation.span import Span
+from gof_tracker.storage.chunks import Written
+from gof_tracker.storage.predictions import PREDICTIONS, predictions_at
+from gof_tracker.storage.samples import SAMPLES, samples_at
+from gof_tracker.storage.session import Session
+from gof_tracker.storage.state import State
+
+_PREDICTIONS_KEPT = 20_000_000
+
+
+class Loader:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    def samples(self, state: State, span: Span) -> Samples:
+        return samples_at(self.session, state, span)
+
+    def predictions(self, state: State, version: int, span: Span) -> Predictions:
+        return predictions_at(self.session, state, version, span)
+
+
+class ReplayLoader(Loader):
+    """Reads all that was written up to the last state once, and answers for any earlier one from that."""
+
+    def __init__(self, session: Session, last: State) -> None:
+        super().__init__(session)
+        self._last = last
+        self._predictions: OrderedDict[int, Written[Predictions]] = OrderedDict()
+        self._n_kept = 0
+
+    @cached_property
+    def _samples(self) -> Written[Samples]:
+        return SAMPLES.read(self.session, self._last.dataset_id, self._last)
+
+    def samples(self, state: State, span: Span) -> Samples:
+        return current_samples([self._samples.until(state, span)])
+
+    def predictions(self, state: State, version: int, span: Span) -> Predictions:
+        if version not in self._predictions:
+            while self._n_kept > _PREDICTIONS_KEPT:
+                _, dropped = self._predictions.popitem(last=False)
+                self._n_kept -= len(dropped.rows)
+            self._predictions[version] = PREDICTIONS.read(self.session, version, self._last)
+            self._n_kept += len(self._predictions[version].rows)
+        self._predictions.move_to_end(version)
+        return current_predictions([self._predictions[version].until(state, span)])

@@ -1,0 +1,45 @@
+"""Predictions. Each is stored once, in a chunk."""
+
+from sqlalchemy import bindparam, exists, select
+
+from gof_tracker.evaluation.arrays import Predictions, current_predictions
+from gof_tracker.evaluation.entrant import Members
+from gof_tracker.evaluation.span import EVERYTHING, Span
+from gof_tracker.storage import schema
+from gof_tracker.storage.chunks import Chunks
+from gof_tracker.storage.session import Session
+from gof_tracker.storage.state import State
+
+PREDICTIONS = Chunks(
+    Predictions,
+    schema.prediction_chunk,
+    "version_id",
+    "Some stored predictions are damaged. `gof verify` names their version: restore a backup, or delete it.",
+)
+
+_versions, _chunks = schema.version.c, schema.prediction_chunk.c
+_WITHIN = select(_versions.id).where(
+    _versions.dataset_id == bindparam("dataset"),
+    exists().where(
+        _chunks.version_id == _versions.id,
+        _chunks.last_key >= bindparam("first"),
+        _chunks.first_key <= bindparam("last"),
+    ),
+)
+
+
+def add_predictions(session: Session, state: State, version: int, predictions: Predictions) -> None:
+    PREDICTIONS.add(session, version, state.event, predictions)
+
+
+def predictions_at(session: Session, state: State, version: int, span: Span = EVERYTHING) -> Predictions:
+    return current_predictions([PREDICTIONS.read(session, version, state, span).until(state, span)])
+
+
+def joined_predictions(session: Session, state: State, members: Members, span: Span = EVERYTHING) -> Predictions:
+    return current_predictions([predictions_at(session, state, version, span) for version in members])
+
+
+def versions_within(session: Session, state: State, span: Span) -> list[int]:
+    """The versions that may have a prediction in the span."""
+    return sorted(session.column(_WITHIN, dataset=state.dataset_id, first=span.first, last=span.last))

@@ -1,0 +1,223 @@
+"""Predictions once, in chunks; the pairs as arrays; rankings as facts; and monthly matching.
+
+Derived tables are left empty here, and are filled after the last migration.
+"""
+
+import zlib
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+STATISTICS = (
+    "n, mean_error, mare_pct, mse, rmse, r2, nse, n_negative, n_positive, sign_p, sign_z, n_zero,"
+    " n_zero_observed, mae, max_error, pbias_pct, r, kge_2009, kge_2012, rsr"
+)
+SUCCEEDS = {
+    "gof_prediction_chunk": "gof_prediction_block",
+    "gof_sample_chunk": "gof_sample_block",
+    "gof_pair_array": "gof_match",
+    "gof_winner": "gof_lead",
+}
+ROWS_PER_CHUNK = 32_768
+
+
+def upgrade() -> None:
+    on_sqlite = op.get_bind().dialect.name == "sqlite"
+    _create_tables(on_sqlite)
+    _pack_predictions()
+    for old, new in (("series", "key_site"), ("slot", "time_or_id")):  # the views follow
+        op.execute(f"ALTER TABLE gof_sample RENAME COLUMN {old} TO {new}")
+    # Replacing a view keeps its grants, and the views that users have built on it.
+    for name, query in _views(on_sqlite).items():
+        if on_sqlite:
+            op.execute(f"DROP VIEW {name}")
+        op.execute(f"CREATE {'' if on_sqlite else 'OR REPLACE'} VIEW {name} AS {query}")
+    if on_sqlite:
+        op.execute("PRAGMA legacy_alter_table = ON")  # else renaming a rebuilt table fails on every view that reads it
+    _alter_tables()
+    if on_sqlite:
+        op.execute("PRAGMA legacy_alter_table = OFF")
+    else:
+        op.execute("DROP FUNCTION gof_prediction_owner, gof_match_owner CASCADE")
+        for new, old in SUCCEEDS.items():
+            _copy_grants(old, new)
+    for old in ("gof_prediction", *SUCCEEDS.values()):
+        op.drop_table(old)
+
+
+def _create_tables(on_sqlite: bool) -> None:
+    for name, owner in (("gof_prediction_chunk", "version"), ("gof_sample_chunk", "dataset")):
+        op.create_table(
+            name,
+            sa.Column(f"{owner}_id", sa.Integer(), nullable=False),
+            sa.Column("part", sa.Integer(), nullable=False),
+            sa.Column("first_event", sa.Integer(), nullable=False),
+            sa.Column("first_key", sa.BigInteger(), nullable=False),
+            sa.Column("last_key", sa.BigInteger(), nullable=False),
+            sa.Column("n_rows", sa.Integer(), nullable=False),
+            sa.Column("checksum", sa.BigInteger(), nullable=False),
+            sa.Column("data", sa.LargeBinary(), nullable=False),
+            _owned_by(name, owner),
+            sa.PrimaryKeyConstraint(f"{owner}_id", "part", name=op.f(f"pk_{name}")),
+        )
+        op.create_index(f"ix_{name}_keys", name, [f"{owner}_id", "last_key", "first_key"])
+    op.create_table(
+        "gof_pair_array",
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("first_sample", sa.Integer(), nullable=False),
+        sa.Column("offsets", sa.Text() if on_sqlite else sa.ARRAY(sa.Integer())),
+        sa.Column("predicted", sa.Text() if on_sqlite else sa.ARRAY(sa.Double()), nullable=False),
+        _owned_by("gof_pair_array", "version"),
+        sa.PrimaryKeyConstraint("version_id", "first_sample", name=op.f("pk_gof_pair_array")),
+    )
+    op.create_table(
+        "gof_winner",
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("event", sa.Integer(), nullable=False),
+        sa.Column("version_id", sa.Integer()),
+        sa.Column("rmse", sa.Double()),
+        sa.ForeignKeyConstraint(
+            ["dataset_id", "event"], ["gof_event.dataset_id", "gof_event.number"], name=op.f("fk_gof_winner_gof_event")
+        ),
+        _owned_by("gof_winner", "version"),
+        sa.PrimaryKeyConstraint("dataset_id", "event", name=op.f("pk_gof_winner")),
+    )
+    op.create_index("ix_gof_winner_version", "gof_winner", ["version_id"])
+    if not on_sqlite:  # compressing costs more than it saves
+        for column in ("prediction_chunk.data", "sample_chunk.data", "pair_array.offsets", "pair_array.predicted"):
+            op.execute(f"ALTER TABLE gof_{column.replace('.', ' ALTER ')} SET STORAGE EXTERNAL")
+
+
+def _owned_by(table: str, owner: str) -> sa.ForeignKeyConstraint:
+    return sa.ForeignKeyConstraint([f"{owner}_id"], [f"gof_{owner}.id"], name=op.f(f"fk_{table}_gof_{owner}"))
+
+
+def _pack_predictions() -> None:
+    """From the rows, which were the truth. NaN withdraws a prediction, as NULL did."""
+    connection = op.get_bind()
+    names = ("version_id", "part", "first_event", "first_key", "last_key", "n_rows", "checksum", "data")
+    insert = sa.table("gof_prediction_chunk", *map(sa.column, names)).insert()
+    query = sa.text("SELECT series, slot, value, event FROM gof_prediction WHERE version_id = :version")
+    for version in connection.scalars(sa.text("SELECT id FROM gof_version")).all():
+        rows = connection.execute(query.execution_options(yield_per=ROWS_PER_CHUNK), {"version": version})
+        for part, chunk in enumerate(_chunks(rows)):
+            connection.execute(insert, {"version_id": version, "part": part, **chunk})
+
+
+def _chunks(rows: sa.Result[Any]) -> list[dict[str, Any]]:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+    import pyarrow.parquet
+
+    types = {"key_site": pa.int64(), "time_or_id": pa.int64(), "value": pa.float64(), "event": pa.int32()}
+    layout = pa.schema((name, kind, False) for name, kind in types.items())
+    batches = []
+    for some in rows.partitions():
+        site, key, value, event = zip(*some, strict=True)
+        batches.append(
+            pa.record_batch([site, key, pa.array(value, pa.float64()).fill_null(float("nan")), event], layout)
+        )
+    table = pa.Table.from_batches(batches, layout).sort_by(
+        [(name, "ascending") for name in ("event", "key_site", "time_or_id")]
+    )
+    chunks = []
+    for start in range(0, len(table), ROWS_PER_CHUNK):
+        chunk, file = table.slice(start, ROWS_PER_CHUNK), pa.BufferOutputStream()
+        deltas = {name: "DELTA_BINARY_PACKED" for name in types if name != "value"}
+        pyarrow.parquet.write_table(chunk, file, column_encoding=deltas, use_dictionary=False, compression="none")
+        data, keys = bytes(file.getvalue()), pc.min_max(chunk["time_or_id"]).as_py()
+        summary = {"first_event": chunk["event"][0].as_py(), "first_key": keys["min"], "last_key": keys["max"]}
+        chunks.append({**summary, "n_rows": len(chunk), "checksum": zlib.crc32(data), "data": data})
+    return chunks
+
+
+def _alter_tables() -> None:
+    with op.batch_alter_table("gof_revision") as table:
+        table.drop_constraint(op.f("ck_gof_revision_matching"), type_="check")
+        table.create_check_constraint(
+            op.f("ck_gof_revision_matching"), "matching IN ('exact', 'nearest', 'linear', 'daily', 'monthly')"
+        )
+    op.add_column("gof_version", sa.Column("params_digest", sa.BigInteger()))
+    op.create_index("ix_gof_version_params", "gof_version", ["dataset_id", "model", "params_digest", "id"])
+    # The events of one transaction have one time.
+    op.add_column("gof_event", sa.Column("write", sa.Integer()))
+    op.execute("""UPDATE gof_event SET write = w.first FROM (
+            SELECT dataset_id, recorded_at, min(number) AS first FROM gof_event GROUP BY dataset_id, recorded_at
+        ) w WHERE w.dataset_id = gof_event.dataset_id AND w.recorded_at = gof_event.recorded_at""")
+    op.execute("DELETE FROM gof_basis")
+    op.execute("DELETE FROM gof_standing")
+    with op.batch_alter_table("gof_basis") as table:
+        table.alter_column("shapers", new_column_name="shared_by")
+        table.add_column(sa.Column("obstacle", sa.Text()))
+        table.add_column(sa.Column("contested", sa.Boolean(), nullable=False))
+    with op.batch_alter_table("gof_standing") as table:
+        table.drop_column("note")
+        table.alter_column("beats_winner", existing_type=sa.Boolean(), nullable=True)
+        table.add_column(sa.Column("n_in_basis", sa.Integer()))
+        table.add_column(sa.Column("variation", sa.Double()))
+        table.add_column(sa.Column("n_shared", sa.Integer()))
+        table.add_column(sa.Column("own_score", sa.Double()))
+        table.add_column(sa.Column("winner_score", sa.Double()))
+
+
+def _copy_grants(old: str, new: str) -> None:
+    grants = sa.text("""SELECT privilege_type, is_grantable,
+            CASE grantee WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST(grantee AS regrole) AS TEXT) END AS role
+        FROM pg_class, aclexplode(relacl) WHERE oid = CAST(:old AS regclass)""")
+    for grant in op.get_bind().execute(grants, {"old": old}).all():
+        option = " WITH GRANT OPTION" if grant.is_grantable else ""
+        role = grant.role.replace(":", r"\:")  # not a parameter
+        op.execute(f"GRANT {grant.privilege_type} ON {new} TO {role}{option}")
+
+
+def _views(on_sqlite: bool) -> dict[str, str]:
+    def time(micros: str) -> str:
+        if not on_sqlite:
+            return f"(to_timestamp({micros} / 1000000) + {micros} % 1000000 * interval '1 microsecond')"
+        fraction = f"({micros} % 1000000 + 1000000) % 1000000"
+        return (
+            f"(datetime(({micros} - {fraction}) / 1000000, 'unixepoch')"
+            f" || CASE WHEN {fraction} = 0 THEN '' ELSE printf('.%06d', {fraction}) END)"
+        )
+
+    def label(kind: int, code: str) -> str:
+        # Asked for in order, so that a planner without statistics takes the primary key and not the other index.
+        return f"""(SELECT label FROM gof_label WHERE dataset_id = d.id AND kind = {kind}
+            AND code BETWEEN {code} AND {code} ORDER BY code LIMIT 1)"""
+
+    versions = """gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_revision r ON r.dataset_id = d.id
+        AND r.number = (SELECT max(number) FROM gof_revision WHERE dataset_id = d.id)"""
+    observed = "CASE WHEN s.censored = -1 AND r.censored = 'half' THEN s.observed / 2 ELSE s.observed END"
+    predicted = f"CAST(item.value AS {'REAL' if on_sqlite else 'DOUBLE PRECISION'})"
+    # CROSS keeps the order of the joins. The empty second half keeps SQLite from merging the view into a query
+    # that joins it with itself, where it would open every array once for each pair.
+    paired_on_sqlite = f"""CROSS JOIN gof_pair_array a CROSS JOIN json_each(a.predicted) item CROSS JOIN gof_sample s
+        WHERE a.version_id = v.id AND item.value IS NOT NULL
+            AND s.dataset_id = d.id AND s.number = a.first_sample + item.key
+            AND NOT EXISTS (SELECT 1 FROM gof_sample later
+                WHERE later.dataset_id = s.dataset_id AND later.number = s.number AND later.event > s.event)
+        UNION ALL SELECT {", ".join(["NULL"] * 9)} WHERE 0"""
+    # The subscripts go unused. They make the planner expect a thousand items and not ten, and so hash them.
+    paired_on_postgres = """JOIN gof_pair_array a ON a.version_id = v.id,
+        LATERAL ROWS FROM (unnest(a.offsets), unnest(a.predicted), generate_subscripts(a.offsets, 1)) item (key, value),
+        LATERAL (SELECT * FROM gof_sample WHERE dataset_id = d.id AND number = a.first_sample + item.key
+            ORDER BY event DESC LIMIT 1) s"""
+    return {
+        "leaderboard": f"""SELECT d.name AS dataset, v.model, v.version, r.number AS revision,
+                {time("v.recorded_at")} AS recorded_at, r.n_samples, r.n_censored,
+                CAST(s.n_own AS DOUBLE PRECISION) / NULLIF(r.n_scorable, 0) AS coverage,
+                s.{STATISTICS.replace(", ", ", s.")},
+                rank() OVER (PARTITION BY d.name ORDER BY s.sort_key) AS rank, CAST(NULL AS TEXT) AS note
+            FROM {versions} JOIN gof_standing s ON s.version_id = v.id WHERE s.sort_key IS NOT NULL""",
+        "pairs": f"""SELECT d.name AS dataset, v.model, v.version,
+                CASE WHEN r.keyed_by IN ('time', 'site and time') THEN CAST(s.number AS TEXT)
+                    WHEN s.time_or_id >= 0 THEN CAST(s.time_or_id AS TEXT)
+                    ELSE {label(0, "s.time_or_id")} END AS sample_id,
+                {label(1, "s.site")} AS site, {time("s.time")} AS time,
+                {observed} AS observed, {predicted} AS predicted, {predicted} - {observed} AS error
+            FROM {versions} {paired_on_sqlite if on_sqlite else paired_on_postgres}""",
+    }
