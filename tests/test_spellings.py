@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gof_tracker import GofError
+from gof_tracker import GofError, score
 from gof_tracker.common.clock import micros
 from gof_tracker.reading.cells.numbers import Numbers
 from gof_tracker.reading.cells.times import read_times
@@ -139,3 +139,8 @@ def test_a_row_without_a_finite_value_has_no_prediction():
     )
     np.testing.assert_equal(Equation("x**0").evaluate({"x": values}, 3), [1, 1, np.nan])
     assert np.isnan(Equation("9**9**9**9").evaluate({}, 1)[0])
+
+
+@pytest.mark.parametrize("loss", [-1e4, -1e5, -1e6])
+def test_a_round_loss_is_no_code(loss):
+    assert score(observed=[loss, 5e4], predicted=[0, 5e4]).max_error == -loss

@@ -175,6 +175,6 @@ def test_edges_that_rounding_and_merging_could_move():
     assert max(abs(found.r) for found in lines) == 1
     assert score(observed=[0, 0], predicted=[1, 1]).sign_p == 0.5
     assert score(observed=np.arange(25_000) % 2, predicted=np.ones(25_000)).n_zero_observed == 12_500
-    assert score(observed=[-1e6, 1e6 + 1e-4] * 500, predicted=[0] * 1000).pbias_pct == pytest.approx(-100, rel=1e-2)
+    assert score(observed=[-345678, 345678.0001] * 500, predicted=[0] * 1000).pbias_pct == pytest.approx(-100, rel=1e-2)
     tiny = GroupedPairs(np.array([1e-200]), np.array([2e-200]))
     assert "underflow" in tiny.reasons()[0]["rmse"]

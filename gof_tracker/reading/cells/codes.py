@@ -18,7 +18,9 @@ def with_float32(codes: Iterable[float]) -> Floats:
 _ALWAYS = np.array([-999.0, -9999.0, -99999.0, -999999.0])
 _USUAL = with_float32(
     [
-        *(-float(f"{'9' * digits}.{'9' * places}") for digits in range(2, 10) for places in range(5)),
+        *(-float("9" * digits) for digits in range(2, 10)),
+        # With more than seven nines, float32 would make a code of an ordinary -10000.
+        *(-float(f"{'9' * digits}.{'9' * places}") for digits in range(2, 7) for places in range(1, 8 - digits)),
         *(-77, -777, -7777, -77777, -88, -888, -8888, -88888, -6999, -7999, -32767, -32768),
         *(-9.99, -9.999, -1.2345),
     ]
