@@ -47,15 +47,19 @@ def reading():
 
 
 def matching():
-    times = pd.date_range("2000-01-01", periods=700_000, freq="15min", unit="us")
+    times = pd.date_range(
+        "2000-01-01", periods=700_000, freq="15min", unit="ns"
+    )  # the only unit that ModelSkill pairs right
     sensor = pd.Series(simulated.observed(len(times)), times, name="sensor")
     rows = np.sort(np.random.default_rng(0).choice(len(times) - 1, 2_000, replace=False))
     lab = pd.Series(simulated.predicted(sensor.to_numpy()[rows], 0), times[rows] + pd.Timedelta("7min"), name="lab")
 
+    micros = times.as_unit("us").asi8
+
     def ours(_):
         at, zeros = lab.index.as_unit("us").asi8, np.zeros(len(lab), np.int64)
         samples = Samples(zeros, at, np.arange(len(lab)), lab.to_numpy(), zeros, zeros, at, zeros)
-        predictions = Predictions(np.zeros(len(times), np.int64), times.asi8, sensor.to_numpy())
+        predictions = Predictions(np.zeros(len(times), np.int64), micros, sensor.to_numpy())
         pairs = pair(samples, predictions, Settings("linear", 15 * MINUTE))
         return GroupedPairs(samples.observed[pairs.row], pairs.predicted).statistics()[0]
 
