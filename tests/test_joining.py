@@ -59,3 +59,13 @@ def test_replace_changes_the_params_that_it_names(record, tracker):
     record({"other": 1}, a=1)
     assert record({"alpha": 1, "limit": None, "seed": 7}, c=1).version == "1"
     assert not tracker.verify()
+
+
+@pytest.mark.parametrize(("changed", "version"), [(None, "1"), (0, "2"), (-1, "2")])
+def test_a_large_run_is_compared_to_its_end(local, monkeypatch, changed, version):
+    monkeypatch.setattr("gof_tracker.ingest.joining._GLANCE", 2)
+    values = np.zeros(300)
+    local.record("d", values, model="m")
+    if changed is not None:
+        values[changed] = 1
+    assert local.record("d", values, model="m").version == version

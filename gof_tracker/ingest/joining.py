@@ -1,5 +1,6 @@
 """Which version a run goes to: one that it fits, or a new one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ from gof_tracker.storage.runs import Definition, Origin, definition_of, find_by_
 from gof_tracker.storage.versions import find_version
 
 _NAMED_PARAMS = 3
+_GLANCE = 1_000
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class NewRun:
     version: str | None
     params: dict[str, str]
     equation: str | None
-    origin: Origin
+    origin: Callable[[], Origin]  # waits for git
     replace: bool
 
     @property
@@ -61,6 +63,9 @@ def choose_version(writer: Writer, run: NewRun, delivered: Predictions) -> Fit |
             raise GofError(f"{newest.label} {fit.objection}. Use --replace to change it, or give another --version.")
         return fit
     if not run.params or same_params(run.params, definition.params):
+        # A large run that contradicts the version usually does so from its start, and the rest need not be read.
+        if len(delivered) > 100 * _GLANCE and _fit(writer, run, newest, definition, delivered[:_GLANCE]).objection:
+            return f"it contradicts {newest.label}"
         fit = _fit(writer, run, newest, definition, delivered)
     else:
         unlike = f"{newest.label} {_other_params(definition.params, run.params)}"

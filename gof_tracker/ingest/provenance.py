@@ -4,9 +4,9 @@ import getpass
 import os
 import shlex
 import subprocess
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,10 +26,25 @@ class Checkout(NamedTuple):
 
 
 @contextmanager
-def asking_git() -> Iterator[Future[Checkout]]:
-    """Git is asked for every run, as a commit can come at any moment. It answers while the input is read."""
-    with ThreadPoolExecutor(1) as pool:
-        yield pool.submit(_checkout, Path.cwd())
+def asking_git() -> Iterator[Callable[[], Checkout]]:
+    """Git is asked for every run, as a commit can come at any moment. It works while we do; this gives its answer."""
+    folder = Path.cwd()
+    top = next((parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git")), None)
+    if top is None:
+        yield Checkout
+        return
+    try:
+        git = subprocess.Popen(
+            _STATUS.split(), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        )
+    except OSError as error:
+        yield partial(Checkout, problem=f"git cannot be run: {error.strerror}.")
+        return
+    with git:
+        try:
+            yield partial(_answer, git, top)
+        finally:
+            git.kill()
 
 
 def origin_of(table: Table, checkout: Checkout, note: str | None) -> Origin:
@@ -45,21 +60,14 @@ def origin_of(table: Table, checkout: Checkout, note: str | None) -> Origin:
     )
 
 
-def _checkout(folder: Path) -> Checkout:
-    top = next((parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git")), None)
-    if top is None:
-        return Checkout()
+def _answer(git: subprocess.Popen[bytes], top: Path) -> Checkout:
     try:
-        status = subprocess.run(
-            _STATUS.split(), cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE
-        )
+        status, complaint = git.communicate(timeout=_PATIENCE)
     except subprocess.TimeoutExpired:
         return Checkout(problem=f"git gave no answer in {_PATIENCE} seconds.")
-    except OSError as error:
-        return Checkout(problem=f"git cannot be run: {error.strerror}.")
-    if status.returncode:
-        return Checkout(problem=_refusal(status.stderr.decode(errors="replace"), top))
-    lines = status.stdout.splitlines()
+    if git.returncode:
+        return Checkout(problem=_refusal(complaint.decode(errors="replace"), top))
+    lines = status.splitlines()
     commit = lines[0].split()[-1].decode()
     return Checkout() if commit == "(initial)" else Checkout(commit, any(not line.startswith(b"#") for line in lines))
 

@@ -1,7 +1,7 @@
 """`record`, from top to bottom: read, find the keys, store the samples, then store and score each run."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -50,12 +50,12 @@ def record(
     note = None if given.note is None else stored_text(given.note, "note")
     with asking_git() as checkout:
         delivery = read(data, reading, "run")
-    origin = origin_of(delivery.table, checkout.result(), note)
-    runs = {
-        column: NewRun(model, version, params, delivery.equation, origin, given.replace)
-        for column, model in model_names(delivery, given.model, reading).items()
-    }
-    results = write_or_create(database, workers, dataset, given.at, partial(_store_runs, delivery, runs, tz))
+        origin = cache(lambda: origin_of(delivery.table, checkout(), note))
+        runs = {
+            column: NewRun(model, version, params, delivery.equation, origin, given.replace)
+            for column, model in model_names(delivery, given.model, reading).items()
+        }
+        results = write_or_create(database, workers, dataset, given.at, partial(_store_runs, delivery, runs, tz))
     for line in dict.fromkeys(line for result in results for line in result.notes):
         logger.info(line)
     return results

@@ -34,11 +34,12 @@ def store_run(writer: Writer, run: NewRun, delivered: Predictions) -> Stored:
     (entrant,) = entrants_at(writer.session, writer.state, [fit.version.id])
     if not len(fit.news) and not fit.objection:
         return Stored(entrant, "unchanged")
-    _append(writer, run, fit.version, fit.definition, fit.news)
+    _append(writer, fit.version, fit.news)
     if fit.objection:
         index_params(writer.session, fit.version.id, fit.definition.params)
     if rescored := _rescored(writer, entrant, fit):
         entrant = _snapshot(writer, rescored)
+    add_run(writer.session, writer.state, fit.version.id, fit.definition, run.origin(), len(fit.news))
     return Stored(entrant, "replaced" if fit.objection else "extended")
 
 
@@ -49,15 +50,16 @@ def _start_version(writer: Writer, run: NewRun, delivered: Predictions) -> Entra
     definition = Definition(run.params_after({}), run.equation)
     version = add_version(session, writer.state, run.model, run.version, params_digest(definition.params), writer.at)
     writer.started.append(version.id)
-    _append(writer, run, version, definition, predictions)
+    _append(writer, version, predictions)
     samples = samples_at(session, writer.state, predictions.span().widened(reach(settings)))
     pairs = numbered_pairs(samples, predictions, settings)
-    return _snapshot(writer, Rescored(with_pairs(Entrant(version), pairs), pairs))
+    snapshot = _snapshot(writer, Rescored(with_pairs(Entrant(version), pairs), pairs))
+    add_run(session, writer.state, version.id, definition, run.origin(), len(predictions))
+    return snapshot
 
 
-def _append(writer: Writer, run: NewRun, version: Version, definition: Definition, news: Predictions) -> None:
+def _append(writer: Writer, version: Version, news: Predictions) -> None:
     state = writer.append("run", version=version.id)
-    add_run(writer.session, state, version.id, definition, run.origin, len(news))
     add_predictions(writer.session, state, version.id, news)
     require_chosen_match(writer, news, version.id)
 

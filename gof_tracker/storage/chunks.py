@@ -16,6 +16,7 @@ from sqlalchemy import Row, Table, bindparam, select
 from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Keys
 from gof_tracker.evaluation.span import EVERYTHING, Span
+from gof_tracker.storage.pipeline import ahead
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State
 
@@ -97,9 +98,9 @@ class Chunks(Generic[K]):
                 yield chunk.part
 
     def _insert(self, session: Session, owner: int, first_part: int, written: Written[K]) -> None:
-        for part, start in enumerate(range(0, len(written.rows), _FULL), first_part):
-            some = Written(written.rows[start : start + _FULL], written.events[start : start + _FULL])
-            data = _parquet({**vars(some.rows), "event": some.events})
+        cuts = [slice(start, start + _FULL) for start in range(0, len(written.rows), _FULL)]
+        pieces = [Written(written.rows[cut], written.events[cut]) for cut in cuts]
+        for part, (some, data) in enumerate(zip(pieces, ahead(_parquet, pieces), strict=True), first_part):
             row = {self.owner: owner, "part": part, **_summary(some), "checksum": zlib.crc32(data), "data": data}
             session.insert(self.table, [row])
 
@@ -136,11 +137,12 @@ def _summary(written: Written[Any]) -> dict[str, int]:
     }
 
 
-def _parquet(columns: dict[str, NDArray[Any]]) -> bytes:
+def _parquet(written: Written[Any]) -> bytes:
     """Keys and events rise in even steps, which the delta encoding makes next to nothing. Values do not compress."""
     import pyarrow as pa
     import pyarrow.parquet
 
+    columns = {**vars(written.rows), "event": written.events}
     table = pa.table(
         columns, pa.schema((name, pa.from_numpy_dtype(each.dtype), False) for name, each in columns.items())
     )

@@ -12,6 +12,7 @@ from sqlalchemy import bindparam, select
 
 from gof_tracker.evaluation.arrays import Floats, Ints, NumberedPairs
 from gof_tracker.storage import schema
+from gof_tracker.storage.pipeline import ahead
 from gof_tracker.storage.session import Session
 
 _PAIRS_PER_ROW = 8_192
@@ -35,7 +36,9 @@ def add_pairs(session: Session, of_versions: Iterable[tuple[int, NumberedPairs]]
     arrays = [array for version, pairs in of_versions for array in _arrays_of(version, pairs)]
     if arrays:
         encode = _as_json if session.connection.dialect.name == "sqlite" else _as_binary
-        rows = ((array.version_id, array.first_sample, *encode(array)) for array in arrays)
+        is_large = len(arrays[0].offsets) == _PAIRS_PER_ROW
+        encoded = zip(arrays, ahead(encode, arrays) if is_large else map(encode, arrays), strict=True)
+        rows = ((array.version_id, array.first_sample, *columns) for array, columns in encoded)
         session.backend.load_encoded(session.connection, schema.pair_array, rows)
 
 
@@ -43,7 +46,10 @@ def stored_pairs(session: Session, version: int) -> tuple[Ints, Floats]:
     """The samples' numbers in order, and their predictions."""
     numbers, predicted = [np.empty(0, np.int64)], [np.empty(0)]
     for row in session.rows(select(schema.pair_array).where(_arrays.version_id == version)):
-        offsets, values = _from_json(row.predicted) if row.offsets is None else (row.offsets, row.predicted)
+        if isinstance(row.predicted, str):
+            offsets, values = _from_json(row.predicted)
+        else:
+            offsets, values = row.offsets or list(range(len(row.predicted))), row.predicted
         numbers.append(np.array(offsets, np.int64) + row.first_sample)
         predicted.append(np.array(values, np.float64))
     order = np.argsort(every := np.concatenate(numbers))
@@ -85,8 +91,8 @@ def _from_json(text: str) -> tuple[list[int], list[Any]]:
     return [offset for offset, _ in items], [value for _, value in items]
 
 
-def _as_binary(array: PairArray) -> tuple[bytes, bytes]:
-    """PostgreSQL's own form of an array, which the server need not parse."""
+def _as_binary(array: PairArray) -> tuple[bytes | None, bytes]:
+    """PostgreSQL's own form of an array, which the server need not parse. Without gaps, there are no offsets."""
 
     def encoded(values: Any, kind: str) -> bytes:
         items = np.empty(len(values), [("size", ">i4"), ("value", kind)])
@@ -95,4 +101,5 @@ def _as_binary(array: PairArray) -> tuple[bytes, bytes]:
         header = struct.pack(">5i", n_dimensions, has_nulls, _POSTGRES_TYPES[kind], len(values), first_index)
         return header + items.tobytes()
 
-    return encoded(array.offsets, ">i4"), encoded(array.predicted, ">f8")
+    has_gaps = array.offsets[-1] >= len(array.offsets)
+    return encoded(array.offsets, ">i4") if has_gaps else None, encoded(array.predicted, ">f8")

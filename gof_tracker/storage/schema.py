@@ -225,8 +225,8 @@ label_block = Table(
     "gof_label_block", metadata, _owner("dataset"), _key("kind"), _key("code"), _required("data", LargeBinary)
 )
 
-# Today's pairs, for the `pairs` view. A sample's number is `first_sample` and an offset. On SQLite the offsets are
-# the positions in the JSON array `predicted`, or the keys of the object.
+# Today's pairs, for the `pairs` view. A sample's number is `first_sample` and an offset. Without `offsets`, they
+# are the positions in `predicted`; on SQLite that is a JSON array, or an object whose keys they are.
 pair_array = Table(
     "gof_pair_array",
     metadata,

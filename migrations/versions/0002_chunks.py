@@ -201,10 +201,12 @@ def _views(on_sqlite: bool) -> dict[str, str]:
             AND NOT EXISTS (SELECT 1 FROM gof_sample later
                 WHERE later.dataset_id = s.dataset_id AND later.number = s.number AND later.event > s.event)
         UNION ALL SELECT {", ".join(["NULL"] * 9)} WHERE 0"""
-    # The subscripts go unused. They make the planner expect a thousand items and not ten, and so hash them.
+    # The subscripts also make the planner expect a thousand items and not ten, and so hash them.
     paired_on_postgres = """JOIN gof_pair_array a ON a.version_id = v.id,
-        LATERAL ROWS FROM (unnest(a.offsets), unnest(a.predicted), generate_subscripts(a.offsets, 1)) item (key, value),
-        LATERAL (SELECT * FROM gof_sample WHERE dataset_id = d.id AND number = a.first_sample + item.key
+        LATERAL ROWS FROM (unnest(a.offsets), unnest(a.predicted), generate_subscripts(a.predicted, 1))
+            item (key, value, subscript),
+        LATERAL (SELECT * FROM gof_sample
+            WHERE dataset_id = d.id AND number = a.first_sample + coalesce(item.key, item.subscript - 1)
             ORDER BY event DESC LIMIT 1) s"""
     return {
         "leaderboard": f"""SELECT d.name AS dataset, v.model, v.version, r.number AS revision,

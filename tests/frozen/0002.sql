@@ -32,7 +32,7 @@ CREATE TABLE gof_event (
 	CONSTRAINT fk_gof_event_gof_revision FOREIGN KEY(dataset_id, revision) REFERENCES gof_revision (dataset_id, number),
 	CONSTRAINT fk_gof_event_gof_version FOREIGN KEY(version_id) REFERENCES gof_version (id)
 );
-INSERT INTO "gof_event" VALUES(1,1,'samples',1798897983561729,-4611686018427387904,1,NULL,NULL,1);
+INSERT INTO "gof_event" VALUES(1,1,'samples',1798901372928454,-4611686018427387904,1,NULL,NULL,1);
 INSERT INTO "gof_event" VALUES(1,2,'run',1704067200000000,1704067200000000,1,1,NULL,2);
 INSERT INTO "gof_event" VALUES(1,3,'promote',1706745600000000,1706745600000000,1,1,'production',3);
 INSERT INTO "gof_event" VALUES(1,4,'run',1709251200000000,1709251200000000,1,2,NULL,4);
@@ -137,11 +137,11 @@ CREATE TABLE "gof_revision" (
 	tz TEXT,
 	unit TEXT,
 	CONSTRAINT pk_gof_revision PRIMARY KEY (dataset_id, number),
-	CONSTRAINT fk_gof_revision_gof_dataset FOREIGN KEY(dataset_id) REFERENCES gof_dataset (id),
-	CONSTRAINT ck_gof_revision_times CHECK (times IN ('clock', 'instant', 'local')),
-	CONSTRAINT ck_gof_revision_min_coverage CHECK (min_coverage BETWEEN 0 AND 1),
-	CONSTRAINT ck_gof_revision_keyed_by CHECK (keyed_by IN ('id', 'position', 'time', 'site and time')),
 	CONSTRAINT ck_gof_revision_censored CHECK (censored IN ('exclude', 'limit', 'half')),
+	CONSTRAINT ck_gof_revision_min_coverage CHECK (min_coverage BETWEEN 0 AND 1),
+	CONSTRAINT ck_gof_revision_times CHECK (times IN ('clock', 'instant', 'local')),
+	CONSTRAINT fk_gof_revision_gof_dataset FOREIGN KEY(dataset_id) REFERENCES gof_dataset (id),
+	CONSTRAINT ck_gof_revision_keyed_by CHECK (keyed_by IN ('id', 'position', 'time', 'site and time')),
 	CONSTRAINT ck_gof_revision_matching CHECK (matching IN ('exact', 'nearest', 'linear', 'daily', 'monthly'))
 );
 INSERT INTO "gof_revision" VALUES(1,1,0,'site and time','local',0,1,0,4,4,1,3,'nearest',1800000000,'exclude',NULL,'America/Chicago','mg/L');
