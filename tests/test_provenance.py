@@ -51,7 +51,7 @@ def test_a_repository_of_another_user_is_named_and_the_remedy_works(gof, local, 
         os.chown(tmp_path, 65534, -1)
     else:
         monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
-    said = gof("record d a.csv --model m --equation turb").err.splitlines()[0]
+    (said,) = (line for line in gof("record d a.csv --model m --equation turb").err.splitlines() if "commit" in line)
     assert "another user owns" in said
     subprocess.run(said.partition("run: ")[2], shell=True, check=True)
     assert "commit" not in gof("record d a.csv --model m --equation turb+1").err
