@@ -116,7 +116,7 @@ def _chunks(rows: sa.Result[Any]) -> list[dict[str, Any]]:
     types = {"key_site": pa.int64(), "time_or_id": pa.int64(), "value": pa.float64(), "event": pa.int32()}
     layout = pa.schema((name, kind, False) for name, kind in types.items())
     batches = []
-    for some in rows.partitions():
+    for some in rows.partitions(ROWS_PER_CHUNK):
         site, key, value, event = zip(*some, strict=True)
         batches.append(
             pa.record_batch([site, key, pa.array(value, pa.float64()).fill_null(float("nan")), event], layout)
