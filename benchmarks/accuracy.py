@@ -9,7 +9,7 @@ from gof_tracker.common.clock import NO_TIME
 from gof_tracker.evaluation.bias import serial_sign_p
 from gof_tracker.evaluation.confidence_set import membership_p_values
 from gof_tracker.evaluation.requirements import ACCEPTABLE
-from gof_tracker.evaluation.scorer import GroupedPairs
+from gof_tracker.evaluation.scores import GroupedPairs
 from gof_tracker.evaluation.significance import LEVEL, design_of, paired_test
 
 TRIALS = 4000

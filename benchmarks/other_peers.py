@@ -18,7 +18,7 @@ from gof_tracker.common.clock import MINUTE, NO_TIME
 from gof_tracker.evaluation.arrays import Predictions, Samples
 from gof_tracker.evaluation.confidence_set import membership_p_values
 from gof_tracker.evaluation.pairing import pair
-from gof_tracker.evaluation.scorer import GroupedPairs
+from gof_tracker.evaluation.scores import GroupedPairs
 from gof_tracker.evaluation.settings import Settings
 from gof_tracker.evaluation.significance import design_of
 from gof_tracker.reading.steps import read

@@ -18,7 +18,9 @@ SHARED = {
     "Predictions": options.PREDICTING,
     "Settings": options.SETTINGS,
     "Selection": options.SELECTING,
-    "Ranking": {name: kind for name, kind in options.RANKING.items() if name not in options.SELECTING},
+    "Scoring": options.SCORING,
+    "Metric": options.METRIC,
+    "Ranking": {name: kind for name, kind in options.RANKING.items() if name not in options.JUDGING},
 }
 
 
@@ -62,7 +64,10 @@ def command_reference():
 
 
 def statistics_table():
-    rows = [[f"`{each.name}`", each.title, each.definition, each.best, each.acceptable] for each in STATISTICS.values()]
+    rows = [
+        [f"`{each.name}`", each.title, each.definition, each.best_in_words, each.acceptable]
+        for each in STATISTICS.values()
+    ]
     return table(["name", "statistic", "definition", "best", "acceptable"], rows)
 
 

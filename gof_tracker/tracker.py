@@ -1,7 +1,7 @@
 """The public API. Each method is one `gof` command, and imports only what that command needs."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack, cast, overload
@@ -12,18 +12,25 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.common.options import (
     Assignments,
     Configuring,
+    FileScoring,
+    Judging,
     Names,
     Predicting,
     RankingOptions,
     Sampling,
     Selecting,
     check_keywords,
-    one_of,
-    several,
+    listed_names,
+    names,
 )
-from gof_tracker.query import history, ranking, sql
+from gof_tracker.evaluation.requirements import requirement
+from gof_tracker.evaluation.statistic import Statistic
+from gof_tracker.evaluation.statistics import statistics_named
+from gof_tracker.query import datasets, history, ranking, sql
+from gof_tracker.query.asking import ask
+from gof_tracker.query.columns import further_among
 from gof_tracker.query.configuration import configuration
-from gof_tracker.query.question import Question, ask
+from gof_tracker.query.question import Question
 from gof_tracker.query.references import resolve
 from gof_tracker.results import records as r
 from gof_tracker.results.rows import Rows
@@ -38,17 +45,27 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def score(data: Any = None, *, censored: str = "exclude", **options: Unpack[Predicting]) -> r.Score:
+@overload
+def score(
+    data: Any = ..., *, censored: str = ..., columns: Names | None = ..., by: None = ..., **options: Unpack[FileScoring]
+) -> r.Score: ...
+@overload
+def score(
+    data: Any = ..., *, censored: str = ..., columns: Names | None = ..., by: Names, **options: Unpack[FileScoring]
+) -> Rows[r.GroupScore]: ...
+def score(
+    data: Any = None,
+    *,
+    censored: str = "exclude",
+    columns: Names | None = None,
+    by: Names | None = None,
+    **options: Unpack[FileScoring],
+) -> r.Score | Rows[r.GroupScore]:
     """The statistics of a file or table, or of `observed=` and `predicted=` arrays. Uses no database."""
-    from gof_tracker.evaluation.settings import CENSORINGS
-    from gof_tracker.ingest.fitting import fitted_for_score
-    from gof_tracker.ingest.score import score_delivery
-    from gof_tracker.reading.steps import read
+    from gof_tracker.ingest.score import score_input
 
-    check_keywords(options, Predicting)
-    tz = clock.zone_name(zone) if (zone := options.get("tz")) else None
-    delivery = fitted_for_score(read(data, options, "score"))
-    return score_delivery(delivery, one_of(censored, CENSORINGS, "--censored"), tz)
+    check_keywords(options, FileScoring)
+    return score_input(data, censored, statistics_named(columns), by, options)
 
 
 class Tracker:
@@ -156,8 +173,10 @@ class Tracker:
     @overload
     def best(self, dataset: str, *, by: None = None, **options: Unpack[RankingOptions]) -> r.Best: ...
     @overload
-    def best(self, dataset: str, *, by: str, **options: Unpack[RankingOptions]) -> Rows[r.Best]: ...
-    def best(self, dataset: str, *, by: str | None = None, **options: Unpack[RankingOptions]) -> r.Best | Rows[r.Best]:
+    def best(self, dataset: str, *, by: Names, **options: Unpack[RankingOptions]) -> Rows[r.Best]: ...
+    def best(
+        self, dataset: str, *, by: Names | None = None, **options: Unpack[RankingOptions]
+    ) -> r.Best | Rows[r.Best]:
         """The version with the lowest RMSE or, with `by`, that of each group."""
         with self._ask(dataset, options, by, RankingOptions) as question:
             winners = ranking.best(question)
@@ -165,21 +184,31 @@ class Tracker:
 
     def leaderboard(
         self,
-        dataset: str,
+        dataset: Names,
         *,
-        by: str | None = None,
+        by: Names | None = None,
         top: int | None = None,
         ties: bool = False,
         full: bool = False,
         columns: Names | None = None,
         **options: Unpack[RankingOptions],
-    ) -> Rows[r.Standing]:
-        """All versions, ranked on the same samples, and then those that cannot be.
+    ) -> Rows[Any]:
+        """All versions as `Standing`s, ranked on the same samples, and then those that cannot be.
 
-        `ties` fills in `tied`, and `full` the `sign_p_serial` that the acceptable ranges need.
+        `ties` fills in `tied`, and `full` the `sign_p_serial` that the acceptable ranges need. A list of several
+        datasets gives `OverallStanding`s.
         """
-        with self._ask(dataset, options, by, RankingOptions) as question:
-            return ranking.leaderboard(question, top, ties, full, several(columns))
+        chosen, shown = _datasets(dataset), listed_names(columns, "--columns")
+        if len(chosen) == 1:
+            with self._ask(chosen[0], options, by, RankingOptions, further_among(shown)) as question:
+                return ranking.leaderboard(question, top, ties, full, shown)
+        if not chosen or ties or full or shown:
+            raise GofError("Name one dataset for --ties, --full and --columns. `gof datasets --full` takes several.")
+        check_keywords(options, RankingOptions)
+        with self._database.read() as session:
+            return datasets.overall_leaderboard(
+                [ask(session, self._workers, each, options, by) for each in chosen], top
+            )
 
     def history(
         self, dataset: str, *, model: Names | None = None, per: str | None = None, as_of: When | None = None
@@ -189,38 +218,46 @@ class Tracker:
             return history.history(question)
 
     def timeline(
-        self, dataset: str, *, by: str | None = None, **options: Unpack[RankingOptions]
+        self, dataset: str, *, by: Names | None = None, **options: Unpack[RankingOptions]
     ) -> Rows[r.TimelineEntry]:
         """Each change of winner, with its cause."""
         with self._ask(dataset, options, by, RankingOptions) as question:
             return history.timeline(question)
 
     @overload
-    def show(self, dataset: str, version: str, *, by: None = None, **options: Unpack[Selecting]) -> r.VersionDetail: ...
-    @overload
-    def show(self, dataset: str, version: str, *, by: str, **options: Unpack[Selecting]) -> Rows[r.VersionDetail]: ...
     def show(
-        self, dataset: str, version: str, *, by: str | None = None, **options: Unpack[Selecting]
+        self, dataset: str, version: str, *, by: None = ..., columns: Names | None = ..., **options: Unpack[Judging]
+    ) -> r.VersionDetail: ...
+    @overload
+    def show(
+        self, dataset: str, version: str, *, by: Names, columns: Names | None = ..., **options: Unpack[Judging]
+    ) -> Rows[r.VersionDetail]: ...
+    def show(
+        self,
+        dataset: str,
+        version: str,
+        *,
+        by: Names | None = None,
+        columns: Names | None = None,
+        **options: Unpack[Judging],
     ) -> r.VersionDetail | Rows[r.VersionDetail]:
         """One version: its statistics on its own pairs, params, runs, and why samples are unpaired."""
         from gof_tracker.query.show import show
 
-        with self._ask(dataset, options, by) as question:
+        with self._ask(dataset, options, by, Judging, statistics_named(columns)) as question:
             return _one_or_each(question, r.VersionDetail, show(question, resolve(question, version)))
 
     @overload
-    def compare(
-        self, dataset: str, a: str, b: str, *, by: None = None, **options: Unpack[Selecting]
-    ) -> r.Comparison: ...
+    def compare(self, dataset: str, a: str, b: str, *, by: None = None, **options: Unpack[Judging]) -> r.Comparison: ...
     @overload
-    def compare(self, dataset: str, a: str, b: str, *, by: str, **options: Unpack[Selecting]) -> Rows[r.Comparison]: ...
+    def compare(self, dataset: str, a: str, b: str, *, by: Names, **options: Unpack[Judging]) -> Rows[r.Comparison]: ...
     def compare(
-        self, dataset: str, a: str, b: str, *, by: str | None = None, **options: Unpack[Selecting]
+        self, dataset: str, a: str, b: str, *, by: Names | None = None, **options: Unpack[Judging]
     ) -> r.Comparison | Rows[r.Comparison]:
         """Test whether two versions' errors differ, on the samples that both cover."""
         from gof_tracker.query.compare import compare
 
-        with self._ask(dataset, options, by) as question:
+        with self._ask(dataset, options, by, Judging) as question:
             return _one_or_each(question, r.Comparison, compare(question, resolve(question, a), resolve(question, b)))
 
     def check(
@@ -232,34 +269,50 @@ class Tracker:
         against: str | None = None,
         max_worse: str | float | None = None,
         min_coverage: str | float | None = None,
-        by: str | None = None,
-        **options: Unpack[Selecting],
+        by: Names | None = None,
+        **options: Unpack[Judging],
     ) -> r.Checks:
         """A row for each criterion. The result is true only if all passed."""
         from gof_tracker.query.check import check
 
-        check_keywords(options, Selecting)
-        with self._ask(dataset, {**options, "min_coverage": min_coverage}, by, RankingOptions) as question:
-            rival = None if against is None else resolve(question, against, exact_for="--against")
-            return check(question, resolve(question, version), several(require), rival, max_worse)
+        check_keywords(options, Judging)
+        rules = [requirement(text) for text in names(require, "--require")]
+        named = [rule.metric for rule in rules if rule.metric]
+        with self._ask(dataset, {**options, "min_coverage": min_coverage}, by, RankingOptions, named) as question:
+            return check(question, version, rules, against, max_worse)
 
-    def pairs(self, dataset: str, version: str, *, by: str | None = None, **options: Unpack[Selecting]) -> Rows[r.Pair]:
+    def pairs(
+        self, dataset: str, version: str, *, by: Names | None = None, **options: Unpack[Selecting]
+    ) -> Rows[r.Pair]:
         """A version's pairs, with their errors."""
         from gof_tracker.query.pairs import pairs
 
         with self._ask(dataset, options, by) as question:
             return pairs(question, resolve(question, version))
 
-    def datasets(self, *, per: str | None = None, as_of: When | None = None) -> Rows[r.DatasetSummary]:
-        """The datasets, with their winners."""
+    def datasets(
+        self,
+        dataset: Names | None = None,
+        *,
+        full: bool = False,
+        by: Names | None = None,
+        columns: Names | None = None,
+        **options: Unpack[RankingOptions],
+    ) -> Rows[Any]:
+        """All datasets, or those named, each as a `DatasetSummary`; with `full`, each one's winner as a `Best`."""
+        check_keywords(options, RankingOptions)
+        given = [name for name, value in {**options, "by": by, "columns": columns}.items() if value]
+        for name in [] if full else sorted(set(given) - {"per", "as_of"}):
+            raise GofError(f"--{name.replace('_', '-')} goes with --full, the table of the datasets' winners.")
         with self._database.read() as session:
-            names = dataset_names(session, clock.as_of(as_of))
-            return history.datasets(ask(session, self._workers, name, {"as_of": as_of, "per": per}) for name in names)
+            chosen = _datasets(dataset) or dataset_names(session, clock.as_of(options.get("as_of")))
+            questions = [ask(session, self._workers, each, options, by, statistics_named(columns)) for each in chosen]
+            return datasets.winners(questions) if full else datasets.summaries(questions)
 
     def sql(self, query: str) -> Rows[dict[str, Any]]:
         """The rows of one read-only statement."""
-        with self.stream_sql(query) as (names, rows):
-            return Rows.from_tuples(dict, names, list(rows))
+        with self.stream_sql(query) as (header, rows):
+            return Rows.from_tuples(dict, header, list(rows))
 
     def stream_sql(self, query: str) -> AbstractContextManager[tuple[list[str], Iterator[tuple[Any, ...]]]]:
         """As `sql`, for a result too large to hold: gives the column names and an iterator of rows."""
@@ -271,7 +324,7 @@ class Tracker:
         output: str | os.PathLike[str] | None = None,
         *,
         log: bool = False,
-        by: str | None = None,
+        by: Names | None = None,
         **options: Unpack[RankingOptions],
     ) -> str:
         """One self-contained HTML page, written to `output` if that is given."""
@@ -288,7 +341,7 @@ class Tracker:
         *,
         version: str = "@best",
         log: bool = False,
-        by: str | None = None,
+        by: Names | None = None,
         **options: Unpack[RankingOptions],
     ) -> "Picture":
         """A chart that displays in a notebook, written to `output` (.png, .svg or .pdf) if that is given."""
@@ -358,11 +411,16 @@ class Tracker:
 
     @contextmanager
     def _ask(
-        self, dataset: str, options: Mapping[str, Any], by: str | None = None, allowed: Any = Selecting
+        self,
+        dataset: str,
+        options: Mapping[str, Any],
+        by: Names | None = None,
+        allowed: Any = Selecting,
+        columns: Sequence[Statistic] = (),
     ) -> Iterator[Question]:
         check_keywords(options, allowed)
         with self._database.read() as session:
-            yield ask(session, self._workers, dataset, cast(RankingOptions, options), by)
+            yield ask(session, self._workers, dataset, cast(RankingOptions, options), by, columns)
 
     def _writing(self, dataset: str, at: When | None) -> AbstractContextManager["Writer"]:
         from gof_tracker.ingest.writer import writing
@@ -370,5 +428,9 @@ class Tracker:
         return writing(self._database, self._workers, dataset.strip(), at)
 
 
+def _datasets(given: Names | None) -> list[str]:
+    return list(dict.fromkeys(names(given, "dataset")))
+
+
 def _one_or_each(question: Question, record: type[T], found: list[T]) -> T | Rows[T]:
-    return Rows.of(record, found, question.state.settings.unit) if question.selection.by else found[0]
+    return Rows.of(record, found, question.unit) if question.selection.by else found[0]

@@ -13,7 +13,7 @@ from sklearn import metrics
 from gof_tracker import Score, score
 from gof_tracker.evaluation.digests import digest_of, digests_by_group
 from gof_tracker.evaluation.moments import merged, moments_of
-from gof_tracker.evaluation.scorer import GroupedPairs
+from gof_tracker.evaluation.scores import GroupedPairs
 from gof_tracker.evaluation.statistics import STATISTICS
 
 COUNTS = {name for name, entry in STATISTICS.items() if entry.is_count}

@@ -9,9 +9,10 @@ from gof_tracker.cli import options as o
 from gof_tracker.cli.registry import command
 from gof_tracker.common.notices import logger
 from gof_tracker.evaluation.statistics import statistic
-from gof_tracker.output import details, rankings
+from gof_tracker.output import comparisons, details, fit_tables, rankings
 from gof_tracker.output.destination import Destination
-from gof_tracker.output.page import Grid
+from gof_tracker.output.page import Grid, Page
+from gof_tracker.results.records import OverallStanding
 from gof_tracker.results.rows import Rows
 from gof_tracker.tracker import Tracker
 
@@ -33,7 +34,7 @@ def best(tracker: Tracker, out: Destination, dataset: o.DatasetArgument, **optio
 def leaderboard(
     tracker: Tracker,
     out: Destination,
-    dataset: o.DatasetArgument,
+    datasets: Annotated[list[str], Argument(metavar="DATASET", help="Several are ranked together, by mean rank.")],
     top: Annotated[int | None, Option(metavar="N", help="Only the first N.")] = None,
     columns: Annotated[list[str] | None, Option(metavar="A,B", help="The statistics and params to show.")] = None,
     ties: Annotated[bool, Option("--ties", help="Say which versions are in the 95% model confidence set.")] = False,
@@ -41,18 +42,25 @@ def leaderboard(
     **options: Any,
 ) -> None:
     """All versions, ranked on the same samples."""
-    standings = tracker.leaderboard(dataset, top=top, ties=ties, full=full, columns=columns, **options)
-    if full and out.format in ("csv", "xlsx"):
-        table = rankings.full_table(list(standings), standings.unit)
-        out.stream(table.header, table.rows, [])
-        out.tell(standings.notes)
+    standings = tracker.leaderboard(datasets, top=top, ties=ties, full=full, columns=columns, **options)
+    if standings.record is OverallStanding:
+        out.rows(standings, rankings.overall_page(standings, list(dict.fromkeys(map(str.strip, datasets)))))
     elif full:
-        out.rows(standings, rankings.full_page(standings, out.width))
+        table = fit_tables.full_table(list(standings), standings.unit)
+        _fit_table(out, standings, table, fit_tables.full_page(standings, out.width))
     else:
-        out.rows(
-            standings,
-            rankings.leaderboard_page(standings, statistic(options.get("metric", "rmse")).name, bool(columns)),
-        )
+        metric = statistic(options.get("metric", "rmse")).name
+        out.rows(standings, rankings.leaderboard_page(standings, metric, bool(columns)))
+
+
+def _fit_table(out: Destination, rows: Rows[Any], table: Grid, page: Page) -> None:
+    """A spreadsheet gets the table as it is laid out for a report, and other data the rows."""
+    if out.format in ("csv", "xlsx"):
+        table = fit_tables.for_a_sheet(table, list(rows))
+        out.stream(table.header, table.rows, [])
+        out.tell(rows.notes)
+    else:
+        out.rows(rows, page)
 
 
 @command(PANEL, "gof history houses --model ridge", o.MODEL, o.PER, o.AS_OF)
@@ -69,19 +77,20 @@ def timeline(tracker: Tracker, out: Destination, dataset: o.DatasetArgument, **o
     out.rows(leads, rankings.timeline_page(leads))
 
 
-@command(PANEL, "gof show ssc @best", o.SELECTING)
+@command(PANEL, "gof show ssc @best", o.JUDGING, o.COLUMNS)
 def show(
     tracker: Tracker, out: Destination, dataset: o.DatasetArgument, version: o.VersionArgument, **options: Any
 ) -> None:
     """One version: its statistics, params and runs, and why samples are unpaired."""
     found = tracker.show(dataset, version, **options)
+    chosen = o.chosen_statistics(options)
     if isinstance(found, Rows):
-        out.rows(found, details.show_page(found))
+        out.rows(found, details.show_page(list(found), chosen))
     else:
-        out.one(found, details.show_page([found]))
+        out.one(found, details.show_page([found], chosen))
 
 
-@command(PANEL, "gof compare houses ridge@3 @production --format markdown", o.SELECTING)
+@command(PANEL, "gof compare houses ridge@3 @production --format markdown", o.JUDGING)
 def compare(
     tracker: Tracker,
     out: Destination,
@@ -93,12 +102,12 @@ def compare(
     """Test whether one version is really better than another."""
     found = tracker.compare(dataset, a, b, **options)
     if isinstance(found, Rows):
-        out.rows(found, details.comparisons_page(found))
+        out.rows(found, comparisons.comparisons_page(found))
     else:
-        out.one(found, details.compare_page(found))
+        out.one(found, comparisons.compare_page(found))
 
 
-@command(PANEL, "gof check houses ridge --against @production --max-worse 2%", o.SELECTING, o.COVERAGE)
+@command(PANEL, "gof check houses ridge --against @production --max-worse 2%", o.JUDGING, o.COVERAGE)
 def check(
     tracker: Tracker,
     out: Destination,
@@ -109,10 +118,10 @@ def check(
         Option(metavar="RULE", help='Such as "rmse<=5" or "abs(pbias_pct)<=15", in place of the ranges.'),
     ] = None,
     against: Annotated[
-        str | None, Option(metavar="VERSION", help="The RMSE must be no higher than this version's.")
+        str | None, Option(metavar="VERSION", help="The RMSE, or --metric, must be no worse than this version's.")
     ] = None,
     max_worse: Annotated[
-        str | None, Option(metavar="AMOUNT", help="How much higher it may be: 2%, or an amount.")
+        str | None, Option(metavar="AMOUNT", help="How much worse it may be: 2%, or an amount.")
     ] = None,
     **options: Any,
 ) -> None:
@@ -131,10 +140,21 @@ def pairs(
     out.rows(found, details.pairs_page(found))
 
 
-@command(PANEL, "gof datasets", o.PER, o.AS_OF)
-def datasets(tracker: Tracker, out: Destination, **options: Any) -> None:
+@command(PANEL, "gof datasets ssc nitrate --full -o table.xlsx", o.RANKING, o.COLUMNS)
+def datasets(
+    tracker: Tracker,
+    out: Destination,
+    chosen: Annotated[list[str] | None, Argument(metavar="DATASET", help="Else all.", show_default=False)] = None,
+    full: Annotated[
+        bool, Option("--full", help="The goodness-of-fit table, with each dataset's winner as a column.")
+    ] = False,
+    **options: Any,
+) -> None:
     """The datasets, with their winners."""
-    found = tracker.datasets(**options)
+    found = tracker.datasets(chosen, full=full, **options)
+    if full:
+        _fit_table(out, found, fit_tables.winners_table(list(found)), fit_tables.datasets_page(found, out.width))
+        return
     names = [name for name in found.names if name != "n_censored"]
     out.rows(found, [Grid([name.removeprefix("n_") for name in names], found.tuples(names))])
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from gof_tracker.evaluation.statistics import STATISTICS
+from gof_tracker.evaluation.statistics import statistics_named
 
 OptionGroup = dict[str, Any]  # parameter names, and their annotations
 
@@ -21,6 +21,10 @@ def _group(panel: str | None, *options: tuple[Any, str, str | None, str]) -> Opt
         flags.split()[0].split("/")[0].strip("-").replace("-", "_"): option(kind, flags, metavar, help, panel)
         for kind, flags, metavar, help in options
     }
+
+
+def chosen_statistics(options: dict[str, Any]) -> list[str]:
+    return [each.name for each in statistics_named(options.get("columns"))]
 
 
 DatasetArgument = Annotated[str, typer.Argument(metavar="DATASET", help="The dataset's name.")]
@@ -61,7 +65,7 @@ READING = _group(
 )
 STORING = _group(
     "Reading the file",
-    (list[str], "--keep", "COL", "Store a column with the samples, to use with --by."),
+    (list[str], "--keep", "COL", "Store a column with the samples, for --by, --where or --weight."),
     (bool, "--site-columns", None, "Each numeric column holds the values of one site, and has its name."),
     (list[str], "--exclude", "GLOB", "Columns that --site-columns or --wide leaves out."),
 )
@@ -87,18 +91,39 @@ SETTINGS = _group(
 ) | CENSORED
 AS_OF = _group("Selection", (str, "--as-of", "TIME", "Answer as things stood then. A date means its end, in UTC."))
 PER = _group("Selection", (str, "--per", "WHAT", "version (default), or model: each model's versions joined."))
+BY = _group(
+    "Selection",
+    (list[str], "--by", "GROUP", "Within each site, kept column's value, day, week, month, quarter, year, water-year"
+                                 " or season. Repeat it for each combination."),
+)
 SELECTING = AS_OF | PER | _group(
     "Selection",
     (str, "--since", "TIME", "Only samples from this time, day, month or year on."),
     (str, "--until", "TIME", "Only samples up to this time, or the end of this day, month or year."),
     (list[str], "--site", "SITE", "Only samples at this site."),
-    (str, "--by", "GROUP", "Within each month, year, water-year, season, site or kept attribute."),
+    (list[str], "--where", "COL=VALUE", "Only samples with this value in a kept column; COL!=VALUE leaves them out."),
+) | BY
+SCORING = _group(
+    "Scoring",
+    (list[str], "--across", "GROUP", "Score each site, or other group as for --by, and take the median."),
+    (str, "--summary", "HOW", "What --across takes: median (default) or mean."),
+    (str, "--transform", "HOW", "Score the log10, ln, log1p or sqrt of the values."),
+    (str, "--average", "PERIOD", "Score the means of each site's pairs in each day, week, month or year."),
+    (str, "--weight", "COL", "Weigh the pairs by a kept column."),
+    (int, "--season", "N", "For mase: its scale compares each sample with the one N before."),
 )
+METRIC = _group(
+    "Metric",
+    (str, "--metric", "NAME", "Another statistic than rmse, such as mae, nse, kge or mase."),
+    (str, "--baseline", "VERSION", "Add skill: 1 - the score over this version's."),
+    (bool, "--pairwise", None, "For many gaps: go by the score relative to each rival's, where both predict."),
+)
+JUDGING = SELECTING | SCORING | METRIC
+COLUMNS = _group("Output", (list[str], "--columns", "A,B", "The statistics to give, such as kge_np,mase; or all."))
 MODEL = _group("Ranking", (list[str], "--model", "MODEL", "Only versions of this model."))
 COVERAGE = _group("Ranking", (str, "--min-coverage", "SHARE", "In place of the dataset's setting."))
-RANKING = SELECTING | MODEL | COVERAGE | _group(
+RANKING = JUDGING | MODEL | COVERAGE | _group(
     "Ranking",
-    (str, "--metric", "NAME", f"Rank by another statistic than rmse: {', '.join(STATISTICS)}."),
     (bool, "--common", None, "Rank all versions on the samples that all cover."),
 )
 # fmt: on

@@ -18,7 +18,7 @@ from gof_tracker.tracker import Tracker
 PANEL = "Record"
 
 
-@command(PANEL, "gof score results.csv", o.READING, o.PREDICTING, o.CENSORED)
+@command(PANEL, "gof score results.csv", o.READING, o.PREDICTING, o.CENSORED, o.BY, o.SCORING, o.COLUMNS)
 def score(
     out: Destination,
     file: o.FileArgument,
@@ -27,7 +27,8 @@ def score(
 ) -> None:
     """Statistics of a file with observed and predicted columns. Uses no database."""
     found = api.score(file, **options)
-    out.rows(Rows.of(Score, [found]), [details.judged_table(found, None), *rankings.serial_note([found])])
+    scores = found if isinstance(found, Rows) else Rows.of(Score, [found])
+    out.rows(scores, details.score_page(list(scores), o.chosen_statistics(options)))
 
 
 @command(

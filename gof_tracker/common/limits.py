@@ -11,6 +11,7 @@ LABEL_LENGTH = 600  # ids, sites, and a sample's attributes together
 TEXT_LENGTH = 10_000  # notes and param values
 PARAMS = 1_000
 EQUATION_LENGTH = 2_000
+PAIRWISE_VERSIONS = 500  # each may be scored against every other
 TIE_VERSIONS = 2_000  # the confidence set weighs every pair of versions
 
 

@@ -1,6 +1,6 @@
 """Keyword arguments that several methods share. Each is the command-line option of the same name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any, Literal, TypedDict
 
@@ -70,13 +70,36 @@ class Selecting(TypedDict, total=False):
     since: When | None
     until: When | None
     site: Names | None
+    where: Assignments | None
     per: str | None
 
 
-class RankingOptions(Selecting, total=False):
-    """What a ranking goes by, and who takes part."""
+class ScoringOptions(TypedDict, total=False):
+    """What is done to the pairs before they are scored, and to the scores after."""
 
-    metric: str | None
+    across: Names | None
+    summary: str | None
+    transform: str | None
+    average: str | None
+    weight: str | None
+    season: int | None
+
+
+class FileScoring(Predicting, ScoringOptions, total=False):
+    """How to read an input, and to score it."""
+
+
+class Judging(Selecting, ScoringOptions, total=False):
+    """What a version is judged by. A metric may be a function of the observed and predicted arrays; lower is better."""
+
+    metric: str | Callable[[Any, Any], Any] | None
+    baseline: str | None
+    pairwise: bool
+
+
+class RankingOptions(Judging, total=False):
+    """Who takes part in a ranking, and on which samples."""
+
     model: Names | None
     min_coverage: float | str | None
     common: bool
@@ -93,6 +116,18 @@ def several(given: Any) -> list[Any]:
     if given is None:
         return []
     return list(given) if isinstance(given, list | tuple | set) else [given]
+
+
+def names(given: object, option: str) -> list[str]:
+    """An option that takes one name or a list of them, as a list."""
+    if not all(isinstance(name, str) for name in several(given)):
+        raise GofError(f"{option} takes a name or a list of names, not {given!r:.60}.")
+    return [name.strip() for name in several(given)]
+
+
+def listed_names(given: object, option: str) -> list[str]:
+    """Each may also be several, with commas between."""
+    return [part.strip() for entry in names(given, option) for part in entry.split(",") if part.strip()]
 
 
 def assignments(given: Assignments | None, option: str) -> list[tuple[str, Any]]:

@@ -8,13 +8,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gof_tracker.evaluation.arrays import Floats, Ints, Mask, shared
+from gof_tracker.evaluation.arrays import Floats, Ints, Mask, Pairs, shared
 from gof_tracker.evaluation.coverage import least_variation, reaches, variation_shares
 from gof_tracker.evaluation.digests import digest_of
 from gof_tracker.evaluation.entrant import Entrant, Members
-from gof_tracker.evaluation.scorer import GroupedPairs
-from gof_tracker.evaluation.source import PairSource, covered_by, grouped
-from gof_tracker.evaluation.statistics import Statistic
+from gof_tracker.evaluation.source import PairSource, covered_by
+from gof_tracker.evaluation.statistic import Statistic
 from gof_tracker.evaluation.verdict import Overlap
 
 _NEARLY_ALL = 0.99
@@ -36,6 +35,7 @@ class Rule:
     min_coverage: float
     source: PairSource
     common: bool = False
+    pairwise: bool = False
     _own_keys: dict[Members, float | None] = field(default_factory=dict)
     _masks: dict[Basis, Mask] = field(default_factory=dict)
     _variations: dict[Basis, Floats] = field(default_factory=dict)
@@ -76,7 +76,7 @@ class Rule:
     def own_keys(self, entrants: Sequence[Entrant]) -> dict[int, float]:
         """By id, the sort keys of those that have a score on their own pairs."""
         unknown = [each for each in entrants if each.n and each.members not in self._own_keys]
-        for entrant, score in zip(unknown, self._own_scores(unknown), strict=True):
+        for entrant, score in zip(unknown, self.source.own_values(unknown, self.metric), strict=True):
             self._own_keys[entrant.members] = self._sort_key(score)
         return {each.id: key for each in entrants if each.n and (key := self._own_keys[each.members]) is not None}
 
@@ -91,13 +91,17 @@ class Rule:
                 keys[entrant.id] = key
         return keys
 
-    def pairs_on(self, basis: Basis, entrant: Entrant) -> GroupedPairs:
+    def pairs_on(self, basis: Basis, entrant: Entrant) -> Pairs:
         pairs = self.source.pairs(entrant.members)
-        return grouped(self.source, pairs[self._mask(basis)[pairs.row]])
+        return pairs[self._mask(basis)[pairs.row]]
+
+    def key_of(self, pairs: Pairs) -> float | None:
+        (score,) = self.source.scores(pairs).values(self.metric)
+        return self._sort_key(score)
 
     def overlap(self, entrant: Entrant, winner: Entrant, basis: Basis) -> Overlap:
         both = shared(self.source.pairs(entrant.members), self.source.pairs(winner.members))
-        (own,), (rival,) = (grouped(self.source, side).values(self.metric) for side in both)
+        (own,), (rival,) = (self.source.scores(side).values(self.metric) for side in both)
         beats = own is not None and rival is not None and self.metric.sort_key(own) < self.metric.sort_key(rival)
         inside = self.rows_in(basis, entrant)
         return Overlap(len(inside), self._variation(basis, inside), len(both[0]), own, rival, beats)
@@ -125,25 +129,13 @@ class Rule:
                     return False
         return True
 
-    def _own_scores(self, entrants: list[Entrant]) -> list[float | None]:
-        name = self.metric.name
-        stored = [each.statistics[name] for each in entrants if each.statistics and name in each.statistics]
-        if len(stored) == len(entrants):
-            return stored
-        if self.metric.from_moments:
-            return GroupedPairs.summed([each.moments for each in entrants]).values(self.metric)
-        return [grouped(self.source, self.source.pairs(each.members)).values(self.metric)[0] for each in entrants]
-
     def _key_on(self, part: Mask, n: int, entrant: Entrant) -> float | None:
         """None unless the entrant covers all `n` samples of the part."""
         pairs = self.source.pairs(entrant.members)
         inside = part[pairs.row]
         if not n or np.count_nonzero(inside) < n:
             return None
-        if n == entrant.n:
-            return self._own_keys[entrant.members]
-        (score,) = grouped(self.source, pairs[inside]).values(self.metric)
-        return self._sort_key(score)
+        return self._own_keys[entrant.members] if n == entrant.n else self.key_of(pairs[inside])
 
     def _sort_key(self, score: float | None) -> float | None:
         return None if score is None else self.metric.sort_key(score)

@@ -4,8 +4,10 @@ import numpy as np
 from scipy.special import stdtr
 
 from gof_tracker.common.clock import NO_TIME
-from gof_tracker.evaluation.arrays import Floats, Ints
+from gof_tracker.evaluation.arrays import Floats, Ints, Pairs
+from gof_tracker.evaluation.scorer import Scorer
 from gof_tracker.evaluation.significance import LEAST_TIMES, degrees_of_freedom, design_of, standard_error
+from gof_tracker.evaluation.statistics import STORED
 
 _STEP_SLACK = 0.05  # months and quarters differ a little in length, and a logger's clock wanders
 _LEAST_TERMS = 3  # in simulations, fewer miss more bias and raise no fewer false alarms
@@ -36,3 +38,15 @@ def serial_sign_p(observed: Floats, predicted: Floats, site: Ints, time: Ints) -
     if not error:
         return 0.0 if mean else 1.0
     return 2 * float(stdtr(freedom, -abs(mean) / error))
+
+
+def serial_p_of(scorer: Scorer, pairs: Pairs) -> float | None:
+    """Of one group's pairs, as the options score them. Across parts it is the summary of the parts' own."""
+    scored = scorer.by_part(pairs)
+    columns = (scored.observed, scored.predicted, *scorer.sites_and_times(scored))
+    by_part = zip(*(np.split(column, scored.groups.starts[1:]) for column in columns), strict=True)
+    serial = [serial_sign_p(*part) for part in by_part]
+    if all(p is None for p in serial):
+        return None
+    each = [plain if p is None else p for p, plain in zip(serial, scored.values(STORED["sign_p"]), strict=True)]
+    return float(np.median(each) if scorer.scoring.summary == "median" else np.mean(each))

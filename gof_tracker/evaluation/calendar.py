@@ -1,6 +1,7 @@
 """Columns of times in a zone: clock readings, calendar days and periods."""
 
 from collections.abc import Callable
+from datetime import date, timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -8,19 +9,32 @@ import numpy as np
 from gof_tracker.common.clock import DAY, zone
 from gof_tracker.evaluation.arrays import Ints
 
+_FIRST_DAY = date(1970, 1, 1)
 _SEASONS = ("DJF", "MAM", "JJA", "SON")
 
 
 class Period(NamedTuple):
-    number_of: Callable[[Ints], Ints]  # from months since January 1970
+    number_of: Callable[[Ints], Ints]  # from days since 1970
     name_of: Callable[[int], str]
 
 
+def _months(days: Ints) -> Ints:
+    return days.view("M8[D]").astype("M8[M]").view(np.int64)
+
+
+def _week_name(week: int) -> str:
+    year, number, _ = (_FIRST_DAY + timedelta(weeks=week)).isocalendar()
+    return f"{year:04}-W{number:02}"
+
+
 PERIODS = {
-    "month": Period(lambda months: months, lambda month: f"{1970 + month // 12:04}-{month % 12 + 1:02}"),
-    "year": Period(lambda months: 1970 + months // 12, str),
-    "water-year": Period(lambda months: 1970 + (months + 3) // 12, str),
-    "season": Period(lambda months: (months + 1) % 12 // 3, _SEASONS.__getitem__),
+    "day": Period(lambda days: days, lambda day: str(_FIRST_DAY + timedelta(day))),
+    "week": Period(lambda days: (days + 3) // 7, _week_name),  # 1970 began on a Thursday
+    "month": Period(_months, lambda month: f"{1970 + month // 12:04}-{month % 12 + 1:02}"),
+    "quarter": Period(lambda days: _months(days) // 3, lambda quarter: f"{1970 + quarter // 4:04}-Q{quarter % 4 + 1}"),
+    "year": Period(lambda days: 1970 + _months(days) // 12, str),
+    "water-year": Period(lambda days: 1970 + (_months(days) + 3) // 12, str),
+    "season": Period(lambda days: (_months(days) + 1) % 12 // 3, _SEASONS.__getitem__),
 }
 
 
@@ -54,11 +68,11 @@ def days(times: Ints, tz: str | None) -> Ints:
 
 
 def months(times: Ints, tz: str | None) -> Ints:
-    return clock_readings(times, tz).view("M8[us]").astype("M8[M]").view(np.int64)
+    return _months(days(times, tz))
 
 
 def period_numbers(times: Ints, period: str, tz: str | None) -> Ints:
-    return PERIODS[period].number_of(months(times, tz))
+    return PERIODS[period].number_of(days(times, tz))
 
 
 def at_month_edge(times: Ints, tz: str | None) -> bool:

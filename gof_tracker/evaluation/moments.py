@@ -1,69 +1,46 @@
 """From pairs to the sums behind the statistics, for all groups at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from gof_tracker.evaluation.arrays import Floats, Ints, Mask
-from gof_tracker.evaluation.statistics import Moments, PerGroup
+from gof_tracker.evaluation.arrays import Floats, Mask
+from gof_tracker.evaluation.formulas import PerGroup
+from gof_tracker.evaluation.groups import Groups, WeightedGroups
+from gof_tracker.evaluation.statistic import Moments
 
 # Small enough to stay in the processor's cache, and for BLAS to stay on one thread.
 _BLOCK = 10_000
 
 
 class _OneGroup:
-    """Sums over all the values. BLAS makes this the quicker way, where it will do."""
+    """As `Groups`, for all the values as one. BLAS makes this the quicker way, where it will do."""
 
     def __init__(self, size: int) -> None:
-        self.sizes: PerGroup = size
+        self.sizes = size
 
-    def first(self, values: Floats) -> PerGroup:
+    def first(self, values: Floats) -> float:
         return float(values[0])
 
-    def sum(self, values: Floats) -> PerGroup:
+    def sum(self, values: Floats) -> float:
         return float(values.sum())
 
-    def count(self, flags: Mask) -> PerGroup:
+    def mean(self, values: Floats) -> float:
+        return self.sum(values) / self.sizes
+
+    def count(self, flags: Mask) -> int:
         return int(np.count_nonzero(flags))
 
-    def dot(self, a: Floats, b: Floats) -> PerGroup:
+    def dot(self, a: Floats, b: Floats) -> float:
         return float(a.dot(b))
 
-    def squares(self, values: Floats) -> PerGroup:
-        return self.dot(values, values)
-
-    def max(self, values: Floats) -> PerGroup:
+    def max(self, values: Floats) -> float:
         return float(values.max())
 
-    def for_each_pair(self, value: PerGroup) -> PerGroup:
+    def for_each(self, value: PerGroup) -> PerGroup:
         return value
-
-
-class _Groups(_OneGroup):
-    """Sums over groups that lie side by side. None is empty."""
-
-    def __init__(self, sizes: Ints) -> None:
-        self.sizes, self.starts = sizes, np.cumsum(sizes) - sizes
-
-    def first(self, values: Floats) -> PerGroup:
-        return values[self.starts]
-
-    def sum(self, values: Floats) -> PerGroup:
-        return np.add.reduceat(values, self.starts)
-
-    def count(self, flags: Mask) -> PerGroup:
-        return np.add.reduceat(flags, self.starts, dtype=np.int64)
-
-    def dot(self, a: Floats, b: Floats) -> PerGroup:
-        return self.sum(a * b)
-
-    def max(self, values: Floats) -> PerGroup:
-        return np.maximum.reduceat(values, self.starts)
-
-    def for_each_pair(self, value: PerGroup) -> PerGroup:
-        return np.repeat(value, self.sizes)
 
 
 class _Centred(NamedTuple):
@@ -71,17 +48,27 @@ class _Centred(NamedTuple):
     spread: Floats  # of each value from the mean
 
 
-def _centred(values: Floats, groups: _OneGroup) -> _Centred:
-    spread = values - groups.for_each_pair(groups.first(values))
-    offset = groups.sum(spread) / groups.sizes
-    spread -= groups.for_each_pair(offset)
+def _centred(values: Floats, groups: Groups | _OneGroup) -> _Centred:
+    origin: PerGroup = groups.first(values)
+    spread = values - groups.for_each(origin)
+    offset: PerGroup = groups.mean(spread)
+    spread -= groups.for_each(offset)
     return _Centred(offset, spread)
+
+
+def relative_errors(sizes: Floats, observed: Floats, groups: Groups | _OneGroup) -> Floats:
+    """0 where the observed value is. Their sum over the number of the other pairs is the mean, weighted or not."""
+    relative: Floats = sizes / np.abs(observed)
+    relative[observed == 0] = 0
+    if isinstance(groups, WeightedGroups):
+        relative *= groups.for_each(groups.count(observed != 0) / groups.sum(observed != 0))
+    return relative
 
 
 class _Terms:
     """What the sums are taken of."""
 
-    def __init__(self, observed: Floats, predicted: Floats, groups: _OneGroup) -> None:
+    def __init__(self, observed: Floats, predicted: Floats, groups: Groups | _OneGroup) -> None:
         self.observed, self.predicted, self.groups = observed, predicted, groups
         self.error = predicted - observed
 
@@ -97,31 +84,29 @@ class _Terms:
     def centred_predicted(self) -> _Centred:
         return _centred(self.predicted, self.groups)
 
-    def relative_errors(self) -> Floats:
-        relative = self.size / np.abs(self.observed)
-        relative[self.observed == 0] = 0
-        return relative
+    def squares(self, values: Floats) -> PerGroup:
+        return self.groups.dot(values, values)
 
     def sum(self, name: str) -> PerGroup:
         return _SUMS[name](self, self.groups)
 
 
-_SUMS: dict[str, Callable[[_Terms, _OneGroup], PerGroup]] = {
+_SUMS: dict[str, Callable[[_Terms, Groups | _OneGroup], PerGroup]] = {
     "n": lambda _, groups: groups.sizes,
     "n_negative": lambda terms, groups: groups.count(terms.error < 0),
     "n_positive": lambda terms, groups: groups.count(terms.error > 0),
     "n_zero_observed": lambda terms, groups: groups.count(terms.observed == 0),
     "observed_origin": lambda terms, groups: groups.first(terms.observed),
     "observed_offset": lambda terms, _: terms.centred_observed.offset,
-    "observed_squares": lambda terms, groups: groups.squares(terms.centred_observed.spread),
+    "observed_squares": lambda terms, _: terms.squares(terms.centred_observed.spread),
     "predicted_origin": lambda terms, groups: groups.first(terms.predicted),
     "predicted_offset": lambda terms, _: terms.centred_predicted.offset,
-    "predicted_squares": lambda terms, groups: groups.squares(terms.centred_predicted.spread),
+    "predicted_squares": lambda terms, _: terms.squares(terms.centred_predicted.spread),
     "products": lambda terms, groups: groups.dot(terms.centred_observed.spread, terms.centred_predicted.spread),
     "errors": lambda terms, groups: groups.sum(terms.error),
-    "squared_errors": lambda terms, groups: groups.squares(terms.error),
+    "squared_errors": lambda terms, _: terms.squares(terms.error),
     "absolute_errors": lambda terms, groups: groups.sum(terms.size),
-    "relative_errors": lambda terms, groups: groups.sum(terms.relative_errors()),
+    "relative_errors": lambda terms, groups: groups.sum(relative_errors(terms.size, terms.observed, groups)),
     "max_error": lambda terms, groups: groups.max(terms.size),
 }
 
@@ -144,22 +129,19 @@ class MomentsByGroup:
     """
 
     @np.errstate(all="ignore")
-    def __init__(self, observed: Floats, predicted: Floats, sizes: Ints) -> None:
-        self._filled = sizes > 0
-        groups = _OneGroup(len(observed)) if len(sizes) == 1 else _Groups(sizes[self._filled])
-        self._terms = _Terms(observed, predicted, groups) if len(observed) else None
+    def __init__(self, observed: Floats, predicted: Floats, groups: Groups) -> None:
+        is_one = type(groups) is Groups and len(groups.sizes) == 1 and len(observed)
+        self._terms = _Terms(observed, predicted, _OneGroup(len(observed)) if is_one else groups)
 
+    @np.errstate(all="ignore")
     def __getattr__(self, name: str) -> PerGroup:
         if name not in _SUMS:
             raise AttributeError(name)
-        values = np.zeros(len(self._filled), type(Moments._field_defaults[name]))
-        if self._terms:
-            values[self._filled] = self._terms.sum(name)
-        setattr(self, name, values)
+        setattr(self, name, values := np.atleast_1d(self._terms.sum(name)))
         return values
 
 
-def stacked(each: list[Moments]) -> Moments:
+def stacked(each: Sequence[Moments]) -> Moments:
     """With an array for each sum."""
     columns = zip(*each, strict=True) if each else [()] * len(Moments._fields)
     return Moments._make(np.array(column, type(zero)) for column, zero in zip(columns, Moments(), strict=True))

@@ -6,11 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
+from gof_tracker.evaluation.arrays import Pairs
 from gof_tracker.evaluation.basis import Basis, Rule
 from gof_tracker.evaluation.entrant import Entrant
-from gof_tracker.evaluation.scorer import GroupedPairs
+from gof_tracker.evaluation.moments import moments_of
+from gof_tracker.evaluation.pairwise import relative_scores
+from gof_tracker.evaluation.scores import GroupedPairs
 from gof_tracker.evaluation.source import by_model, joined, one_per_digest
-from gof_tracker.evaluation.statistics import Moments, Statistics
+from gof_tracker.evaluation.statistic import Moments, Statistic, Statistics
 from gof_tracker.evaluation.verdict import Obstacle, Overlap, Place, Verdict
 
 _MOST_APART = 0.2  # of the paired samples
@@ -45,50 +48,73 @@ class Ranking:
         winner = self.winner
         return Verdict(self.basis.shared_by, self.basis.n_dropped, winner and winner.id, self.obstacle, self.contested)
 
+    def is_cut(self, entrant: Entrant) -> bool:
+        """Whether its place is about fewer pairs than its own: those of the basis."""
+        return entrant.id in self.sort_keys and entrant.n > self.basis.n and not self.rule.pairwise
+
+    def pairs_of(self, entrant: Entrant) -> Pairs:
+        """Those that its place is about."""
+        rule = self.rule
+        return rule.pairs_on(self.basis, entrant) if self.is_cut(entrant) else rule.source.pairs(entrant.members)
+
     def moments_of(self, entrant: Entrant) -> Moments:
-        """Those that its place is about: on the basis if it is ranked, else its own."""
-        if entrant.id in self.sort_keys and entrant.n > self.basis.n:
-            return self.rule.pairs_on(self.basis, entrant).each_moments()[0]
-        return entrant.moments
+        if not self.is_cut(entrant):
+            return entrant.moments
+        pairs = self.pairs_of(entrant)
+        return moments_of(self.rule.source.observed[pairs.row], pairs.predicted)
+
+    def place(self, entrant: Entrant, statistics: Statistics) -> Place:
+        return Place(entrant.version, self.sort_keys.get(entrant.id), entrant.n, statistics, self._overlap_of(entrant))
 
     def places(self, entrants: Sequence[Entrant]) -> list[Place]:
         return places_in([(self, entrants)])[0]
 
-    def overlap_of(self, entrant: Entrant) -> Overlap | None:
+    def _overlap_of(self, entrant: Entrant) -> Overlap | None:
         if entrant.id in self.sort_keys or self.winner is None or not self.rule.own_keys([entrant]):
             return None
         return self.rule.overlap(entrant, self.winner, self.basis)
 
 
-def places_in(wanted: Sequence[tuple[Ranking, Sequence[Entrant]]]) -> list[list[Place]]:
-    """Some entrants' places in each of several rankings. All that no snapshot has are scored in one go."""
+def places_in(
+    wanted: Sequence[tuple[Ranking, Sequence[Entrant]]], further: Sequence[Statistic] = ()
+) -> list[list[Place]]:
+    """Some entrants' places in each of several rankings, from their moments. What no snapshot has is scored at once."""
     places: list[list[Place]] = []
     unscored: list[tuple[Moments, Statistics]] = []
     for ranking, entrants in wanted:
         places.append([])
         for entrant in entrants:
             moments = ranking.moments_of(entrant)
-            statistics = entrant.statistics if moments is entrant.moments else None
+            statistics = entrant.statistics if moments is entrant.moments and not further else None
             if statistics is None:
                 unscored.append((moments, statistics := {}))
-            sort_key, overlap = ranking.sort_keys.get(entrant.id), ranking.overlap_of(entrant)
-            places[-1].append(Place(entrant.version, sort_key, entrant.n, statistics, overlap))
-    scored = GroupedPairs.summed([moments for moments, _ in unscored]).statistics()
+            places[-1].append(ranking.place(entrant, statistics))
+    scored = GroupedPairs.summed([moments for moments, _ in unscored]).statistics(further) if unscored else []
     for (_, statistics), values in zip(unscored, scored, strict=True):
         statistics.update(values)
     return places
 
 
 def rank(rule: Rule, entrants: Sequence[Entrant]) -> Ranking:
+    if rule.pairwise:
+        return _rank_pairwise(rule, entrants)
     basis = rule.basis(entrants)
     if _lie_apart(rule, basis, entrants):
         return Ranking(rule, basis, entrants, {}, "apart")
     return _unless_a_model_is_better(Ranking(rule, basis, entrants, rule.keys_on(basis, entrants)), entrants)
 
 
+def _rank_pairwise(rule: Rule, entrants: Sequence[Entrant]) -> Ranking:
+    relative, scored = relative_scores(rule, entrants), rule.own_keys(entrants)
+    apart = [each for each in entrants if each.id in scored and each.id not in relative]
+    if _pair_too_many(rule, apart, entrants):
+        return Ranking(rule, Basis(), entrants, {}, "apart")
+    return Ranking(rule, Basis(), entrants, relative)
+
+
 def rank_again(rule: Rule, earlier: Verdict, newcomer: Entrant | None, find: FindEntrants) -> Ranking:
     """After a write. If all that it did was to bring a `newcomer`, the others are seldom looked at."""
-    quick = _rank_newcomer(rule, earlier, newcomer, find) if newcomer and not rule.common else None
+    quick = _rank_newcomer(rule, earlier, newcomer, find) if newcomer and not (rule.common or rule.pairwise) else None
     return quick or rank(rule, find(None))
 
 
@@ -126,15 +152,19 @@ def _lie_apart(rule: Rule, basis: Basis, entrants: Sequence[Entrant]) -> bool:
     if not basis.shared_by or source.n_scorable - basis.n <= _MOST_APART * source.n_scorable:
         return False
     distinct = one_per_digest(entrants)
-    apart = [entrant for entrant in distinct if _shares_nothing(rule, basis, entrant)]
+    return _pair_too_many(rule, [entrant for entrant in distinct if _shares_nothing(rule, basis, entrant)], distinct)
 
-    def n_paired(some: list[Entrant]) -> int:
+
+def _pair_too_many(rule: Rule, apart: Sequence[Entrant], every: Sequence[Entrant]) -> bool:
+    source = rule.source
+
+    def n_paired(some: Sequence[Entrant]) -> int:
         paired = np.zeros(len(source.observed), bool)
         for entrant in some:
             paired[source.pairs(entrant.members).row] = True
         return int(np.count_nonzero(paired))
 
-    return bool(apart) and n_paired(apart) > _MOST_APART * n_paired(distinct)
+    return bool(apart) and n_paired(apart) > _MOST_APART * n_paired(every)
 
 
 def _unless_a_model_is_better(ranking: Ranking, entrants: Sequence[Entrant]) -> Ranking:

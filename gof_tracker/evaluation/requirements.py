@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.words import rounded
-from gof_tracker.evaluation.statistics import STATISTICS, Statistic, Statistics, statistic
+from gof_tracker.evaluation.statistic import Statistic, Statistics
+from gof_tracker.evaluation.statistics import STORED, statistic
 
 _RELATIONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt, "==": operator.eq}
 _MIRRORED = str.maketrans("<>", "><")
@@ -19,6 +20,8 @@ _RULE = re.compile(
     (?: \s* (?P<relation>[<>]=?|==?) \s* (?P<limit>{_LIMIT}) )? \s*""",
     re.VERBOSE | re.IGNORECASE,
 )
+# What a result holds beside the statistics, each with the option that gives it.
+COMPARATIVE = {"skill": "--baseline", "relative": "--pairwise", "n_groups": "--across"}
 _FINDS_NO_BIAS = {"sign_p": ">", "sign_z": "<"}
 
 
@@ -43,8 +46,13 @@ class Requirement(NamedTuple):
         return f"{'abs ' if self.absolute else ''}{' and '.join(map(str, self.bounds))}"
 
     @property
-    def metric(self) -> Statistic:
-        return statistic(self.name)
+    def metric(self) -> Statistic | None:
+        return None if self.name in COMPARATIVE else statistic(self.name)
+
+    @property
+    def subject(self) -> str:
+        """The name under which a result holds its value."""
+        return self.metric.name if self.metric else self.name
 
     @property
     def is_sign_test(self) -> bool:
@@ -77,15 +85,15 @@ def requirement(text: str) -> Requirement:
         bounds.append(Bound(found["first_relation"].translate(_MIRRORED), float(found["first_limit"])))
     if found["limit"]:
         bounds.append(Bound("==" if found["relation"] == "=" else found["relation"], float(found["limit"])))
-    name = (found["absolute"] or found["name"]).lower()
-    statistic(name)  # a mistyped name is refused before any work
+    if (name := (found["absolute"] or found["name"]).lower()) not in COMPARATIVE:
+        statistic(name)  # a mistyped name is refused before any work
     return Requirement(name, tuple(bounds), absolute=bool(found["absolute"]))
 
 
 def require_one_meaning(rule: Requirement, statistics: Statistics) -> None:
     """Refuse a rule that can be meant in two ways, where the two give different verdicts."""
     readings = {meaning: requirement(text) for meaning, text in _readings(rule).items()}
-    values = {meaning: statistics[reading.metric.name] for meaning, reading in readings.items()}
+    values = {meaning: statistics[reading.subject] for meaning, reading in readings.items()}
     passes = {meaning: reading.met_by(values[meaning]) for meaning, reading in readings.items()}
     if len(set(passes.values())) > 1:
         ways = [
@@ -104,7 +112,8 @@ def _readings(rule: Requirement) -> dict[str, str]:
         }
     (relation, limit), *others = rule.bounds
     holds_zero = (relation[0] == "<" and limit > 0) or (relation[0] == ">" and limit < 0)
-    if rule.metric.best != "nearest to zero" or rule.absolute or others or not holds_zero:
+    is_signed = rule.metric and rule.metric.best == "nearest" and not rule.metric.target
+    if not is_signed or rule.absolute or others or not holds_zero:
         return {}
     at_most = relation.replace(">", "<")
     one_side = f"-inf<{rule.name}{relation}{limit:.12g}" if limit > 0 else f"{limit:.12g}{at_most}{rule.name}<inf"
@@ -117,18 +126,21 @@ def _spelled(rule: Requirement) -> str:
     return f"{before}{f'abs({rule.name})' if rule.absolute else rule.name}{last.relation}{last.limit:.12g}"
 
 
-def allowed_rmse(rival: float, max_worse: str | float) -> float:
-    """`max_worse` is a share of the rival's RMSE, such as 2%, or an amount."""
+def no_worse_than(metric: Statistic, rival: float, max_worse: str | float) -> Requirement:
+    """`max_worse` is an amount, or a share such as 2%: of the rival's score, or of its distance from the best."""
     found = re.fullmatch(rf"\s*(?P<number>{_NUMBER})\s*(?P<percent>%?)\s*", str(max_worse))
     if not found:
-        raise GofError(f"--max-worse {max_worse!r} cannot be read. Give a share such as 2%, or an amount of RMSE.")
-    number = float(found["number"])
-    return rival * (1 + number / 100) if found["percent"] else rival + number
+        raise GofError(f"--max-worse {max_worse!r} cannot be read. Give a share such as 2%, or an amount.")
+    number, shortfall = float(found["number"]), metric.shortfall(rival)
+    allowed = shortfall + (abs(shortfall) * number / 100 if found["percent"] else number)
+    if metric.best == "nearest":
+        return Requirement(metric.name, (Bound(">=", metric.target - allowed), Bound("<=", metric.target + allowed)))
+    return Requirement(metric.name, (Bound("<=", allowed) if metric.best == "lowest" else Bound(">=", -allowed),))
 
 
 ACCEPTABLE = {
     name: requirement(name + entry.acceptable)
-    for name, entry in STATISTICS.items()
+    for name, entry in STORED.items()
     if entry.acceptable.startswith(("<", ">"))
 }
 

@@ -1,74 +1,133 @@
-"""The one scorer: any statistic of pairs, for all their groups at once."""
+"""The one scorer. It takes a version's pairs through the steps of the options: average, transform, weigh, summarise."""
 
-from functools import cached_property
-from typing import Any, Self
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from gof_tracker.evaluation.arrays import Floats, Ints, Mask
-from gof_tracker.evaluation.moments import MomentsByGroup, moments_of, stacked
-from gof_tracker.evaluation.statistics import OVERFLOW, STORED, Moments, Statistic, Statistics
+from gof_tracker.evaluation.across import ScoresAcross
+from gof_tracker.evaluation.arrays import Floats, Ints, Mask, Pairs, Samples
+from gof_tracker.evaluation.groups import Groups, WeightedGroups
+from gof_tracker.evaluation.scores import GroupedPairs, Premise, Scores
+from gof_tracker.evaluation.scoring import Scoring
+
+_TRANSFORMS = {"log10": np.log10, "ln": np.log, "log1p": np.log1p, "sqrt": np.sqrt}
 
 
-class GroupedPairs:
-    """Pairs whose groups lie side by side, with `sizes` pairs each. By default they are one group."""
-
-    def __init__(self, observed: Floats, predicted: Floats, sizes: Ints | None = None) -> None:
-        self.observed, self.predicted = observed, predicted
-        self.sizes = np.array([len(observed)]) if sizes is None else sizes
-        self._conditions: list[tuple[Mask, str]] = []
-
-    @classmethod
-    def summed(cls, groups: list[Moments]) -> Self:
-        """Groups of which only the moments are at hand, as in snapshots."""
-        moments = stacked(groups)
-        pairs = cls(np.empty(0), np.empty(0), moments.n)
-        pairs.moments = moments
-        return pairs
-
-    @cached_property
-    def moments(self) -> Moments | MomentsByGroup:
-        return MomentsByGroup(self.observed, self.predicted, self.sizes)
-
-    @np.errstate(all="ignore")
-    def each_moments(self) -> list[Moments]:
-        if len(self.sizes) == 1 and len(self.observed):
-            return [moments_of(self.observed, self.predicted)]
-        columns = (getattr(self.moments, name).tolist() for name in Moments._fields)
-        return list(map(Moments._make, zip(*columns, strict=True)))
-
-    def require(self, holds: Mask, reason: str) -> None:
-        """For a formula: its value is undefined, for this reason, in the groups where this does not hold."""
-        self._conditions.append((holds, reason))
-
-    def values(self, statistic: Statistic) -> list[Any]:
-        """For each group. None where it is undefined."""
-        values = self._evaluate(statistic)
-        defined = np.logical_and.reduce([holds for holds, _ in self._conditions]).tolist()
-        return [value if is_defined else None for value, is_defined in zip(values.tolist(), defined, strict=True)]
-
-    def statistics(self) -> list[Statistics]:
-        """For each group, all the stored statistics."""
-        if not len(self.sizes):
-            return []
-        summed = GroupedPairs.summed(self.each_moments()) if len(self.sizes) == 1 else self  # quicker in blocks
-        columns = [summed.values(statistic) for statistic in STORED.values()]
-        return [dict(zip(STORED, row, strict=True)) for row in zip(*columns, strict=True)]
-
-    def reasons(self, statistics: list[Statistic] | None = None) -> list[dict[str, str]]:
-        """For each group, why each undefined statistic is so."""
-        reasons: list[dict[str, str]] = [{} for _ in self.sizes]
-        for statistic in statistics or STORED.values():
-            self._evaluate(statistic)
-            for holds, reason in self._conditions:
-                for group in np.flatnonzero(~holds).tolist():
-                    reasons[group].setdefault(statistic.name, reason)
-        return reasons
-
-    @np.errstate(all="ignore")
-    def _evaluate(self, statistic: Statistic) -> Floats:
-        """Leaves the conditions that the formula has set."""
-        self._conditions = [] if statistic.is_count else [(self.sizes > 0, "there are no pairs")]
-        values: Floats = statistic.formula(self)
-        self.require(np.isfinite(values), OVERFLOW)
+@np.errstate(all="ignore")
+def transformed(values: Floats, transform: str | None) -> Floats:
+    """NaN outside the domain."""
+    if transform is None:
         return values
+    results: Floats = _TRANSFORMS[transform](values)
+    results[results == -np.inf] = np.nan
+    return results
+
+
+@np.errstate(all="ignore")
+def means(values: Floats, periods: Groups, weights: Floats | None) -> Floats:
+    """A period in which nothing has weight gets its plain mean."""
+    if weights is None:
+        return periods.mean(values)
+    return np.where(periods.max(weights) > 0, WeightedGroups(periods.sizes, weights).mean(values), periods.mean(values))
+
+
+def within(pairs: Pairs, rows: slice) -> Pairs:
+    """Those of one group, counted from its start."""
+    own = pairs[slice(*pairs.row.searchsorted([rows.start, rows.stop]))]
+    return replace(own, row=own.row - rows.start)
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """For some samples that lie by group, within that by part, and within that by site and period."""
+
+    scoring: Scoring
+    samples: Samples
+    observed: Floats  # NaN where a sample cannot be scored
+    bounds: Ints  # where each group starts, and where the last one ends
+    site_scales: Callable[[], Floats]  # by the site's code
+    parts: Ints | None = None  # numbers the groups of --across
+    periods: Ints | None = None  # numbers the means of --average
+    period_times: Ints | None = None  # the same for one period at all sites
+    weights: Floats | None = None
+    outside: Mask | None = None  # of the transform's domain
+
+    def of_group(self, rows: slice) -> "Scorer":
+        columns: dict[str, Any] = {
+            name: column[rows]
+            for name in ("samples", "observed", "parts", "periods", "period_times", "weights", "outside")
+            if (column := getattr(self, name)) is not None
+        }
+        return replace(self, bounds=np.array([0, rows.stop - rows.start]), **columns)
+
+    def sizes(self, rows: Ints) -> Ints:
+        """How many of these rows each group has."""
+        return np.diff(rows.searchsorted(self.bounds))
+
+    def in_domain(self, rows: Ints, values: Floats) -> Mask:
+        """Which of these samples' values the transform takes or, where they are averaged, takes the mean of."""
+        if self.periods is None:
+            return ~np.isnan(transformed(values, self.scoring.transform))
+        periods = Groups.of(self.periods[rows])
+        averaged = means(values, periods, None if self.weights is None else self.weights[rows])
+        return periods.for_each(~np.isnan(transformed(averaged, self.scoring.transform)))
+
+    def usable(self, pairs: Pairs) -> tuple[Pairs, Ints]:
+        """The pairs that can be scored, and the rows of those whose prediction the transform does not take."""
+        pairs = pairs[~np.isnan(self.observed if len(pairs) == len(self.observed) else self.observed[pairs.row])]
+        if not self.scoring.transform:
+            return pairs, pairs.row[:0]
+        inside = self.in_domain(pairs.row, pairs.predicted)
+        return pairs[inside], pairs.row[~inside]
+
+    def scores(self, pairs: Pairs) -> Scores:
+        scored = self.by_part(pairs)
+        if self.parts is None:
+            return scored
+        return ScoresAcross(scored, self.sizes(scored.rows[scored.groups.starts]), self.scoring.summary)
+
+    def outside_counts(self, rows_of_predictions: Ints) -> dict[str, list[int]]:
+        """For each group, how many observations and how many of those predictions the transform does not take."""
+        assert self.outside is not None
+        return {
+            "n_observed_outside": self.sizes(np.flatnonzero(self.outside)).tolist(),
+            "n_predicted_outside": self.sizes(rows_of_predictions).tolist(),
+        }
+
+    def by_part(self, pairs: Pairs) -> GroupedPairs:
+        """The values that are scored, in the parts of --across or else in their groups."""
+        if (parts := self.parts) is None:
+            return self.pooled(pairs)
+        return self._prepared(pairs, lambda rows: Groups.of(parts[rows]).sizes)
+
+    def pooled(self, pairs: Pairs) -> GroupedPairs:
+        """The values that are scored, in their groups."""
+        return self._prepared(pairs, self.sizes)
+
+    def sites_and_times(self, pairs: GroupedPairs) -> tuple[Ints, Ints]:
+        times = self.samples.time if self.period_times is None else self.period_times
+        return self.samples.site[pairs.rows], times[pairs.rows]
+
+    def _prepared(self, pairs: Pairs, sizes_of: Callable[[Ints], Ints]) -> GroupedPairs:
+        rows, predicted = pairs.row, pairs.predicted
+        paired = slice(None) if len(rows) == len(self.observed) else rows
+        observed, weights = self.observed[paired], None if self.weights is None else self.weights[paired]
+        if self.periods is not None:
+            periods = Groups.of(self.periods[paired])
+            observed, predicted = means(observed, periods, weights), means(predicted, periods, weights)
+            rows, weights = rows[periods.starts], None if weights is None else periods.mean(weights)
+        transform = self.scoring.transform
+        observed, predicted = transformed(observed, transform), transformed(predicted, transform)
+        # The mean of only some of a period's pairs can leave the domain, though that of all does not.
+        can_leave = transform and self.periods is not None
+        if can_leave and not (inside := ~np.isnan(observed)).all():
+            rows, observed, predicted = rows[inside], observed[inside], predicted[inside]
+            weights = None if weights is None else weights[inside]
+        prepared = GroupedPairs(observed, predicted, sizes_of(rows), weights)
+        prepared.rows, prepared.scales = rows, lambda: self.site_scales()[self.samples.site[rows]]
+        if can_leave:
+            all_inside = prepared.groups.count(np.isnan(predicted)) == 0
+            prepared.premises.append(Premise(all_inside, f"a mean of its predictions has no {transform}"))
+        return prepared

@@ -1,4 +1,4 @@
-"""Is one version's squared error really lower than another's on the same samples?"""
+"""Is one version's loss really lower than another's on the same samples?"""
 
 import math
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from gof_tracker.evaluation.arrays import Floats, Ints, several_sites
 
 LEVEL = 0.05
 LEAST_TIMES = 5
+LEAST_GROUPS = 6  # with fewer, winning in all of them gives no p below the level
 _TERMS_PER_STRETCH = 0.3  # cosine terms for each independent stretch of a persistent series
 
 
@@ -40,28 +41,30 @@ def design_of(site: Ints, time: Ints) -> Design:
 
 @dataclass(frozen=True)
 class Test:
-    """The interval is for the difference of the RMSEs, a minus b."""
+    """The interval is for the difference of the mean losses, or of their roots: a minus b."""
 
     statistic: float | None = None
     p_value: float | None = None
     ci_low: float | None = None
     ci_high: float | None = None
     reason: str | None = None
+    a_loses_more: bool = False
 
     @property
     def verdict(self) -> str:
-        if self.p_value is None or self.ci_low is None or self.p_value >= LEVEL:
+        if self.p_value is None or self.p_value >= LEVEL:
             return "no_clear_difference"
-        return "b_better" if self.ci_low > 0 else "a_better"
+        return "b_better" if self.a_loses_more else "a_better"
 
 
-def paired_test(error_a: Floats, error_b: Floats, design: Design) -> Test:
-    scale = float(max(np.abs(error_a).max(), np.abs(error_b).max()))
-    if not math.isfinite(scale):
+def paired_test(error_a: Floats, error_b: Floats, design: Design, power: int = 2, root: bool = True) -> Test:
+    """Of the errors' sizes to that power. By default, of the RMSEs."""
+    scale = float(np.maximum(np.abs(error_a).max(), np.abs(error_b).max()))
+    if not math.isfinite(scale if root else math.prod([scale] * power)):
         return Test(reason="the errors are so large that they overflow")
     if (np.abs(error_a) == np.abs(error_b)).all():
         return Test(0.0, 1.0, 0.0, 0.0)
-    loss_a, loss_b = (error_a / scale) ** 2, (error_b / scale) ** 2
+    loss_a, loss_b = np.abs(error_a / scale) ** power, np.abs(error_b / scale) ** power
     difference = loss_a - loss_b
     mean = float(difference.mean())
     centred = design.sums(difference - mean)
@@ -70,18 +73,29 @@ def paired_test(error_a: Floats, error_b: Floats, design: Design) -> Test:
         return Test(reason=too_little(design))
     error = standard_error(centred, design, freedom)
     # A difference of RMSEs is the difference of the MSEs over the sum of the RMSEs.
-    to_rmse = scale / (math.sqrt(loss_a.mean()) + math.sqrt(loss_b.mean()))
+    unit = scale / (math.sqrt(loss_a.mean()) + math.sqrt(loss_b.mean())) if root else scale**power
     if max(abs(mean), error) <= 1e-12 * float(loss_a.mean()):  # a tie in the ranking too
         return Test(0.0, 1.0, 0.0, 0.0)
     if error <= 1e-14 * abs(mean):
-        return Test(
-            None, 0.0, mean * to_rmse, mean * to_rmse, "the difference is constant, so the statistic is infinite"
-        )
+        constant = "the difference is constant, so the statistic is infinite"
+        return Test(None, 0.0, mean * unit, mean * unit, constant, a_loses_more=mean > 0)
     statistic = mean / error
     reach = float(stdtrit(freedom, 1 - LEVEL / 2)) * error
-    return Test(
-        statistic, 2 * float(stdtr(freedom, -abs(statistic))), (mean - reach) * to_rmse, (mean + reach) * to_rmse
-    )
+    p_value = 2 * float(stdtr(freedom, -abs(statistic)))
+    return Test(statistic, p_value, (mean - reach) * unit, (mean + reach) * unit, a_loses_more=mean > 0)
+
+
+def signed_rank_test(differences: Floats) -> Test:
+    """Wilcoxon's, of how much worse a is than b in each group. Its statistic is the lesser sum of ranks."""
+    from scipy.stats import rankdata, wilcoxon
+
+    if len(differences := differences[~np.isnan(differences)]) < LEAST_GROUPS:
+        return Test(reason=f"a test across groups needs {LEAST_GROUPS} or more of them")
+    if not len(unequal := differences[differences != 0]):
+        return Test(0.0, 1.0)
+    signed_ranks = np.sign(unequal) * rankdata(np.abs(unequal))
+    result = wilcoxon(signed_ranks)
+    return Test(float(result.statistic), float(result.pvalue), a_loses_more=bool(signed_ranks.sum() > 0))
 
 
 def too_little(design: Design) -> str:

@@ -10,7 +10,8 @@ from gof_tracker.evaluation.arrays import Floats, Ints, Mask, NumberedPairs, Pai
 from gof_tracker.evaluation.digests import digest_of, digests_by_group
 from gof_tracker.evaluation.entrant import Entrant, Members, Version, joined_by_model
 from gof_tracker.evaluation.moments import merged, moments_of
-from gof_tracker.evaluation.scorer import GroupedPairs
+from gof_tracker.evaluation.scores import GroupedPairs, Scores
+from gof_tracker.evaluation.statistic import Statistic
 
 
 class PairSource(Protocol):
@@ -23,6 +24,8 @@ class PairSource(Protocol):
     @property
     def numbers(self) -> Ints: ...
     def pairs(self, members: Members) -> Pairs: ...
+    def scores(self, pairs: Pairs) -> Scores: ...
+    def own_values(self, entrants: Sequence[Entrant], metric: Statistic) -> list[float | None]: ...
 
 
 def entrants_by_group(source: PairSource, version: Version, pairs: Pairs, sizes: Ints) -> list[Entrant]:
@@ -45,9 +48,12 @@ def with_pairs(entrant: Entrant, added: NumberedPairs) -> Entrant:
     return Entrant(entrant.version, moments, digest_of(added.number, entrant.digest))
 
 
-def grouped(source: PairSource, pairs: Pairs) -> GroupedPairs:
-    """Some of the source's pairs, to be scored as one group."""
-    return GroupedPairs(source.observed[pairs.row], pairs.predicted)
+def values_from_sums(entrants: Sequence[Entrant], metric: Statistic) -> list[float | None]:
+    """Plain scores on their own pairs, which are not read."""
+    stored = [each.statistics[metric.name] for each in entrants if each.statistics and metric.name in each.statistics]
+    if len(stored) == len(entrants):
+        return stored
+    return GroupedPairs.summed([each.moments for each in entrants]).values(metric)
 
 
 def covered_by(source: PairSource, entrants: Sequence[Members]) -> Mask:

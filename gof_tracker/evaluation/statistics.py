@@ -4,208 +4,135 @@ Error is predicted minus observed. The first eleven follow Table 8 of USGS Scien
 Report 2010-5008.
 """
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Any
 
-from gof_tracker.common.errors import unknown
+from gof_tracker.common.errors import GofError, unknown
+from gof_tracker.common.options import listed_names
+from gof_tracker.evaluation import flow_duration
+from gof_tracker.evaluation import formulas as f
+from gof_tracker.evaluation.statistic import Loss, Moments, Statistic, Statistics
 
-if TYPE_CHECKING:  # `gof best` needs the names here, and must not wait for NumPy
-    from gof_tracker.evaluation.scorer import GroupedPairs
+__all__ = ["Moments", "Statistic", "Statistics"]
 
-PerGroup = Any  # an array with a value for each group, or one group's number
-Statistics = dict[str, Any]  # the stored statistics of some pairs, by name; None where undefined
-
-# Below this, a sum of squares has lost digits to underflow.
-_TINY = 1e-290
-OVERFLOW = "the values are so large that the sums overflow"
-
-
-class Moments(NamedTuple):
-    """Sums over a set of pairs, from which every stored statistic follows. Those of disjoint sets merge.
-
-    A mean is held as an origin and an offset from it, so that values near 1e9 keep their small
-    differences and constant values have a spread of exactly 0.
-    """
-
-    n: PerGroup = 0
-    n_negative: PerGroup = 0
-    n_positive: PerGroup = 0
-    n_zero_observed: PerGroup = 0
-    observed_origin: PerGroup = 0.0
-    observed_offset: PerGroup = 0.0
-    observed_squares: PerGroup = 0.0
-    predicted_origin: PerGroup = 0.0
-    predicted_offset: PerGroup = 0.0
-    predicted_squares: PerGroup = 0.0
-    products: PerGroup = 0.0
-    errors: PerGroup = 0.0
-    squared_errors: PerGroup = 0.0
-    absolute_errors: PerGroup = 0.0
-    relative_errors: PerGroup = 0.0
-    max_error: PerGroup = 0.0
-
-
-def _finite(pairs: "GroupedPairs", value: PerGroup) -> PerGroup:
-    pairs.require(abs(value) < math.inf, OVERFLOW)
-    return value
-
-
-def _mse(pairs: "GroupedPairs") -> PerGroup:
-    m = pairs.moments
-    underflows = (m.squared_errors < _TINY) & (m.max_error > 0)
-    pairs.require(~underflows, "the errors are so small that their squares underflow")
-    return m.squared_errors / m.n
-
-
-def _deviation(pairs: "GroupedPairs", side: str) -> PerGroup:
-    m = pairs.moments
-    pairs.require(m.n >= 2, "it needs at least two pairs")
-    squares = _finite(pairs, getattr(m, f"{side}_squares"))
-    pairs.require(squares >= _TINY, f"the {side} values are constant")
-    return (squares / m.n) ** 0.5
-
-
-def _nonzero_mean(pairs: "GroupedPairs", side: str) -> PerGroup:
-    m = pairs.moments
-    mean = getattr(m, f"{side}_origin") + getattr(m, f"{side}_offset")
-    # 0.1 + 0.2 - 0.3 is not 0 in binary, so compare with the rounding error.
-    rounding = 1e-14 * (_finite(pairs, getattr(m, f"{side}_squares")) / m.n) ** 0.5
-    pairs.require(abs(mean) > rounding, f"the {side} values sum to zero")
-    return mean
-
-
-def _mare(pairs: "GroupedPairs") -> PerGroup:
-    m = pairs.moments
-    pairs.require(m.n > m.n_zero_observed, "every observed value is zero")
-    return 100 * m.relative_errors / (m.n - m.n_zero_observed)
-
-
-def _correlation(pairs: "GroupedPairs") -> PerGroup:
-    spread = _deviation(pairs, "observed") * _deviation(pairs, "predicted")
-    return _finite(pairs, pairs.moments.products / pairs.moments.n / spread).clip(-1.0, 1.0)
-
-
-def _rsr(pairs: "GroupedPairs") -> PerGroup:
-    return _mse(pairs) ** 0.5 / _deviation(pairs, "observed")
-
-
-def _nse(pairs: "GroupedPairs") -> PerGroup:
-    _deviation(pairs, "observed")
-    return 1 - _mse(pairs) * pairs.moments.n / pairs.moments.observed_squares
-
-
-def _relative_bias(pairs: "GroupedPairs") -> PerGroup:
-    return pairs.moments.errors / pairs.moments.n / _nonzero_mean(pairs, "observed")
-
-
-def _kling_gupta(pairs: "GroupedPairs", by_variation: bool) -> PerGroup:
-    from numpy import hypot
-
-    correlation, bias = _correlation(pairs), _relative_bias(pairs)
-    ratio = _deviation(pairs, "predicted") / _deviation(pairs, "observed")
-    if by_variation:
-        ratio *= _nonzero_mean(pairs, "observed") / _nonzero_mean(pairs, "predicted")
-    return 1 - hypot(hypot(correlation - 1, ratio - 1), bias)
-
-
-def _sign_p(pairs: "GroupedPairs") -> PerGroup:
-    import numpy as np
-
-    m = pairs.moments
-    fewer, more = np.minimum(m.n_negative, m.n_positive), np.maximum(m.n_negative, m.n_positive)
-    p, uneven = np.ones(len(more)), more - fewer > 1
-    if uneven.any():
-        from scipy.special import betainc
-
-        p[uneven] = np.minimum(1.0, 2 * betainc(more[uneven], fewer[uneven] + 1, 0.5))
-    return p
-
-
-def _sign_z(pairs: "GroupedPairs") -> PerGroup:
-    m = pairs.moments
-    return (abs(m.n_positive - m.n_negative) - 1).clip(0) / (m.n_negative + m.n_positive).clip(1) ** 0.5
-
-
-@dataclass(frozen=True)
-class Statistic:
-    """The formula gives a value for each group, and tells `pairs.require` what it takes to be defined."""
-
-    name: str
-    title: str
-    definition: str
-    best: Literal["lowest", "highest", "nearest to zero"]
-    formula: Callable[["GroupedPairs"], PerGroup]
-    unit: str = ""  # "{}" stands for the dataset's unit
-    acceptable: str = ""  # starts with < or > where a check can test it
-    from_moments: bool = True  # else it reads the pairs themselves, and no snapshot can spare them
-
-    @property
-    def is_count(self) -> bool:
-        return self.name == "n" or self.name.startswith("n_")
-
-    def sort_key(self, value: float) -> float:
-        """Lower is better, and scores that agree to 12 significant digits are equal."""
-        value = {"lowest": value, "highest": -value, "nearest to zero": abs(value)}[self.best]
-        return float(f"{value:.11e}")
-
-    def unit_in(self, dataset_unit: str | None) -> str:
-        return self.unit.format(dataset_unit) if dataset_unit or "{}" not in self.unit else ""
-
+_OfPairs = partial(Statistic, from_moments=False)
+_OfOrder = partial(Statistic, from_moments=False, takes_weights=False)
 
 # fmt: off
 _STORED = [
     Statistic("n", "Pairs", "number of pairs", "highest", lambda p: p.moments.n),
-    Statistic("mean_error", "Mean error", "Σ error / n", "nearest to zero",
+    Statistic("mean_error", "Mean error", "Σ error / n", "nearest",
               lambda p: p.moments.errors / p.moments.n, "{}", "near 0"),
     Statistic("mare_pct", "Mean absolute relative error",
               "100 × mean(abs(error) / abs(observed)), without the pairs whose observed value is 0",
-              "lowest", _mare, "%", "<= 50"),
-    Statistic("mse", "Mean squared error", "Σ error² / n", "lowest", _mse, "({})²"),
-    Statistic("rmse", "Root mean squared error", "√mse", "lowest", lambda p: _mse(p) ** 0.5, "{}"),
-    Statistic("r2", "Squared correlation", "r²", "highest", lambda p: _correlation(p) ** 2, "", ">= 0.6"),
+              "lowest", f.mare, "%", "<= 50", loss=Loss(f.percentage_errors)),
+    Statistic("mse", "Mean squared error", "Σ error² / n", "lowest", f.mse, "({})²", loss=Loss(f.errors, 2)),
+    Statistic("rmse", "Root mean squared error", "√mse", "lowest", f.rmse, "{}", loss=Loss(f.errors, 2, root=True)),
+    Statistic("r2", "Squared correlation", "r²", "highest", lambda p: f.correlation(p) ** 2, "", ">= 0.6"),
     Statistic("nse", "Nash-Sutcliffe (sklearn r2_score)", "1 − Σ error² / Σ (observed − its mean)²",
-              "highest", _nse, "", ">= 0.6"),
+              "highest", f.nse, "", ">= 0.6", loss=Loss(f.standard_errors, 2)),
     Statistic("n_negative", "Predictions too low", "pairs with error < 0", "lowest",
               lambda p: p.moments.n_negative, "", "similar"),
     Statistic("n_positive", "Predictions too high", "pairs with error > 0", "lowest",
               lambda p: p.moments.n_positive, "", "similar"),
     Statistic("sign_p", "Sign test, p", "exact two-sided binomial probability of those counts; 1 if both are 0",
-              "highest", _sign_p, "", "> 0.05"),
+              "highest", f.sign_p, "", "> 0.05", takes_weights=False),
     Statistic("sign_z", "Sign test, z",
               "max(0, abs(n_positive − n_negative) − 1) / √(n_positive + n_negative); 0 if both are 0",
-              "lowest", _sign_z, "", "< 1.96"),
+              "lowest", f.sign_z, "", "< 1.96", takes_weights=False),
     Statistic("n_zero", "Predictions exact", "pairs with error = 0", "highest",
               lambda p: p.moments.n - p.moments.n_negative - p.moments.n_positive),
     Statistic("n_zero_observed", "Observed zeros", "pairs left out of mare_pct", "lowest",
               lambda p: p.moments.n_zero_observed),
     Statistic("mae", "Mean absolute error", "Σ abs(error) / n", "lowest",
-              lambda p: p.moments.absolute_errors / p.moments.n, "{}"),
+              lambda p: p.moments.absolute_errors / p.moments.n, "{}", loss=Loss(f.errors)),
     Statistic("max_error", "Largest error", "max(abs(error))", "lowest",
-              lambda p: p.moments.max_error, "{}"),
-    Statistic("pbias_pct", "Percent bias", "100 × Σ error / Σ observed", "nearest to zero",
-              lambda p: 100 * _relative_bias(p), "%"),
-    Statistic("r", "Correlation", "Pearson correlation of predicted and observed", "highest", _correlation),
+              lambda p: p.moments.max_error, "{}", takes_weights=False),
+    Statistic("pbias_pct", "Percent bias", "100 × Σ error / Σ observed", "nearest",
+              lambda p: 100 * f.relative_bias(p), "%"),
+    Statistic("r", "Correlation", "Pearson correlation of predicted and observed", "highest", f.correlation),
     Statistic("kge_2009", "Kling-Gupta (2009)",
               "1 − √((r − 1)² + (α − 1)² + (β − 1)²), with α the ratio of standard deviations and β of means",
-              "highest", lambda p: _kling_gupta(p, by_variation=False)),
+              "highest", lambda p: f.kling_gupta(p, by_variation=False)),
     Statistic("kge_2012", "Kling-Gupta (2012)", "as kge_2009, with α the ratio of coefficients of variation",
-              "highest", lambda p: _kling_gupta(p, by_variation=True)),
+              "highest", lambda p: f.kling_gupta(p, by_variation=True)),
     Statistic("rsr", "RMSE / standard deviation", "rmse / population standard deviation of observed",
-              "lowest", _rsr),
+              "lowest", f.rsr, loss=Loss(f.standard_errors, 2, root=True)),
+]
+_FURTHER = [
+    _OfOrder("median_ae", "Median absolute error", "median(abs(error))", "lowest",
+             lambda p: p.groups.median(abs(p.error)), "{}"),
+    _OfPairs("ubrmse", "Unbiased RMSE", "population standard deviation of the errors", "lowest", f.ubrmse, "{}"),
+    Statistic("nrmse_pct", "RMSE / mean", "100 × rmse / mean(observed)", "lowest",
+              lambda p: 100 * f.rmse(p) / f.positive_mean(p), "%", loss=Loss(f.errors_over_mean, 2, root=True)),
+    _OfPairs("smape_pct", "Symmetric percentage error",
+             "200 × mean(abs(error) / (abs(observed) + abs(predicted))), where 0/0 is 0", "lowest",
+             lambda p: p.groups.mean(f.symmetric_errors(p)), "%", loss=Loss(f.symmetric_errors)),
+    _OfPairs("mase", "Mean absolute scaled error", "mean(abs(error) / the site's scale)", "lowest",
+             lambda p: p.groups.mean(f.scaled_errors(p)), loss=Loss(f.scaled_errors), needs_history=True),
+    _OfOrder("spearman", "Rank correlation", "r of the ranks; equal values share their mean rank", "highest",
+             f.spearman),
+    Statistic("ccc", "Lin's concordance", "2 × covariance / (the two population variances + mean_error²)",
+              "highest", f.concordance),
+    _OfPairs("willmott_d", "Index of agreement",
+             "1 − Σ error² / Σ (abs(predicted − mean observed) + abs(observed − its mean))²", "highest", f.agreement),
+    Statistic("kge_alpha", "Ratio of standard deviations", "predicted over observed", "nearest", f.deviation_ratio,
+              target=1),
+    Statistic("kge_beta", "Ratio of means", "predicted over observed", "nearest", lambda p: 1 + f.relative_bias(p),
+              target=1),
+    _OfOrder("kge_np", "Kling-Gupta, non-parametric",
+             "as kge_2009, with spearman for r, and α = 1 − ½ Σ abs(the difference of the sorted shares of each sum)",
+             "highest", f.nonparametric_kling_gupta),
+    _OfOrder("fhv_pct", "High-flow bias", "percent bias of the highest 2% of each side's sorted values", "nearest",
+             flow_duration.high_flow_bias, "%"),
+    _OfOrder("fms_pct", "Mid-slope bias",
+             "percent bias of the drop in ln(value) from 20% to 70% exceedance", "nearest",
+             flow_duration.mid_slope_bias, "%"),
+    _OfOrder("flv_pct", "Low-flow bias",
+             "−1 × percent bias of Σ ln(value / the lowest) over each side's lowest 30%", "nearest",
+             flow_duration.low_flow_bias, "%"),
 ]
 # fmt: on
 
-# These have columns in the database. A further statistic is an entry in STATISTICS alone.
+# The stored ones have columns in the database. The further ones are worked out when they are named.
 STORED = {entry.name: entry for entry in _STORED}
-STATISTICS = {**STORED}
-OTHER_NAMES = {"pearson_r2": "r2", "r2_score": "nse"}
+FURTHER = {entry.name: entry for entry in _FURTHER}
+STATISTICS = STORED | FURTHER
+OTHER_NAMES = {"mape": "mare_pct", "bias": "mean_error", "kge": "kge_2009", "pearson_r2": "r2", "r2_score": "nse"}
 RMSE = STATISTICS["rmse"]
 
 
-def statistic(name: str) -> Statistic:
+def find_statistic(name: str) -> Statistic | None:
     spelled = name.strip().lower()
-    if (known := OTHER_NAMES.get(spelled, spelled)) not in STATISTICS:
+    return STATISTICS.get(OTHER_NAMES.get(spelled, spelled))
+
+
+def statistic(name: str) -> Statistic:
+    if (found := find_statistic(name)) is None:
         raise unknown("statistic", name, [*STATISTICS, *OTHER_NAMES])
-    return STATISTICS[known]
+    return found
+
+
+def statistics_named(columns: object) -> list[Statistic]:
+    """`all` stands for every one."""
+    given = listed_names(columns, "--columns")
+    return [each for name in given for each in (STATISTICS.values() if name.lower() == "all" else [statistic(name)])]
+
+
+def own_statistic(function: Callable[..., Any], taken: Collection[str]) -> Statistic:
+    """A user's function of the observed and the predicted values. It goes by its name, unless that is `taken`."""
+    name = str(getattr(function, "__name__", ""))
+    if not name.isidentifier():
+        name = "custom"
+    elif name in taken or name.startswith(("n_", "_")) or find_statistic(name):
+        name = f"custom_{name}"
+    return _OfOrder(name, name, "", "lowest", partial(f.applied, function, name))
+
+
+def metric_named(given: object, taken: Collection[str]) -> Statistic:
+    if callable(given):
+        return own_statistic(given, taken)
+    if not isinstance(given, str):
+        raise GofError(f"metric= takes a statistic's name, or a function of observed and predicted; not {given!r:.60}.")
+    return statistic(given)

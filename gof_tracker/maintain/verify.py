@@ -12,7 +12,7 @@ from gof_tracker.evaluation.arrays import NumberedPairs, Predictions, Samples, c
 from gof_tracker.evaluation.entrant import Entrant, Version
 from gof_tracker.evaluation.pairing import numbered_pairs
 from gof_tracker.evaluation.params import params_digest
-from gof_tracker.evaluation.scorer import GroupedPairs
+from gof_tracker.evaluation.scores import GroupedPairs
 from gof_tracker.evaluation.source import with_pairs
 from gof_tracker.evaluation.statistics import STORED, Statistics
 from gof_tracker.evaluation.verdict import Place

@@ -45,6 +45,8 @@ class Destination:
                 raise GofError(f"-o {path} would overwrite the input. Name another file.")
             self.format = by_extension
         self.width = shutil.get_terminal_size().columns if path is None else 100
+        if self.format == "markdown":
+            self.width = 200  # what a page holds side by side
 
     def one(self, record: Record, page: Page) -> None:
         """A result that is a single object in JSON."""
@@ -81,7 +83,11 @@ class Destination:
                 if self.format in ("json", "csv"):
                     (data.write_json if self.format == "json" else data.write_csv)(names, rows, stream)
                 else:
-                    lines = markdown_lines(page) if self.format == "markdown" else terminal_lines(page, self.width)
+                    lines = (
+                        markdown_lines(page)
+                        if self.format == "markdown"
+                        else terminal_lines(page, self.width, isinstance(stream, _Screen))
+                    )
                     stream.writelines(f"{line}\n" for line in lines)
 
     @contextmanager

@@ -1,18 +1,18 @@
-"""Pages about one or two versions, and about housekeeping."""
+"""Pages about one version, and about housekeeping."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gof_tracker.common.words import counted, rounded, with_unit
-from gof_tracker.evaluation.requirements import ACCEPTABLE
-from gof_tracker.evaluation.statistics import STATISTICS
+from gof_tracker.common.words import counted, listing
+from gof_tracker.output.fit_tables import groups_table, judged_table, serial_note
 from gof_tracker.output.page import Grid, Page
-from gof_tracker.output.rankings import POOLED, fit_table, heading, minute, serial_note
+from gof_tracker.output.rankings import POOLED, minute, scoring_notes
 from gof_tracker.results.records import (
     Checks,
-    Comparison,
     Configuration,
     Fault,
+    GroupScore,
     Outcome,
     SamplesAdded,
     Score,
@@ -23,29 +23,24 @@ from gof_tracker.results.rows import Rows, cell_text
 _LATEST_RUNS = 10
 
 
-def judged_table(score: Score, unit: str | None) -> Grid:
-    rows, missed = [], score.missed_ranges()
-    for name, entry in STATISTICS.items():
-        verdict = "" if name not in ACCEPTABLE else "fails" if name in missed else "ok"
-        rows.append((heading(name, unit), entry.title, getattr(score, name), entry.acceptable, verdict))
-    if score.sign_p_serial is not None:
-        rows.append(("sign_p_serial", "Sign test of a regular series, p", score.sign_p_serial, "", ""))
-    return Grid(["statistic", "", "value", "acceptable", ""], rows)
+def score_page(scores: Sequence[Score], chosen: Sequence[str]) -> Page:
+    is_grouped = isinstance(scores[0], GroupScore)
+    yield groups_table(scores, None, chosen) if is_grouped else judged_table(scores[0], None, chosen)
+    yield from serial_note(scores)
+    yield from scoring_notes([scores[0].scoring])
 
 
-def show_page(details: Sequence[VersionDetail]) -> Page:
+def show_page(details: Sequence[VersionDetail], chosen: Sequence[str]) -> Page:
     version = details[0]
     marks = "".join(f", @{alias}" for alias in version.aliases)
     marks += ", archived" if version.archived else ""
     marks += f", {counted(version.n_versions, 'version')} joined" if version.n_versions else ""
     yield f"{version.label} in {version.dataset}, revision {version.revision}{marks}"
-    for detail in details:
-        yield f"{f'{detail.group}: ' if detail.group else ''}{detail.samples.sentence()}"
-        yield judged_table(detail, detail.unit)
-        for reason in dict.fromkeys(detail.undefined.values()):
-            names = [name for name, why in detail.undefined.items() if why == reason]
-            yield f"Undefined, as {reason}: {', '.join(names)}."
+    yield sum((detail.samples for detail in details[1:]), version.samples).sentence()
+    yield groups_table(details, version.unit, chosen) if version.group else judged_table(version, version.unit, chosen)
+    yield from _undefined(details, chosen)
     yield from serial_note(details)
+    yield from scoring_notes([version.scoring])
     yield from [POOLED] if any(detail.pooled for detail in details) else []
     equation = [("equation", version.equation)] if version.equation else []
     if defined := [*version.params.items(), *equation]:
@@ -68,58 +63,16 @@ def show_page(details: Sequence[VersionDetail]) -> Page:
         yield Grid(["alias", "since (UTC)", "until"], rows)
 
 
-def verdict_sentence(found: Comparison) -> str:
-    low, high = (found.a, found.b) if found.verdict == "a_better" else (found.b, found.a)
-    verdict = f"{low} is better than {high}."
-    if found.p_value is None:
-        verdict = f"The difference between {found.a} and {found.b} could not be tested: {found.reason}."
-    elif found.verdict == "no_clear_difference":
-        verdict = f"No clear difference between {found.a} and {found.b}."
-    facts = (
-        f"On {counted(found.n, 'shared sample')}, {found.a} has RMSE {with_unit(found.rmse_a, found.unit)} and"
-        f" {found.b} {rounded(found.rmse_b)}, a difference of {rounded(found.difference)}"
-    )
-    if found.p_value is None:
-        return f"{verdict} {facts}."
-    p = "p < 0.0001" if found.p_value < 1e-4 else f"p = {rounded(found.p_value, 2)}"
-    return f"{verdict} {facts} (95% interval {rounded(found.ci_low)} to {rounded(found.ci_high)}; {p}, {found.method})."
-
-
-def compare_page(found: Comparison) -> Page:
-    yield verdict_sentence(found)
-    yield from [POOLED] if found.pooled else []
-    yield fit_table([found.statistics_a, found.statistics_b], [found.a, found.b], found.unit)
-    yield from serial_note([found.statistics_a, found.statistics_b])
-    if found.params:
-        yield Grid(["param", found.a, found.b], [(name, *values) for name, values in found.params.items()])
-    if found.moved_most:
-        yield "The samples on which the squared errors differ most:"
-        names = _filled(found.moved_most)
-        titles = {"predicted_a": found.a, "predicted_b": found.b}
-        yield Grid([titles.get(name, name) for name in names], found.moved_most.tuples(names))
-
-
-def _filled(rows: Rows[Any]) -> list[str]:
-    """The columns that have a value in their first rows."""
-    some = rows[:1000]
-    return [name for name in rows.names if not some or any(cell is not None for (cell,) in some.tuples([name]))]
-
-
-def comparisons_page(found: Rows[Comparison]) -> Page:
-    a, b = found[0].a, found[0].b
-    better = {"a_better": a, "b_better": b, "no_clear_difference": "not clear"}
-    verdicts = ["not tested" if each.p_value is None else better[each.verdict] for each in found]
-    rows = [
-        (each.group, each.n, each.rmse_a, each.rmse_b, each.p_value, verdict)
-        for each, verdict in zip(found, verdicts, strict=True)
-    ]
-    yield f"RMSE{f' in {found.unit}' if found.unit else ''} on the samples that both cover:"
-    yield Grid(["group", "n", a, b, "p", "better"], rows)
-    yield from (
-        f"Where there is no p: {reason}."
-        for reason in dict.fromkeys(each.reason for each in found if each.p_value is None)
-    )
-    yield from [POOLED] if any(each.pooled for each in found) else []
+def _undefined(details: Sequence[VersionDetail], chosen: Sequence[str]) -> Iterator[str]:
+    names: dict[str, dict[str, None]] = defaultdict(dict)
+    groups: dict[str, dict[str | None, None]] = defaultdict(dict)
+    for detail in details:
+        for name, reason in detail.undefined.items():
+            if name in chosen or not chosen:
+                names[reason][name] = groups[reason][detail.group] = None
+    for reason, undefined in names.items():
+        where = f" in {listing(groups[reason])}" if details[0].group else ""
+        yield f"Undefined{where}, as {reason}: {', '.join(undefined)}."
 
 
 def check_page(checks: Checks) -> Page:
@@ -132,7 +85,7 @@ def check_page(checks: Checks) -> Page:
 
 
 def pairs_page(pairs: Rows[Any]) -> Page:
-    names = [name for name in _filled(pairs) if name not in ("dataset", "model", "version", "n_versions")]
+    names = [name for name in pairs.filled() if name not in ("dataset", "model", "version", "n_versions")]
     yield Grid(names, pairs.tuples(names))
     yield from [f"Values are in {pairs.unit}."] if pairs.unit else []
 

@@ -1,6 +1,7 @@
 """A page for a person is paragraphs and tables, laid out for a terminal or as Markdown."""
 
 import re
+import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -38,11 +39,16 @@ def wrapped(text: str, width: int) -> str:
     return textwrap.fill(printable(text), width, break_long_words=False, break_on_hyphens=False)
 
 
-def terminal_lines(page: Page, width: int) -> Iterator[str]:
+def terminal_lines(page: Page, width: int, is_screen: bool) -> Iterator[str]:
+    """Only a screen has an edge. In a pipe or a file, each row of a table is one line, however long."""
     for position, block in enumerate(page):
         if position:
             yield ""
-        yield from [wrapped(block, width)] if isinstance(block, str) else _table_lines(block, width)
+        yield from (
+            [wrapped(block, width)]
+            if isinstance(block, str)
+            else _table_lines(block, width if is_screen else sys.maxsize)
+        )
 
 
 def _width(text: str) -> int:

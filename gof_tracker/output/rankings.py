@@ -1,29 +1,41 @@
 """Pages about who leads: the winner, the leaderboard, the history and the timeline."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from gof_tracker.common.words import counted, label_of, with_unit
-from gof_tracker.evaluation.statistics import STATISTICS, Statistic
+from gof_tracker.common.words import counted, label_of, rounded, with_unit
+from gof_tracker.evaluation.statistics import find_statistic
 from gof_tracker.output.page import Grid, Page
-from gof_tracker.results.records import Best, HistoryEntry, Recorded, Score, Standing, TimelineEntry
+from gof_tracker.results.records import Best, HistoryEntry, OverallStanding, Recorded, Standing, TimelineEntry
 from gof_tracker.results.rows import Rows
 
-POOLED = "The statistics are pooled over several sites; --by site takes each on its own."
-SERIAL = (
-    "On a regular series errors persist, and the sign test finds bias too readily. It counts as failed only if"
-    " sign_p_serial, which allows for serial correlation, finds bias too."
+POOLED = (
+    "The statistics are pooled over several sites. --across site takes the sites' median, and --by site lists each."
 )
 _LEVELS = "▁▂▃▄▅▆▇█"
 _TREND_LENGTH = 24
 _NOTES = 10
 _NAMED = 4
+_ADDED = ("relative", "skill", "wins", "n_groups")  # by the scoring options
+_MOST_COLUMNS = 9
+
+
+def unit_of(name: str, dataset_unit: str | None) -> str:
+    return entry.unit_in(dataset_unit) if (entry := find_statistic(name)) else ""
+
+
+def spoken(metric: str) -> str:
+    return "RMSE" if metric == "rmse" else metric
+
+
+def scoring_notes(texts: Iterable[str | None]) -> list[str]:
+    return [f"Scoring: {text}." for text in dict.fromkeys(texts) if text]
 
 
 def heading(name: str, unit: str | None) -> str:
-    shown = STATISTICS[name].unit_in(unit) if name in STATISTICS else ""
+    shown = unit_of(name, unit)
     return f"{name} ({shown})" if shown and shown != "%" and "²" not in shown else name
 
 
@@ -32,35 +44,51 @@ def minute(moment: datetime) -> str:
 
 
 def best_sentence(best: Best) -> str:
-    metric = STATISTICS[best.metric]
-    name = "RMSE" if metric.name == "rmse" else metric.name
-    claim = f"the {name} nearest to zero" if metric.best == "nearest to zero" else f"the {metric.best} {name}"
-    value = with_unit(getattr(best, metric.name), metric.unit_in(best.unit))
+    metric, name = find_statistic(best.metric), spoken(best.metric)
+    direction = metric.best_in_words if metric else "lowest"
+    claim = f"the {name} {direction}" if direction.startswith("nearest") else f"the {direction} {name}"
+    value = with_unit(getattr(best, best.metric), unit_of(best.metric, best.unit))
+    if "relative" in best.further:
+        claim, value = f"the lowest relative {name}", f"{rounded(best.relative)}, with {name} {value}"
     who = best.label if best.n_versions is None else f"{best.label} ({counted(best.n_versions, 'version')} joined)"
     field = f"among the versions of {', '.join(best.among)} " if best.among else ""
-    sentence = (
-        f"{who} has {claim} {field}in {best.dataset}: {value} on {best.n:,} of {counted(best.n_samples, 'sample')}."
-    )
+    sentence = f"{who} has {claim} {field}in {best.dataset}: {value} on {_basis_of(best)}."
+    if best.further.get("wins") is not None:
+        sentence += f" It is the best in {rounded(best.wins)} of {counted(int(best.n_groups or 0), 'group')}."
+    if "skill" in best.further:
+        sentence += f" Its skill is {'undefined' if best.skill is None else rounded(best.skill)}."
     if best.n_dropped:
         entrant = "version" if best.n_versions is None else "model"
         sentence += f" The basis leaves out {counted(best.n_dropped, 'sample')} that a ranked {entrant} lacks."
     return sentence
 
 
+def _basis_of(best: Best) -> str:
+    samples = counted(best.n_samples, "sample")
+    return f"{best.n:,} of {samples}" if best.counted == "sample" else f"{counted(best.n, best.counted)} of {samples}"
+
+
 def best_page(best: Best) -> Page:
     yield best_sentence(best)
     yield from [f"{best.note}."] if best.note else []
+    yield from scoring_notes([best.scoring])
     yield from [POOLED] if best.pooled else []
 
 
 def winners_page(winners: Rows[Best]) -> Page:
-    metric = winners[0].metric
-    rows = [(best.group, best.label, getattr(best, metric), best.n, best.n_samples, best.n_dropped) for best in winners]
-    if among := winners[0].among:
-        yield f"Among the versions of {', '.join(among)}:"
-    yield Grid(["group", f"best {_entrant(winners)}", heading(metric, winners.unit), "n", "samples", "dropped"], rows)
+    first = winners[0]
+    names = [first.metric, *(name for name in _ADDED if name in winners.further), "n", "n_samples", "n_dropped"]
+    rows = [(best.group, best.label, *(getattr(best, name) for name in names)) for best in winners]
+    if first.among:
+        yield f"Among the versions of {', '.join(first.among)}:"
+    yield Grid(["group", f"best {_entrant(winners)}", *(_short(name, winners.unit) for name in names)], rows)
     yield from _first_few([f"{best.group}: {best.note}." for best in winners if best.note])
-    yield from [POOLED] if any(best.pooled for best in winners) else []
+    yield from scoring_notes([first.scoring])
+    yield from [POOLED] if any(winners.columns["pooled"]) else []
+
+
+def _short(name: str, unit: str | None) -> str:
+    return name.removeprefix("n_") if name in ("n_samples", "n_dropped", "n_groups") else heading(name, unit)
 
 
 def _entrant(rows: Rows[Any]) -> str:
@@ -78,29 +106,39 @@ def leaderboard_page(standings: Rows[Standing], metric: str, chosen: bool) -> Pa
     if not standings:
         yield "There are no versions to rank."
         return
-    usual = [
-        "group",
-        "rank",
-        "model",
-        "version",
-        "n_versions",
-        "n",
-        metric,
-        "rmse",
-        "mean_error",
-        "nse",
-        "coverage",
-        "tied",
-    ]
-    names = standings.names if chosen else [name for name in dict.fromkeys(usual) if name in standings.names]
-    if not chosen and len(names) > 9:
-        names.remove("mean_error" if metric != "mean_error" else "nse")
+    usual = ["group", "rank", "model", "version", "n_versions", "n", metric, *_ADDED]
+    usual += ["rmse", "mean_error", "nse", "coverage", "tied"]
+    names = [name for name in (standings.names if chosen else dict.fromkeys(usual)) if name in standings.names]
+    names = [name for name in names if name != "scoring"]
+    for spare in () if chosen else ("mean_error", "nse", "rmse"):
+        if len(names) > _MOST_COLUMNS and spare != metric:
+            names.remove(spare)
     # One column names both the model and the version.
     names = [name for name in names if name not in ("model", "version") or name == _entrant(standings)]
     labels = list(map(label_of, standings.columns["model"], standings.columns["version"]))
     columns = [labels if name == _entrant(standings) else standings.columns[name] for name in names]
     yield Grid([heading(name, standings.unit) for name in names], zip(*columns, strict=True))
-    yield from _footnotes(standings)
+    yield from footnotes(standings)
+
+
+def overall_page(standings: Rows[OverallStanding], datasets: Sequence[str]) -> Page:
+    lines = list(standings)
+    if not lines:
+        yield "There are no versions to rank."
+        return
+    start = [name for name in ("group", "rank") if name in standings.names]
+    middle = ["mean_rank", *standings.further]
+    rows = [
+        (*(getattr(line, name) for name in (*start, "label", *middle)), *map(line.scores.get, datasets))
+        for line in lines
+    ]
+    yield f"By the mean of the ranks, with the {spoken(lines[0].metric)} in each dataset:"
+    yield Grid([*start, "version" if lines[0].version else "model", *middle, *datasets], rows)
+    yield from footnotes(standings)
+
+
+def tie_test(is_across: bool) -> str:
+    return "no worse than the leader by Wilcoxon's test" if is_across else "in the 95% model confidence set"
 
 
 def _each_of(labels: list[str]) -> str:
@@ -109,50 +147,16 @@ def _each_of(labels: list[str]) -> str:
     return f"Each of {', '.join(labels[:-1])} and {labels[-1]}" if len(labels) > 1 else labels[0]
 
 
-def _footnotes(standings: Rows[Standing]) -> Iterator[str]:
+def footnotes(standings: Rows[Any]) -> Iterator[str]:
     alike = defaultdict(list)
     for group, model, version, note in standings.tuples(["group", "model", "version", "note"]):
         if note:
             alike[f"{group}: " if group else "", note].append(label_of(model, version))
     yield from _first_few([f"{group}{_each_of(labels)} {note}." for (group, note), labels in alike.items()])
     if any(tied is not None for tied in standings.columns.get("tied", ())):
-        yield "tied: in the 95% model confidence set, so the data cannot rule out that it is the best."
+        yield f"tied: {tie_test('n_groups' in standings.further)}, so the data cannot rule out that it is the best."
+    yield from scoring_notes(standings.columns["scoring"])
     yield from [POOLED] if standings.pooled else []
-
-
-def fit_table(scores: Sequence[Score], labels: Sequence[str], unit: str | None) -> Grid:
-    """Statistics down, versions across, and the acceptable ranges beside."""
-
-    def row(entry: Statistic) -> tuple[Any, ...]:
-        name = "nse (sklearn r2_score)" if entry.name == "nse" else heading(entry.name, unit)
-        return name, *(getattr(score, entry.name) for score in scores), entry.acceptable
-
-    rows = list(map(row, STATISTICS.values()))
-    if serial_note(scores):
-        rows.append(("sign_p_serial", *(score.sign_p_serial for score in scores), STATISTICS["sign_p"].acceptable))
-    return Grid(["statistic", *labels, "acceptable"], rows)
-
-
-def serial_note(scores: Sequence[Score]) -> list[str]:
-    return [SERIAL] if any(score.sign_p_serial is not None for score in scores) else []
-
-
-def full_table(standings: Sequence[Standing], unit: str | None) -> Grid:
-    labels = [f"{line.label}{f' in {line.group}' if line.group else ''}" for line in standings]
-    table = fit_table(standings, labels, unit)
-    return Grid(table.header, [("rank", *(line.rank for line in standings), ""), *table.rows])
-
-
-def full_page(standings: Rows[Standing], width: int) -> Page:
-    """As many versions side by side as fit, and then the next."""
-    lines = list(standings)
-    widest = max((len(line.label) + len(f" in {line.group}" if line.group else "") for line in lines), default=0)
-    across = max(1, (width - 38) // (max(widest, 9) + 2))
-    for start in range(0, len(lines), across):
-        table = full_table(some := lines[start : start + across], standings.unit)
-        yield Grid(table.header, [*table.rows, ("within the ranges", *(not line.missed_ranges() for line in some), "")])
-    yield from serial_note(lines)
-    yield from _footnotes(standings)
 
 
 def recorded_page(runs: Rows[Recorded]) -> Page:
@@ -200,9 +204,10 @@ def timeline_page(entries: Rows[TimelineEntry]) -> Page:
         f"best {_entrant(entries)}": [
             label_of(each.model, each.version) if each.model else "(none)" for each in entries
         ],
-        heading("rmse", entries.unit): entries.columns["rmse"],
+        **{heading(name, entries.unit): entries.columns[name] for name in (*entries.further, "rmse")},
         "cause": entries.columns["cause"],
     }
     yield Grid(list(columns), zip(*columns.values(), strict=True))
     if any(entry.model is None for entry in entries):
         yield "(none): nothing could be ranked. `gof best` with --as-of says why."
+    yield from scoring_notes(entries.columns["scoring"])

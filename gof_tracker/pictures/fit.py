@@ -58,7 +58,7 @@ def scatter(subject: Subject) -> Chart:
         x=alt.X("observed:Q", title=subject.titled("Observed"), scale=scale),
         y=alt.Y("predicted:Q", title=subject.titled("Predicted"), scale=scale),
     )
-    about = f"{subject.label}, {counted(len(subject.observed), 'pair')}. The dashed line is 1:1."
+    about = f"{subject.label}, {counted(len(subject.observed), subject.noun)}. The dashed line is 1:1."
     return style.titled(dots + style.reference_line(ends, ends), "Predicted against observed", about, *notes)
 
 

@@ -26,6 +26,8 @@ def plot(question: Question, kind: str, version: str, log: bool, output: str | o
         kind_of(output, KINDS)
     if question.selection.by and kind != "groups":
         raise GofError(f"--by goes with the groups plot. For a {kind} plot, select with --since, --until or --site.")
+    if kind not in ("history", "groups"):
+        _require_options_for_one(question, kind, version)
     if kind == "history":
         charts = [chart] if (chart := rankings.history(question)) is not None else []
     elif kind == "groups":
@@ -41,6 +43,19 @@ def plot(question: Question, kind: str, version: str, log: bool, output: str | o
     if output is not None:
         picture.save(output)
     return picture
+
+
+def _require_options_for_one(question: Question, kind: str, version: str) -> None:
+    """A chart of pairs has no score in it, so the options that make scores can only choose @best."""
+    rank_by, scoring = question.rank_by, question.selection.scoring
+    choosing = {
+        "across": scoring.across,
+        "weight": scoring.weight and not scoring.average,
+        "pairwise": rank_by.pairwise,
+    }
+    unused = {"baseline": rank_by.baseline} | ({} if version.strip() == "@best" else choosing)
+    for option in filter(unused.get, unused):
+        raise GofError(f"--{option} changes nothing in a {kind} plot of {version}. It goes with history and groups.")
 
 
 def _groups(question: Question) -> list[Chart]:

@@ -11,9 +11,9 @@ import vl_convert
 
 from gof_tracker.common import clock
 from gof_tracker.common.words import counted
-from gof_tracker.evaluation.statistics import STATISTICS
 from gof_tracker.output.files import kind_of, replacing
-from gof_tracker.output.rankings import best_sentence, heading, serial_note
+from gof_tracker.output.fit_tables import acceptable, names_in, serial_note, title_of
+from gof_tracker.output.rankings import best_sentence, heading
 from gof_tracker.pictures import fit, rankings
 from gof_tracker.pictures.output import Picture
 from gof_tracker.pictures.series import series
@@ -50,6 +50,9 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
         "models": question.rank_by.models,
         "keyed_by": state.revision.keyed_by,
         "selection": _selection(question),
+        "scoring": whole.scoring,
+        "unit": whole.unit,
+        "tie_test": "Wilcoxon's test across groups" if whole.selection.scoring.across else "95% model confidence set",
         "metric": question.rank_by.metric.name,
         "standings": standings,
         "n_versions": len(board.ranked) + len(board.unranked),
@@ -63,7 +66,7 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
             replace(standing, sign_p_serial=serial_p_on_board(whole, board, line))
             for standing, line in zip(standings, board.ranked[:_SIDE_BY_SIDE], strict=False)
         ]
-        values["serial_note"] = serial_note(values["leading"])
+        values["serial_note"], values["statistics"] = serial_note(values["leading"]), names_in(values["leading"])
     else:
         values["answer"] = why_no_winner(whole, board)
     page = _template().render(values, made=clock.instant(clock.now()), release=release_of("gof-tracker"))
@@ -76,8 +79,9 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
 def _about_the_winner(question: Question, whole: Question, board: Board, log: bool) -> dict[str, Any]:
     best, subject = ranking.winner_of(whole, board), Subject(whole, board.ranked[0].version, log)
     tested = replace(board, ranked=board.ranked[: min(200, max(10, _LOSSES_FOR_TIES // best.n))])
-    untestable = Ties({}, f"there is no test for {whole.rank_by.metric.name}")
-    tied, untested = tied_versions(whole, tested, None) if can_test(whole) else untestable
+    is_pairwise = whole.rank_by.pairwise
+    untestable = Ties({}, f"there is no test for {'relative scores' if is_pairwise else whole.rank_by.metric.name}")
+    tied, untested = tied_versions(whole, tested, None) if can_test(whole) and not is_pairwise else untestable
     sections = {
         "Over time": [rankings.history(whole)],
         "Fit of the winner": [
@@ -136,6 +140,6 @@ def _template() -> jinja2.Template:
     loader = jinja2.PackageLoader("gof_tracker.pictures")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters |= {"cell": cell_text, "counted": counted, "heading": heading}
-    environment.globals |= {"statistics": STATISTICS}
+    environment.filters |= {"acceptable": acceptable, "title_of": title_of}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("report.html")

@@ -1,5 +1,7 @@
 """The time series: a version's predictions, with the samples on them."""
 
+from dataclasses import replace
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -25,6 +27,8 @@ _MARKS = {  # the sign of a sample, with its name, colour and shape
 def series(subject: Subject) -> list[Chart]:
     """One chart for each of the sites with most pairs."""
     question, every = subject.question, subject.question.scope.samples
+    if not subject.shows_own_values:
+        every = replace(subject.samples, observed=subject.observed, censored=np.zeros(len(subject.samples), np.int64))
     sites, sizes = np.unique(subject.samples.site[subject.samples.time != NO_TIME], return_counts=True)
     shown = sites[np.argsort(-sizes, kind="stable")[:_MOST_SITES]]
     known = SITES.texts(question.session, question.state.dataset_id)

@@ -11,6 +11,8 @@ from gof_tracker.common.words import printable
 from gof_tracker.evaluation.arrays import Floats, Ints, Samples
 from gof_tracker.evaluation.calendar import clock_readings
 from gof_tracker.evaluation.entrant import Version
+from gof_tracker.evaluation.scores import GroupedPairs
+from gof_tracker.evaluation.scoring import Scoring
 from gof_tracker.query.pairs import SampleNames
 from gof_tracker.query.question import Question
 from gof_tracker.storage.predictions import joined_predictions
@@ -24,16 +26,26 @@ class Subject:
 
     @cached_property
     def samples(self) -> Samples:
-        """Those that are paired."""
-        return self.question.scope.samples[self._rows]
+        """Those that are paired. A mean goes under its first sample."""
+        return self.question.scope.samples[self._scored.rows]
 
-    @cached_property
+    @property
     def observed(self) -> Floats:
-        return self.question.scope.observed[self._rows]
+        return self._scored.observed
 
-    @cached_property
+    @property
     def predicted(self) -> Floats:
-        return self.question.scope.pairs(self.version.members).predicted
+        return self._scored.predicted
+
+    @property
+    def shows_own_values(self) -> bool:
+        """Else they are averaged or transformed."""
+        scoring = self.question.selection.scoring
+        return not scoring.average and not scoring.transform
+
+    @property
+    def noun(self) -> str:
+        return "mean" if self.question.selection.scoring.average else "pair"
 
     @cached_property
     def error(self) -> Floats:
@@ -45,8 +57,8 @@ class Subject:
         return SampleNames(self.question)
 
     @cached_property
-    def _rows(self) -> Ints:
-        return self.question.scope.pairs(self.version.members).row
+    def _scored(self) -> GroupedPairs:
+        return self.question.scope.scorer.pooled(self.question.scope.pairs(self.version.members))
 
     @property
     def has_times(self) -> bool:
@@ -54,10 +66,12 @@ class Subject:
 
     @property
     def label(self) -> str:
-        return printable(self.version.label)
+        scoring = self.question.selection.scoring
+        words = Scoring(transform=scoring.transform, average=scoring.average).in_words()
+        return printable(", ".join([self.version.label, *words]))
 
     def titled(self, quantity: str) -> str:
-        unit = self.question.state.settings.unit
+        unit = self.question.unit
         return f"{quantity} ({printable(unit)})" if unit else quantity
 
     @property
@@ -88,7 +102,7 @@ class Subject:
     def predictions(self, site: int, samples: Samples) -> tuple[Ints, Floats]:
         """A site's predictions in time order, over the span of its samples."""
         question = self.question
-        if not question.state.revision.keyed_by_time:
+        if not question.state.revision.keyed_by_time or not self.shows_own_values:
             rows = np.flatnonzero((self.samples.site == site) & (self.samples.time != NO_TIME))
             rows = rows[np.argsort(self.samples.time[rows], kind="stable")]
             return self.samples.time[rows], self.predicted[rows]

@@ -1,17 +1,18 @@
-"""`history`, `timeline` and `datasets`."""
+"""`history` and `timeline`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from gof_tracker.common.clock import instant
-from gof_tracker.query.boards import about, boards
+from gof_tracker.evaluation.requirements import COMPARATIVE
+from gof_tracker.evaluation.statistic import Statistics
+from gof_tracker.query.boards import about
 from gof_tracker.query.question import Question
-from gof_tracker.results.records import DatasetSummary, HistoryEntry, TimelineEntry
+from gof_tracker.results.records import HistoryEntry, TimelineEntry, score_fields
 from gof_tracker.results.rows import Rows
-from gof_tracker.standings.selection import RankBy, Selection
+from gof_tracker.standings.selection import RankBy
 from gof_tracker.storage.rankings import WinnerChange, stored_changes
 from gof_tracker.storage.snapshots import history_columns
-from gof_tracker.storage.versions import count_versions
 
 
 def history(question: Question) -> Rows[HistoryEntry]:
@@ -27,66 +28,69 @@ def history(question: Question) -> Rows[HistoryEntry]:
 
 
 def _joined_history(question: Question) -> Iterator[HistoryEntry]:
-    """No snapshot holds a model's versions joined, so the log is replayed. A row for each change of its pairs."""
-    from gof_tracker.evaluation.scorer import GroupedPairs
-    from gof_tracker.standings.replay import Entrants, steps
-
-    models = Entrants(per_model=True)
-    changed = [
-        (step.group.state, after)
-        for step in steps(question.session, question.state, Selection(), question.version_ids)
-        for before, after in models.follow(step)
-        if after and (before is None or (after.moments, after.digest) != (before.moments, before.digest))
-    ]
     won = {(entry.since, entry.model) for entry in timeline(replace(question, rank_by=RankBy(per_model=True)))}
-    scores = GroupedPairs.summed([entrant.moments for _, entrant in changed]).statistics()
-    for (state, entrant), statistics in zip(changed, scores, strict=True):
-        start = about(state, state.revision.counts, entrant.version._replace(recorded_at=state.holds_from), entrant.n)
-        yield HistoryEntry(**start, **statistics, new_best=(start["recorded_at"], start["model"]) in won)
+    return (replace(entry, new_best=(entry.recorded_at, entry.model) in won) for entry in _replayed(question))
+
+
+def scores_over_time(question: Question) -> Iterable[HistoryEntry]:
+    """As `history`, but of the selected samples and as the options score them."""
+    rank_by = question.rank_by
+    in_snapshots = question.selection.is_whole and not (rank_by.per_model or rank_by.baseline or rank_by.further)
+    return history(question) if in_snapshots else _replayed(question)
+
+
+def _replayed(question: Question) -> Iterator[HistoryEntry]:
+    """What no snapshot holds: a row for each change of an entrant's scores."""
+    from gof_tracker.standings.replay import Entrants, steps
+    from gof_tracker.standings.statistics import entrant_statistics
+
+    rank_by = question.rank_by
+    last: dict[str, object] = {}
+    entrants, baseline = Entrants(rank_by.per_model), rank_by.baseline.members if rank_by.baseline else ()
+    for step in steps(question.session, question.state, question.selection, question.version_ids, baseline):
+        group, state = step.group, step.group.state
+        for entrant in filter(None, (difference.after for difference in entrants.follow(step))):
+            statistics = entrant_statistics(group, rank_by, entrant)
+            if last.get(entrant.version.label) != (now := (entrant.digest, statistics)):
+                last[entrant.version.label] = now
+                start = about(state, group.counts, entrant.version._replace(recorded_at=state.holds_from), entrant.n)
+                yield HistoryEntry(**start, **score_fields(statistics))
 
 
 def timeline(question: Question) -> Rows[TimelineEntry]:
     session, state = question.session, question.state
-    changes: dict[str | None, list[WinnerChange]]
+    changes: Mapping[str | None, Sequence[tuple[WinnerChange, Statistics]]]
     if question.selection.is_whole and question.rank_by == RankBy():
-        changes = {None: stored_changes(session, state)}
+        changes = {None: [(change, {}) for change in stored_changes(session, state)]}
     else:
         from gof_tracker.standings.replay import replay
 
         changes = replay(session, state, question.selection, question.rank_by, question.version_ids)
-    entries = [_entry(change, group) for group, of_group in changes.items() for change in _as_seen(of_group)]
-    return Rows.of(TimelineEntry, entries, state.settings.unit)
+    entries = [_entry(question, *each, group) for group, of_group in changes.items() for each in _as_seen(of_group)]
+    return Rows.of(TimelineEntry, entries, question.unit)
 
 
-def _as_seen(changes: list[WinnerChange]) -> Iterator[WinnerChange]:
+def _as_seen(changes: Sequence[tuple[WinnerChange, Statistics]]) -> Iterator[tuple[WinnerChange, Statistics]]:
     """Of the changes at one time, a query sees only the last."""
     label = None
-    for change in {change.holds_from: change for change in changes}.values():
+    for change, statistics in {each[0].holds_from: each for each in changes}.values():
         if label != (label := change.winner.label if change.winner else None):
-            yield change
+            yield change, statistics
 
 
-def _entry(change: WinnerChange, group: str | None) -> TimelineEntry:
-    entry = TimelineEntry(instant(change.holds_from), None, None, change.rmse, change.cause, group)
+def _entry(question: Question, change: WinnerChange, statistics: Statistics, group: str | None) -> TimelineEntry:
+    metric = question.rank_by.metric.name
+    further = {name: statistics[name] for name in (metric, *COMPARATIVE) if name in statistics and name != "rmse"}
+    entry = TimelineEntry(
+        instant(change.holds_from),
+        None,
+        None,
+        change.rmse,
+        change.cause,
+        group,
+        further=further,
+        scoring=question.scoring,
+    )
     if winner := change.winner:
         entry.model, entry.version, entry.n_versions = winner.model, winner.name, winner.n_versions
     return entry
-
-
-def datasets(questions: Iterable[Question]) -> Rows[DatasetSummary]:
-    return Rows.of(DatasetSummary, list(map(_summary, questions)))
-
-
-def _summary(question: Question) -> DatasetSummary:
-    (board,) = boards(question, 1, only_challengers=True)
-    revision, winner = question.state.revision, next(iter(board.ranked), None)
-    return DatasetSummary(
-        dataset=question.state.name,
-        revision=revision.number,
-        n_samples=revision.n_samples,
-        n_censored=revision.n_censored,
-        n_versions=count_versions(question.session, question.state),
-        unit=revision.settings.unit,
-        best=winner and winner.version.label,
-        rmse=winner and winner.statistics["rmse"],
-    )

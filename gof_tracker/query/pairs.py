@@ -29,7 +29,7 @@ def pairs(question: Question, version: Version) -> Rows[Pair]:
     columns["error"] = pa.array(error, mask=np.isinf(error))
     if question.selection.by:
         group_names = pa.array([group.name for group in scope.groups])
-        columns["group"] = group_names.take(np.repeat(np.arange(len(group_names)), scope.sizes(paired)))
+        columns["group"] = group_names.take(np.repeat(np.arange(len(group_names)), scope.scorer.sizes(paired.row)))
     if version.n_versions:
         columns["n_versions"] = pa.repeat(version.n_versions, n)
     return Rows(Pair, columns, unit=question.state.settings.unit)

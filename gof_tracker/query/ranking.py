@@ -3,17 +3,15 @@
 from collections.abc import Iterable
 from typing import Any
 
-from gof_tracker.common.errors import GofError, unknown
+from gof_tracker.common.errors import GofError
 from gof_tracker.common.words import listing
-from gof_tracker.evaluation.entrant import Version
-from gof_tracker.evaluation.statistics import OTHER_NAMES
 from gof_tracker.evaluation.verdict import Place
 from gof_tracker.query.boards import Board, about, boards
+from gof_tracker.query.columns import with_columns
 from gof_tracker.query.question import Question
 from gof_tracker.query.reasons import nothing_to_rank, why_no_winner, why_unranked
-from gof_tracker.results.records import Best, Standing
-from gof_tracker.results.rows import Rows, field_names
-from gof_tracker.storage.runs import definitions, shared_definition
+from gof_tracker.results.records import Best, Standing, score_fields
+from gof_tracker.results.rows import Rows
 
 _ADVISED = 3  # challengers; each piece of advice costs a ranking
 
@@ -21,7 +19,7 @@ _ADVISED = 3  # challengers; each piece of advice costs a ranking
 def best(question: Question) -> Rows[Best]:
     """The winner of each group that has one."""
     found = boards(question, 1, only_challengers=True)
-    winners = Rows.of(Best, [winner_of(question, each) for each in found if each.ranked], question.state.settings.unit)
+    winners = Rows.of(Best, [winner_of(question, each) for each in found if each.ranked], question.unit)
     if not winners:
         raise nothing_to_rank(question)
     winners.notes = _obstacles(question, found)
@@ -33,15 +31,16 @@ def winner_of(question: Question, board: Board) -> Best:
     note = challenger and why_unranked(question, board, challenger, advise=True)
     return Best(
         **about(question.state, question.counts(board.group), place.version, place.n_own),
-        **place.statistics,
+        **score_fields(place.statistics, question.scoring),
         rank=1,
         note=challenger and f"{challenger.version.label} is not ranked: it {note}",
         group=board.name,
         metric=question.rank_by.metric.name,
-        unit=question.state.settings.unit,
+        unit=question.unit,
         n_dropped=board.verdict.n_dropped,
         challenger=challenger.version.label if challenger else None,
         pooled=question.pooled(board.group),
+        counted=question.counted,
         among=list(question.rank_by.models) or None,
     )
 
@@ -54,9 +53,15 @@ def _obstacles(question: Question, found: list[Board]) -> list[str]:
     return notes
 
 
-def leaderboard(question: Question, top: int | None, ties: bool, full: bool, columns: list[str]) -> Rows[Standing]:
+def require_some(top: int | None) -> None:
     if top is not None and top < 1:
         raise GofError(f"--top {top} would show nothing. Give 1 or more.")
+
+
+def leaderboard(question: Question, top: int | None, ties: bool, full: bool, columns: list[str]) -> Rows[Standing]:
+    require_some(top)
+    if ties and question.rank_by.pairwise:
+        raise GofError("--ties needs samples that all versions share, and --pairwise has none. Give one of them.")
     found = boards(question, None if ties else top)
     rows = standings_of(question, found, top)
     shown = [(board, place) for board in found for place in _places(board, top)]
@@ -72,7 +77,7 @@ def leaderboard(question: Question, top: int | None, ties: bool, full: bool, col
         tested = {board.name: tied_versions(question, board, top) for board in found}
         _add_column(rows, "tied", [tested[board.name].tied.get(place.version.id) for board, place in shown])
         rows.notes = [*rows.notes, *_untested({name: ties.reason for name, ties in tested.items()})]
-    return _with_columns(question, rows, [place.version for _, place in shown], columns) if columns else rows
+    return with_columns(question, rows, [place.version for _, place in shown], columns) if columns else rows
 
 
 def _untested(reasons: dict[str | None, str | None]) -> Iterable[str]:
@@ -89,46 +94,23 @@ def _add_column(rows: Rows[Standing], name: str, values: list[Any]) -> None:
     rows.columns, rows.names = {**rows.columns, name: values}, [*rows.names, name]
 
 
-def standings_of(question: Question, found: list[Board], top: int | None) -> Rows[Standing]:
-    standings = [standing for board in found for standing in _standings(question, board, top)]
-    rows = Rows.of(Standing, standings, question.state.settings.unit)
+def standings_of(question: Question, found: list[Board], top: int | None, advise: bool = True) -> Rows[Standing]:
+    standings = [standing for board in found for standing in _standings(question, board, top, advise)]
+    rows = Rows.of(Standing, standings, question.unit)
     rows.pooled, rows.notes = question.rows_are_pooled(), _obstacles(question, found)
     return rows
 
 
-def _standings(question: Question, board: Board, top: int | None) -> Iterable[Standing]:
+def _standings(question: Question, board: Board, top: int | None, advise: bool) -> Iterable[Standing]:
     counts, advised = question.counts(board.group), [place for place in board.unranked if place.beats_winner][:_ADVISED]
     rank, key = None, None
     for position, place in enumerate(_places(board, top), 1):
         note = None
         if place.sort_key is None:
-            rank, note = None, why_unranked(question, board, place, advise=place in advised)
+            rank, note = None, why_unranked(question, board, place, advise=advise and place in advised)
         elif place.sort_key != key:
             rank, key = position, place.sort_key
         start = about(question.state, counts, place.version, place.n_own)
-        yield Standing(**start, **place.statistics, rank=rank, note=note, group=board.name)
-
-
-def _with_columns(question: Question, rows: Rows[Standing], shown: list[Version], wanted: list[str]) -> Rows[Standing]:
-    """Show the chosen fields and params. A param that has a field's name is `params.NAME`."""
-    defined = definitions(question.session, question.state, question.version_ids)
-    known = sorted({name for definition in defined.values() for name in definition.params})
-    params = [shared_definition(version, defined).params for version in shown]
-    columns, fields = dict(rows.columns), field_names(Standing)
-    names: list[str] = [name for name in ("group", "rank", "model", "version", "n_versions") if name in rows.names]
-    for name in (part.strip() for entry in wanted for part in entry.split(",") if part.strip()):
-        if name.lower() in rows.names:
-            name = name.lower()
-        elif name == "params":
-            columns[name] = params
-        elif (param := name.removeprefix("params.")) in known:
-            name = f"params.{name}" if name in fields else name
-            columns[name] = [each.get(param) for each in params]
-        elif name.lower() in OTHER_NAMES:
-            name = OTHER_NAMES[name.lower()]
-        else:
-            raise unknown("column", name, [*known, "params", *rows.names])
-        names.append(name)
-    names += ["tied"] if "tied" in rows.names else []
-    rows.columns, rows.names = columns, list(dict.fromkeys(names))
-    return rows
+        yield Standing(
+            **start, **score_fields(place.statistics, question.scoring), rank=rank, note=note, group=board.name
+        )

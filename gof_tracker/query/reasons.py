@@ -15,20 +15,20 @@ def why_unranked(question: Question, board: Board, place: Place, advise: bool) -
     """What follows the version's name. With `advise`, it ends with the option that would rank it, if one does."""
     metric, group, overlap = question.rank_by.metric.name, board.group or question.scope, place.overlap
     if not place.n_own:
-        return "has no pairs"
+        return f"has no pairs{_outside(question, place)}"
     if place.statistics[metric] is None:
-        from gof_tracker.evaluation.source import grouped
-
-        (reasons,) = grouped(group, group.pairs(place.version.members)).reasons([question.rank_by.metric])
+        (reasons,) = group.scores(group.pairs(place.version.members)).reasons([question.rank_by.metric])
         return f"has no {metric}: {reasons[metric]}"
     if board.verdict.obstacle:
         return "was scored on other samples than some of its rivals"
+    if question.rank_by.pairwise:
+        return "shares no samples with the ranked, or has no score on those that it shares"
     if overlap is None:
         return f"has no {metric} on the samples that all share"
-    winner, n_basis = board.ranked[0].version, board.ranked[0].statistics["n"]
+    winner, n_basis = board.ranked[0].version, board.n_basis
     if overlap.n_in_basis == n_basis:
         return f"has no {metric} on the samples of the basis"
-    note = f"covers {overlap.n_in_basis:,} of the {counted(n_basis, 'sample')} of the basis"
+    note = f"covers {overlap.n_in_basis:,} of the {counted(n_basis, 'sample')} of the basis{_outside(question, place)}"
     if not overlap.n_shared:
         return f"{note}, and shares none with {winner.label}"
     if skips_extremes := _skips_extremes(question, overlap.n_in_basis / n_basis, overlap.variation):
@@ -37,9 +37,15 @@ def why_unranked(question: Question, board: Board, place: Place, advise: bool) -
         f"; on the {overlap.n_shared:,} that it shares with {winner.label},"
         f" its {metric} is {rounded(overlap.own_score)} against {rounded(overlap.winner_score)}"
     )
-    if advise and overlap.beats_winner and not skips_extremes and (option := _way_to_rank(question, board, place)):
+    is_fair = not skips_extremes and not place.statistics.get("n_predicted_outside")
+    if advise and overlap.beats_winner and is_fair and (option := _way_to_rank(question, board, place)):
         note += f"; {option} would rank it"
     return note
+
+
+def _outside(question: Question, place: Place) -> str:
+    n = place.statistics.get("n_predicted_outside")
+    return f" ({counted(n, 'prediction')} outside the domain of {question.selection.scoring.transform})" if n else ""
 
 
 def _skips_extremes(question: Question, share: float, variation: float) -> bool:

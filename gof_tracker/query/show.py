@@ -2,16 +2,20 @@
 
 from functools import cache
 
+import numpy as np
+
 from gof_tracker.common.clock import instant
 from gof_tracker.evaluation.account import near_misses
 from gof_tracker.evaluation.arrays import Predictions
 from gof_tracker.evaluation.entrant import Version
+from gof_tracker.evaluation.pairing import scored_values
+from gof_tracker.evaluation.statistics import STORED
 from gof_tracker.query.bias import needs_serial_p, serial_p
-from gof_tracker.query.boards import about
+from gof_tracker.query.boards import about, own_statistics
 from gof_tracker.query.question import Question
-from gof_tracker.results.records import Account, Promotion, Run, VersionDetail
+from gof_tracker.results.records import Account, Promotion, Run, VersionDetail, score_fields
 from gof_tracker.results.rows import Rows, field_names
-from gof_tracker.standings.scope import Group
+from gof_tracker.standings.group import Group
 from gof_tracker.storage import versions
 from gof_tracker.storage.predictions import joined_predictions
 from gof_tracker.storage.runs import definition_of, runs_of
@@ -24,14 +28,15 @@ def show(question: Question, version: Version) -> list[VersionDetail]:
     aliases = [promotion.alias for promotion in promotions if promotion.until is None]
     is_archived = version.id in versions.archived(session, state)
     predictions = cache(lambda: joined_predictions(session, state, version.members))
-    scores, details = question.scores(version), []
-    for group, statistics, reasons in zip(question.scope.groups, scores.statistics(), scores.reasons(), strict=True):
-        n = statistics["n"]
+    scope, members, further = question.scope, question.members(version), question.rank_by.further
+    undefined, details = scope.own_scores(members, further).reasons([*STORED.values(), *further]), []
+    for group, statistics, reasons in zip(scope.groups, own_statistics(question, version), undefined, strict=True):
+        n = len(group.pairs(members)) if scope.scoring.average else statistics["n"]
         has_gaps = n < group.n_scorable and state.revision.keyed_by_time
         detail = VersionDetail(
             **about(state, group.counts, version, n),
-            **statistics,
-            unit=state.settings.unit,
+            **score_fields(statistics, question.scoring),
+            unit=question.unit,
             params=definition.params,
             equation=definition.equation,
             aliases=aliases,
@@ -58,10 +63,16 @@ def _runs(question: Question, version: Version) -> Rows[Run]:
 def _account(group: Group, version: Version, paired: int, predictions: Predictions | None) -> Account:
     """With the predictions, it finds the samples that just miss one."""
     counts, revision, near, advice = group.counts, group.state.revision, 0, None
+    unscorable = counts.n_samples - counts.n_scorable
+    if group.scoring.changes_pairs:
+        censored = int(np.count_nonzero(np.isnan(scored_values(group.samples, revision.settings))))
+        outside = len(group.rows_outside(version.members))
+        missing = counts.n_scorable - paired - outside
+        return Account(paired, missing, 0, censored, None, unscored=unscorable - censored + outside)
     if predictions is not None:
         pairs = group.pairs(version.members)
         near, advice = near_misses(group.samples, predictions, pairs, revision.settings, revision.whole_days)
-    return Account(paired, counts.n_scorable - paired - near, near, counts.n_samples - counts.n_scorable, advice)
+    return Account(paired, counts.n_scorable - paired - near, near, unscorable, advice)
 
 
 def _promotions(question: Question, version: Version) -> list[Promotion]:

@@ -60,7 +60,7 @@ def matching(table: Table, given: Assignments | None) -> Table:
     """Conditions on different columns must all hold; the values for one column are alternatives."""
     for name, leaves_out, values in conditions(table, given):
         present, which = distinct(table.columns[name])
-        found = np.logical_or.reduce([_same(present, value) for value in values])
+        found = np.logical_or.reduce([same_as(present, value) for value in values])
         if not found.any() and leaves_out:
             logger.info(f"No row of {table.name} has {name}={values[0]} to leave out. It has {listing(present)}.")
         elif not found.any():
@@ -71,7 +71,7 @@ def matching(table: Table, given: Assignments | None) -> Table:
     return table
 
 
-def _same(present: list[str], value: str) -> Mask:
+def same_as(present: list[str], value: str) -> Mask:
     """The same text; failing that, the same in another letter case, as a site, or as a number."""
 
     def loosely(text: str) -> object:

@@ -1,15 +1,18 @@
 """The typed results of the API. A statistic that is undefined is None."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
+from typing import Any
 
 from gof_tracker.common.words import counted, label_of
 from gof_tracker.evaluation.requirements import ACCEPTABLE
-from gof_tracker.results.rows import Record, Rows
+from gof_tracker.evaluation.statistic import Statistics
+from gof_tracker.evaluation.statistics import STORED
+from gof_tracker.results.rows import Record, Rows, WithFurther
 
 
 @dataclass
-class Score(Record):
+class Score(WithFurther):
     """Every statistic of a set of pairs.
 
     Where they are judged, and the sign test fails on a regular series, `sign_p_serial` has the last word.
@@ -38,7 +41,20 @@ class Score(Record):
     sign_p_serial: float | None = field(default=None, kw_only=True)
 
     def missed_ranges(self) -> list[str]:
-        return [name for name, rule in ACCEPTABLE.items() if not rule.met_by(getattr(self, name), self.sign_p_serial)]
+        return [name for name in self.ranges() if not ACCEPTABLE[name].met_by(getattr(self, name), self.sign_p_serial)]
+
+    def ranges(self) -> list[str]:
+        """The statistics that are held to a range. Weighted pairs, and they alone, have no sign test."""
+        is_weighted = self.n and self.sign_p is None
+        return [name for name, rule in ACCEPTABLE.items() if not (is_weighted and rule.is_sign_test)]
+
+
+def score_fields(statistics: Statistics, scoring: str | None = None) -> dict[str, Any]:
+    """The statistics as a `Score` holds them."""
+    if len(statistics) == len(STORED):
+        return statistics | {"scoring": scoring}
+    further = {name: value for name, value in statistics.items() if name not in STORED}
+    return {name: statistics[name] for name in STORED} | {"further": further, "scoring": scoring}
 
 
 @dataclass
@@ -100,11 +116,36 @@ class Best(Standing):
     n_dropped: int
     challenger: str | None
     pooled: bool
+    counted: str  # what `n` counts: a sample, or a mean of some
     among: list[str] | None = None  # the models that the field was narrowed to
 
 
 @dataclass
-class TimelineEntry(Record):
+class GroupScore(Score):
+    group: str
+
+
+@dataclass(kw_only=True)
+class OverallStanding(WithFurther):
+    """A line of a leaderboard over several datasets. `scores` has those in which it is ranked."""
+
+    group: str | None = None
+    rank: int | None
+    model: str
+    version: str | None
+    mean_rank: float | None
+    n_datasets: int
+    metric: str
+    scores: dict[str, float]
+    note: str | None
+
+    @property
+    def label(self) -> str:
+        return label_of(self.model, self.version)
+
+
+@dataclass
+class TimelineEntry(WithFurther):
     """A change of winner. The model is None while nothing can be ranked."""
 
     since: datetime
@@ -141,19 +182,28 @@ class Promotion(Record):
 
 @dataclass
 class Account(Record):
-    """What became of each sample: the four counts add up to the number of samples."""
+    """What became of each sample: the counts add up to the number of samples."""
 
     paired: int
     no_prediction: int
     outside_tolerance: int
     censored: int
     advice: str | None
+    unscored: int | None = None  # that the scoring options leave out
+
+    def __add__(self, other: "Account") -> "Account":
+        """Advice holds for one group alone."""
+        counts = ("paired", "no_prediction", "outside_tolerance", "censored", "unscored")
+        return Account(
+            **{name: (getattr(self, name) or 0) + (getattr(other, name) or 0) for name in counts}, advice=None
+        )
 
     def sentence(self) -> str:
         unpaired = {
             "with no prediction": self.no_prediction,
             "outside the tolerance": self.outside_tolerance,
             "censored": self.censored,
+            "that the scoring leaves out": self.unscored or 0,
         }
         total = self.paired + sum(unpaired.values())
         if not total:
@@ -209,7 +259,10 @@ class Move(Record):
 
 @dataclass
 class Comparison(Record):
-    """Two versions on the samples that both cover. `reason` says why a test result is None."""
+    """Two versions on the samples that both cover. `reason` says why a test result is None.
+
+    The difference and its interval are the metric's, a minus b. The wins are of `n_groups` sites, or other groups.
+    """
 
     dataset: str
     a: str
@@ -232,6 +285,15 @@ class Comparison(Record):
     params: dict[str, list[str | None]] = field(repr=False)
     moved_most: Rows[Move] = field(repr=False)
     group: str | None = None
+    _: KW_ONLY
+    counted: str
+    metric: str
+    score_a: float | None
+    score_b: float | None
+    wins_a: int | None = None
+    wins_b: int | None = None
+    n_groups: int | None = None
+    scoring: str | None = None
 
 
 @dataclass

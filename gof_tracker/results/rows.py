@@ -3,7 +3,7 @@
 import html
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import fields
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from itertools import islice
 from operator import itemgetter
@@ -49,10 +49,31 @@ class Record:
 
     def to_dict(self) -> dict[str, Any]:
         values, optional = {name: getattr(self, name) for name in field_names(self)}, optional_fields(self)
-        return {name: value for name, value in values.items() if value is not None or name not in optional}
+        return _spread({name: value for name, value in values.items() if value is not None or name not in optional})
 
     def _repr_html_(self) -> str:
         return _html_table([type(self).__name__, ""], self.to_dict().items())
+
+
+@dataclass
+class WithFurther(Record):
+    """A result that also has whatever else was asked for, such as `mase` or `skill`, under those names."""
+
+    further: dict[str, float | None] = field(default_factory=dict, kw_only=True)
+    scoring: str | None = field(default=None, kw_only=True)  # in words, the scoring options that were used
+
+    def __getattr__(self, name: str) -> float | None:
+        further: dict[str, float | None] = self.__dict__.get("further", {})
+        if name not in further:
+            raise AttributeError(f"{type(self).__name__} has no {name!r}. Further statistics are there when named.")
+        return further[name]
+
+
+def _spread(values: dict[str, Any]) -> dict[str, Any]:
+    """With the further values at the end, in place of their dict."""
+    further = values.pop("further", {})
+    scoring = {"scoring": values.pop("scoring")} if "scoring" in values else {}
+    return {**values, **further, **scoring}
 
 
 class Rows(Sequence[T]):
@@ -62,6 +83,7 @@ class Rows(Sequence[T]):
     """
 
     pooled = False  # whether the statistics are over several sites
+    further: Sequence[str] = ()  # the columns that a record holds in its `further`
     notes: Sequence[str] = ()  # what a reader must know of the result as a whole
 
     def __init__(
@@ -76,7 +98,12 @@ class Rows(Sequence[T]):
     def of(cls, record: type[T], records: Sequence[T], unit: str | None = None) -> Self:
         columns = {name: [getattr(item, name) for item in records] for name in field_names(record)}
         unasked = {name for name in optional_fields(record) if all(value is None for value in columns[name])}
-        return cls(record, columns, [name for name in columns if name not in unasked], unit)
+        each = columns.get("further", [])
+        further = list(dict.fromkeys(name for values in each for name in values))
+        columns = _spread(columns | {"further": {name: [values.get(name) for values in each] for name in further}})
+        rows = cls(record, columns, [name for name in columns if name not in unasked], unit)
+        rows.further = further
+        return rows
 
     @classmethod
     def from_tuples(cls, record: type[T], names: Sequence[str], tuples: Sequence[Sequence[Any]]) -> "Rows[T]":
@@ -100,7 +127,11 @@ class Rows(Sequence[T]):
     def __iter__(self) -> Iterator[T]:
         known = self.columns if self.record is dict else field_names(self.record)
         names = [name for name in known if name in self.columns]
-        return (self.record(**dict(zip(names, row, strict=True))) for row in self.tuples(names))
+        values = (dict(zip(names, row, strict=True)) for row in self.tuples(names))
+        if self.further:
+            further = (dict(zip(self.further, row, strict=True)) for row in self.tuples(self.further))
+            values = (own | {"further": more} for own, more in zip(values, further, strict=True))
+        return (self.record(**each) for each in values)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)
@@ -109,6 +140,11 @@ class Rows(Sequence[T]):
         for start in range(0, len(self), _BATCH):
             parts = [self.columns[name][start : start + _BATCH] for name in names or self.names]
             yield from zip(*(_listed(part) for part in parts), strict=True)
+
+    def filled(self) -> list[str]:
+        """The columns that have a value in their first rows."""
+        some = self[:1000]
+        return [name for name in self.names if not some or any(cell is not None for (cell,) in some.tuples([name]))]
 
     def to_pandas(self) -> "pd.DataFrame":
         import pandas as pd
@@ -128,11 +164,11 @@ class Rows(Sequence[T]):
 
 
 def field_names(record: Any) -> list[str]:
-    return [field.name for field in fields(record)]
+    return [each.name for each in fields(record)]
 
 
 def optional_fields(record: Any) -> set[str]:
-    return {field.name for field in fields(record) if field.default is None}
+    return {each.name for each in fields(record) if each.default is None}
 
 
 def _listed(column: Any) -> Any:

@@ -7,12 +7,15 @@ from itertools import groupby
 from typing import NamedTuple
 
 from gof_tracker.common.notices import progress
-from gof_tracker.evaluation.entrant import Entrant, Version
-from gof_tracker.evaluation.ranking import rank_again
+from gof_tracker.evaluation.entrant import Entrant, Members, Version
+from gof_tracker.evaluation.ranking import Ranking, rank_again
 from gof_tracker.evaluation.source import joined
+from gof_tracker.evaluation.statistic import Statistics
 from gof_tracker.evaluation.verdict import Verdict
-from gof_tracker.standings.scope import Group, Scope
+from gof_tracker.standings.group import Group
+from gof_tracker.standings.scope import Scope
 from gof_tracker.standings.selection import RankBy, Selection
+from gof_tracker.standings.statistics import entrant_statistics, relatives
 from gof_tracker.standings.upkeep import default_ranking, store_ranking
 from gof_tracker.standings.write import Write
 from gof_tracker.storage.loader import Loader, ReplayLoader
@@ -45,15 +48,17 @@ def writes_until(session: Session, state: State, ids: list[int] | None) -> list[
     ]
 
 
-def steps(session: Session, state: State, selection: Selection, ids: list[int] | None) -> Iterator[Step]:
-    """`ids` narrows the versions that take part."""
+def steps(
+    session: Session, state: State, selection: Selection, ids: list[int] | None, baseline: Members = ()
+) -> Iterator[Step]:
+    """`ids` narrows the versions that take part. The baseline's pairs are read even if it does not."""
     writes = writes_until(session, state, ids)
     active: dict[int, Entrant] = {}  # the latest snapshots
     archived: dict[int, Entrant] = {}
     scope = Scope(ReplayLoader(session, state), writes[0].events[-1].state, selection)
     for write in progress(writes, "Replaying the history", len(writes)):
         scored = write.scored()
-        earlier, scope = scope, scope.moved_to(write.events[-1].state, scored)
+        earlier, scope = scope, scope.moved_to(write.events[-1].state, [*scored, *baseline])
         for id, snapshot in scored.items():
             (archived if id in archived else active)[id] = snapshot
         left = {id: active.pop(id) for id in write.marked("archive") if id in active}
@@ -75,7 +80,9 @@ def steps(session: Session, state: State, selection: Selection, ids: list[int] |
 def _keeps_scores(earlier: Scope, scope: Scope) -> bool:
     """Whether a version without a new snapshot has the same pairs in each group as before."""
     # A group that seems new may be one that lost all its samples, and still has its scores from then.
-    return scope is earlier or (scope.only_adds_to(earlier) and len(scope.groups) == len(earlier.groups))
+    if scope is earlier or (scope.scoring.average and scope.scoring.transform):  # a sample moves its period's mean
+        return scope is earlier
+    return scope.only_adds_to(earlier) and len(scope.groups) == len(earlier.groups)
 
 
 def _within_groups(write: Write, scope: Scope, changed: list[Entrant], gone: list[Version]) -> Iterator[Step]:
@@ -123,17 +130,25 @@ class Entrants:
         return versions.get(version.id)
 
 
+class Succession(NamedTuple):
+    """A change of winner, with the statistics that it won by."""
+
+    change: WinnerChange
+    statistics: Statistics
+
+
 @dataclass
 class _Timeline:
     rank_by: RankBy
     entrants: Entrants
     verdict: Verdict = field(default_factory=Verdict)
     min_coverage: float | None = None
-    changes: list[WinnerChange] = field(default_factory=list)
+    changes: list[Succession] = field(default_factory=list)
 
     def follow(self, step: Step) -> None:
         rule, differences = step.group.rule(self.rank_by), self.entrants.follow(step)
         same_terms, self.min_coverage = rule.min_coverage == self.min_coverage, rule.min_coverage
+        same_terms &= not rule.metric.needs_history
         if same_terms and not differences:
             return
         newcomer = None
@@ -142,22 +157,31 @@ class _Timeline:
             newcomer = None if before and before.n else after
         ranking = rank_again(rule, self.verdict, newcomer, self.entrants.find)
         if ranking.verdict.winner != self.verdict.winner:
-            self.changes.append(step.write.winner_change(ranking))
+            statistics = self._statistics(step.group, ranking)
+            change = step.write.winner_change(ranking.winner, statistics.get("rmse"))
+            self.changes.append(Succession(change, statistics))
         self.verdict = ranking.verdict
+
+    def _statistics(self, group: Group, ranking: Ranking) -> Statistics:
+        rank_by, winner = self.rank_by, ranking.winner
+        if winner is None:
+            return {}
+        statistics = entrant_statistics(group, rank_by, winner, ranking)
+        return statistics | {"relative": relatives(ranking, rank_by).get(winner.id)} if rank_by.pairwise else statistics
 
 
 def replay(
     session: Session, state: State, selection: Selection, rank_by: RankBy, ids: list[int] | None
-) -> dict[str | None, list[WinnerChange]]:
+) -> dict[str | None, list[Succession]]:
     """The changes of winner within each group."""
     timelines: dict[str | None, _Timeline] = defaultdict(lambda: _Timeline(rank_by, Entrants(rank_by.per_model)))
-    for step in steps(session, state, selection, ids):
+    for step in steps(session, state, selection, ids, rank_by.baseline.members if rank_by.baseline else ()):
         timelines[step.group.name].follow(step)
     return {group.name: timelines[group.name].changes for group in Scope(Loader(session), state, selection).groups}
 
 
 def default_changes(session: Session, state: State) -> list[WinnerChange]:
-    return replay(session, state, Selection(), RankBy(), None)[None]
+    return [each.change for each in replay(session, state, Selection(), RankBy(), None)[None]]
 
 
 def rebuild_standings(session: Session, state: State) -> None:

@@ -1,98 +1,79 @@
 """The selected samples of a dataset at one moment, their groups, and each version's pairs with them."""
 
-from collections import OrderedDict
-from collections.abc import Iterable, Iterator
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
-from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, Samples, run_starts, several_sites
-from gof_tracker.evaluation.basis import Rule
+from gof_tracker.evaluation.arrangement import Arrangement, arrange
+from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, Samples
+from gof_tracker.evaluation.digests import digests_by_group
 from gof_tracker.evaluation.entrant import Entrant, Members, Version
+from gof_tracker.evaluation.naive_scale import site_scales
 from gof_tracker.evaluation.pairing import pair, reach, scored_values
-from gof_tracker.evaluation.source import entrants_by_group, newest_pairs
+from gof_tracker.evaluation.scorer import Scorer, within
+from gof_tracker.evaluation.scores import GroupedPairs, Scores
+from gof_tracker.evaluation.source import entrants_by_group, newest_pairs, one_per_digest
 from gof_tracker.evaluation.span import EVERYTHING, Span
-from gof_tracker.standings.grouping import grouping
-from gof_tracker.standings.selection import RankBy, Selection
+from gof_tracker.evaluation.statistic import Moments, Statistic
+from gof_tracker.standings.group import Group
+from gof_tracker.standings.labels import StoredLabels
+from gof_tracker.standings.selection import Selection
 from gof_tracker.storage.loader import Loader
 from gof_tracker.storage.session import Session
+from gof_tracker.storage.snapshots import entrants_at
 from gof_tracker.storage.state import SEVERAL_SITES, SampleCounts, State
 
 _PAIRS_KEPT = 20_000_000
 
 
-class Group:
-    """Samples that are ranked together. Nothing is read until it is needed."""
+@dataclass
+class _Known:
+    """What has been worked out from some versions' pairs. It is small, and stays when they are let go."""
 
-    state: State
-    name: str | None = None
-
-    @cached_property
-    def samples(self) -> Samples:
-        raise NotImplementedError
-
-    def pairs(self, members: Members) -> Pairs:
-        raise NotImplementedError
-
-    @cached_property
-    def observed(self) -> Floats:
-        return scored_values(self.samples, self.state.settings)
-
-    @property
-    def numbers(self) -> Ints:
-        return self.samples.number
-
-    @cached_property
-    def counts(self) -> SampleCounts:
-        n_censored, n_scorable = np.count_nonzero(self.samples.censored), np.count_nonzero(~np.isnan(self.observed))
-        return SampleCounts(len(self.samples), int(n_censored), int(n_scorable))
-
-    @property
-    def n_scorable(self) -> int:
-        return self.counts.n_scorable
-
-    def pooled(self) -> bool:
-        return several_sites(self.samples.site)
-
-    def rule(self, rank_by: RankBy) -> Rule:
-        least = self.state.revision.min_coverage if rank_by.min_coverage is None else rank_by.min_coverage
-        return Rule(rank_by.metric, least, self, rank_by.common)
-
-
-class _Arranged(NamedTuple):
-    samples: Samples
-    names: list[str]
-    bounds: Ints  # where each group starts, and where the last one ends
+    values: dict[str, list[float | None]] = field(default_factory=dict)  # of each metric, by group
+    sums: Scores | None = None
+    rows_outside: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
 
 class Scope(Group):
     """All the selected samples, those of one group side by side."""
 
-    def __init__(self, loader: Loader, state: State, selection: Selection | None = None) -> None:
+    def __init__(
+        self, loader: Loader, state: State, selection: Selection | None = None, labels: StoredLabels | None = None
+    ) -> None:
         self.loader, self.state, self.selection = loader, state, selection or Selection()
+        self.scoring, self.labels = self.selection.scoring, labels or StoredLabels(loader.session, state.dataset_id)
         self._kept: OrderedDict[Members, Pairs] = OrderedDict()
+        self._known: dict[Members, _Known] = defaultdict(_Known)
         self._joins: set[Members] = set()
         self._n_kept = 0
+        self._scales: Floats | None = None
 
     @cached_property
-    def samples(self) -> Samples:
-        return self._arranged.samples
+    def scorer(self) -> Scorer:
+        return self._arranged.scorer
 
     @cached_property
     def groups(self) -> list[Group]:
-        if self.selection.by is None:
+        if not self.selection.by:
             return [self]
-        names, bounds = self._arranged.names, pairwise(self._arranged.bounds.tolist())
-        return [_Part(self, name, slice(start, stop)) for name, (start, stop) in zip(names, bounds, strict=True)]
+        names, bounds = self._arranged.names, self.scorer.bounds.tolist()
+        return [_Part(self, at, name, slice(bounds[at], bounds[at + 1])) for at, name in enumerate(names)]
 
     @cached_property
     def counts(self) -> SampleCounts:
-        return self.state.revision.counts if self.selection.is_whole else super().counts
+        return self.state.revision.counts if self.selection.takes_all else super().counts
 
-    def pooled(self) -> bool:
-        return self.state.revision.sole_site == SEVERAL_SITES if self.selection.is_whole else super().pooled()
+    def left_out_in_words(self) -> list[str]:
+        return self._arranged.left_out_in_words() if self.scoring.changes_pairs else []
+
+    def has_several_sites(self) -> bool:
+        if self.selection.takes_all:
+            return self.state.revision.sole_site == SEVERAL_SITES
+        return super().has_several_sites()
 
     def pairs(self, members: Members) -> Pairs:
         if members not in self._kept:
@@ -104,26 +85,51 @@ class Scope(Group):
         self._kept.move_to_end(members)
         return self._kept[members]
 
-    def sizes(self, pairs: Pairs) -> Ints:
-        """How many of these pairs each group has."""
-        return np.diff(pairs.row.searchsorted(self._arranged.bounds))
+    def rows_outside(self, members: Members) -> Ints:
+        paired = self.pairs(members).row
+        return np.setdiff1d(np.concatenate([self._known[id,].rows_outside for id in members]), paired)
+
+    def own_scores(self, members: Members, statistics: Sequence[Statistic]) -> Scores:
+        if not all(statistic.from_moments for statistic in statistics):
+            return super().own_scores(members, statistics)
+        known = self._known[members]
+        known.sums = known.sums or self._stored_sums(members) or super().own_scores(members, statistics).as_sums()
+        return known.sums
+
+    def values_by_group(self, members: Members, metric: Statistic) -> list[float | None]:
+        known = self._known[members].values
+        if metric.name not in known:
+            known[metric.name] = self.own_scores(members, [metric]).values(metric)
+        return known[metric.name]
+
+    def own_value(self, members: Members, metric: Statistic) -> float | None:
+        return self.values_by_group(members, metric)[0]
 
     def entrants(self, version: Version) -> list[Entrant]:
-        """The version on its own pairs within each group."""
+        """The version on its own pairs within each group. Only plain scores follow from an entrant's moments."""
         pairs = self.pairs(version.members)
-        return entrants_by_group(self, version, pairs, self.sizes(pairs))
+        sizes = self.scorer.sizes(pairs.row)
+        if self.scoring.is_plain:
+            return entrants_by_group(self, version, pairs, sizes)
+        digests = digests_by_group(self.numbers[pairs.row], sizes)
+        return [Entrant(version, Moments(n), digest) for n, digest in zip(sizes.tolist(), digests, strict=True)]
 
     def moved_to(self, state: State, changed: Iterable[int]) -> "Scope":
         """At a later event. The pairs that were read stay, but for those of the versions that changed."""
         for members in [*self._joins, *((version,) for version in changed)]:
             self._n_kept -= len(self._kept.pop(members, ()))
+            self._known.pop(members, None)
         self._joins.clear()
+        if self._scales is not None:  # any version's first pair can change every other's score
+            self._scales = None
+            for known in self._known.values():
+                known.values.clear()
         if state.revision.number == self.state.revision.number:
             for group in (self, *self.groups):
                 group.state = state
             return self
-        later = Scope(self.loader, state, self.selection)
-        if self._kept and later.only_adds_to(self):
+        later = Scope(self.loader, state, self.selection, self.labels)
+        if self._kept and not self.scoring.transform and later.only_adds_to(self):
             moved = np.flatnonzero(later.numbers < self.state.revision.next_sample)
             later._kept, later._n_kept = self._kept, self._n_kept
             if len(moved) and moved[-1] >= len(moved):
@@ -139,14 +145,37 @@ class Scope(Group):
         if len(members) > 1:
             self._joins.add(members)
             return newest_pairs(len(self.samples), (self.pairs((version,)) for version in members))
-        return pair(self.samples, self.loader.predictions(self.state, members[0], self._reach), self.state.settings)
+        pairs = pair(self.samples, self.loader.predictions(self.state, members[0], self._reach), self.state.settings)
+        if self.scoring.changes_pairs:
+            pairs, self._known[members].rows_outside = self.scorer.usable(pairs)
+        return pairs
+
+    def _stored_sums(self, members: Members) -> Scores | None:
+        if len(members) > 1 or not self.selection.is_whole:
+            return None
+        return GroupedPairs.summed([each.moments for each in entrants_at(self.loader.session, self.state, members)])
+
+    def _site_scales(self) -> Floats:
+        """Of all samples and all versions, so that no selection moves them."""
+        if self._scales is None:
+            whole = Scope(self.loader, self.state)
+            paired = np.zeros(len(whole.samples), bool)
+            for entrant in one_per_digest(entrants_at(self.loader.session, self.state)):
+                paired[whole.pairs(entrant.members).row] = True
+            self._scales = site_scales(whole.samples, whole.observed, paired, self.scoring, self.state.settings.tz)
+        return self._scales
 
     @cached_property
     def _reach(self) -> Span:
         return self.samples.span().widened(reach(self.state.settings))
 
     @cached_property
-    def _arranged(self) -> _Arranged:
+    def _arranged(self) -> Arrangement:
+        samples, settings = self._selected(), self.state.settings
+        observed, by = scored_values(samples, settings), self.selection.by
+        return arrange(samples, observed, by, self.scoring, self.labels, settings.tz, self._site_scales)
+
+    def _selected(self) -> Samples:
         selection, revision = self.selection, self.state.revision
         span = selection.span(revision)
         samples = self.loader.samples(self.state, span if revision.keyed_by_time else EVERYTHING)
@@ -154,27 +183,30 @@ class Scope(Group):
             samples = samples[span.holds(samples.time)]
         if selection.sites:
             samples = samples[np.isin(samples.site, selection.sites)]
-        if selection.by is None:
-            return _Arranged(samples, [], np.array([0, len(samples)]))
-        names, of_sample = grouping(self.loader.session, self.state, samples, selection.by)
-        order = np.argsort(of_sample, kind="stable")
-        starts = np.flatnonzero(run_starts(of_sample[order]))
-        present = [names[position] for position in of_sample[order[starts]].tolist()]
-        return _Arranged(samples[order], present, np.append(starts, len(samples)))
+        for wanted in selection.where:
+            values, of_sample = self.labels(f"={wanted.column}", samples)
+            samples = samples[np.isin(values, wanted.values, invert=wanted.leaves_out)[of_sample]]
+        return samples
 
 
 class _Part(Group):
-    def __init__(self, scope: Scope, name: str, rows: slice) -> None:
-        self.state, self.name, self._scope, self._rows = scope.state, name, scope, rows
+    def __init__(self, scope: Scope, position: int, name: str, rows: slice) -> None:
+        self.state, self.scoring, self.name = scope.state, scope.scoring, name
+        self._scope, self._position, self._rows = scope, position, rows
 
     @cached_property
-    def samples(self) -> Samples:
-        return self._scope.samples[self._rows]
+    def scorer(self) -> Scorer:
+        return self._scope.scorer.of_group(self._rows)
 
     def pairs(self, members: Members) -> Pairs:
-        every = self._scope.pairs(members)
-        first, last = every.row.searchsorted([self._rows.start, self._rows.stop])
-        return Pairs(every.row[first:last] - self._rows.start, every.predicted[first:last])
+        return within(self._scope.pairs(members), self._rows)
+
+    def rows_outside(self, members: Members) -> Ints:
+        rows = self._scope.rows_outside(members) - self._rows.start
+        return np.extract((rows >= 0) & (rows < len(self.observed)), rows)
+
+    def own_value(self, members: Members, metric: Statistic) -> float | None:
+        return self._scope.values_by_group(members, metric)[self._position]
 
 
 def score_by_group(

@@ -1,12 +1,24 @@
-"""Which samples a question is about, and what a ranking goes by."""
+"""Which samples a question is about, how they are scored, and what a ranking goes by."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import NamedTuple
 
 from gof_tracker.common.clock import BEGINNING, END, micros, zone
+from gof_tracker.evaluation.entrant import Version
+from gof_tracker.evaluation.scoring import Scoring
 from gof_tracker.evaluation.span import Span
-from gof_tracker.evaluation.statistics import RMSE, Statistic
+from gof_tracker.evaluation.statistic import Statistic
+from gof_tracker.evaluation.statistics import RMSE, STORED
 from gof_tracker.storage.state import Revision
+
+
+class Wanted(NamedTuple):
+    """Some values of a kept column, as they are stored."""
+
+    column: str
+    values: tuple[str, ...]
+    leaves_out: bool
 
 
 @dataclass(frozen=True)
@@ -14,11 +26,19 @@ class Selection:
     since: datetime | None = None
     until: datetime | None = None
     sites: tuple[int, ...] = ()  # codes
-    by: str | None = None  # a period, "site", or "=" and the name of an attribute
+    where: tuple[Wanted, ...] = ()
+    by: tuple[str, ...] = ()  # each a period, "site", or "=" and the name of a kept column
+    scoring: Scoring = field(default_factory=Scoring)
 
     @property
     def is_whole(self) -> bool:
+        """Whether the snapshots are about it."""
         return self == Selection()
+
+    @property
+    def takes_all(self) -> bool:
+        """Whether it has all pairs as one group, however it summarises them."""
+        return replace(self, scoring=Scoring()).is_whole and not self.scoring.changes_pairs
 
     def span(self, revision: Revision) -> Span:
         """A time without an offset is read in the dataset's zone."""
@@ -38,3 +58,11 @@ class RankBy:
     min_coverage: float | None = None
     common: bool = False
     per_model: bool = False
+    pairwise: bool = False
+    baseline: Version | None = None
+    columns: tuple[Statistic, ...] = ()  # that a result must have
+
+    @property
+    def further(self) -> list[Statistic]:
+        """The statistics that a result has beside the stored ones."""
+        return list({each.name: each for each in (self.metric, *self.columns) if each.name not in STORED}.values())

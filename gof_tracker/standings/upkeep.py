@@ -4,6 +4,8 @@ from collections.abc import Collection
 
 from gof_tracker.evaluation.entrant import Entrant
 from gof_tracker.evaluation.ranking import Ranking, rank, rank_again
+from gof_tracker.evaluation.scores import GroupedPairs
+from gof_tracker.evaluation.statistics import RMSE
 from gof_tracker.standings.scope import Scope
 from gof_tracker.standings.selection import RankBy
 from gof_tracker.standings.write import Write
@@ -52,7 +54,9 @@ def rank_write(session: Session, before: State, write: Write, started: Collectio
     else:
         store_ranking(session, state, ranking)
     if ranking.verdict.winner != earlier.winner:
-        rankings.add_changes(session, state, [write.winner_change(ranking)])
+        winner = ranking.winner
+        rmse = GroupedPairs.summed([ranking.moments_of(winner)]).values(RMSE)[0] if winner else None
+        rankings.add_changes(session, state, [write.winner_change(winner, rmse)])
 
 
 def _add_newcomer(session: Session, state: State, ranking: Ranking, newcomer: Entrant) -> None:

@@ -3,9 +3,6 @@
 from dataclasses import dataclass, field
 
 from gof_tracker.evaluation.entrant import Entrant
-from gof_tracker.evaluation.ranking import Ranking
-from gof_tracker.evaluation.scorer import GroupedPairs
-from gof_tracker.evaluation.statistics import RMSE
 from gof_tracker.storage.rankings import WinnerChange
 from gof_tracker.storage.state import Event
 
@@ -24,11 +21,9 @@ class Write:
         last = {event.version_id: event.kind for event in self.events if event.kind in ("archive", "restore")}
         return [version for version, mark in last.items() if version is not None and mark == kind]
 
-    def winner_change(self, ranking: Ranking) -> WinnerChange:
+    def winner_change(self, winner: Entrant | None, rmse: float | None) -> WinnerChange:
         """Its cause is the winner's own run, else the first event that scored a version."""
-        winner = ranking.winner
         scoring = [event for event in self.events if self.snapshots.get(event.state.event)]
         own = [event for event in scoring if winner and event.version_id in winner.members]
         cause = (own or scoring or self.events)[0]
-        rmse = GroupedPairs.summed([ranking.moments_of(winner)]).values(RMSE)[0] if winner else None
         return WinnerChange(cause.state.event, cause.state.holds_from, cause.kind, winner and winner.version, rmse)

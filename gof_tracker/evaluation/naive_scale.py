@@ -1,0 +1,26 @@
+"""MASE's scale: the error of the naive forecast at each site, before any version's first pair there."""
+
+import numpy as np
+
+from gof_tracker.evaluation.arrays import Floats, Mask, Samples
+from gof_tracker.evaluation.grouping import combined, dense, sample_periods
+from gof_tracker.evaluation.groups import Groups
+from gof_tracker.evaluation.scorer import transformed
+from gof_tracker.evaluation.scoring import Scoring
+
+
+@np.errstate(all="ignore")
+def site_scales(samples: Samples, observed: Floats, paired: Mask, scoring: Scoring, tz: str | None) -> Floats:
+    """By the site's code, and NaN where it has too few samples. Those without times count in the order they came."""
+    order = np.lexsort((samples.number, samples.time, samples.site))
+    sites, n_so_far = Groups.of(samples.site[order]), np.cumsum(paired[order])
+    history = order[n_so_far == sites.for_each((n_so_far - paired[order])[sites.starts])]
+    site, values = samples.site[history], observed[history]
+    if scoring.average:
+        periods = Groups.of(combined([site, dense(sample_periods(samples[history], scoring.average, tz))[1]]))
+        site, values = site[periods.starts], periods.sum(np.nan_to_num(values)) / periods.count(~np.isnan(values))
+    values, lag = transformed(values, scoring.transform), min(scoring.season, len(values) + 1)
+    steps, site_after = np.abs(values[lag:] - values[:-lag]), site[lag:]
+    counts = (site_after == site[:-lag]) & ~np.isnan(steps)
+    n_sites = int(samples.site.max(initial=0)) + 1
+    return np.bincount(site_after[counts], steps[counts], n_sites) / np.bincount(site_after[counts], None, n_sites)

@@ -1,0 +1,175 @@
+"""Any statistic of pairs, for all their groups at once, and the reason where it is undefined."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from gof_tracker.evaluation.arrays import Floats, Ints, Mask
+from gof_tracker.evaluation.formulas import OVERFLOW
+from gof_tracker.evaluation.groups import Groups, WeightedGroups
+from gof_tracker.evaluation.moments import MomentsByGroup, moments_of, stacked
+from gof_tracker.evaluation.statistic import Loss, Moments, Statistic, Statistics
+from gof_tracker.evaluation.statistics import STORED
+
+
+class Premise(NamedTuple):
+    """What a statistic takes to be defined."""
+
+    holds: Mask  # for each group
+    reason: str  # where it does not
+    of: str = "predicted"  # the side that is then to blame
+
+
+class Evaluated(NamedTuple):
+    values: Floats  # NaN where a premise fails
+    premises: list[Premise]
+
+    @property
+    def possible(self) -> Mask:
+        """Where the observations allow a value, whatever is predicted."""
+        possible = np.ones(len(self.values), bool)
+        for premise in self.premises:
+            possible &= premise.holds | (premise.of != "observed")
+        return possible
+
+
+class Scores(ABC):
+    """The statistics of some groups."""
+
+    @abstractmethod
+    def evaluate(self, statistic: Statistic) -> Evaluated: ...
+
+    @abstractmethod
+    def as_sums(self) -> Self:
+        """Without the pairs, for the statistics that follow from the moments."""
+
+    def values(self, statistic: Statistic) -> list[Any]:
+        """For each group. None where it is undefined."""
+        return [value if value == value else None for value in self.evaluate(statistic).values.tolist()]
+
+    def shortfalls(self, statistic: Statistic) -> Floats:
+        """In the smallest groups, lower being better. Where undefined: NaN if by the observations, else infinite."""
+        evaluated = self.evaluate(statistic)
+        failed = np.isnan(evaluated.values) & evaluated.possible
+        return np.where(failed, np.inf, statistic.shortfall(evaluated.values))
+
+    def counts(self, metric: Statistic) -> dict[str, list[int]]:
+        """For each group, what a summary must say of itself."""
+        return {}
+
+    def statistics(self, further: Iterable[Statistic] = (), **added: Sequence[Any]) -> list[Statistics]:
+        """For each group, the stored statistics, these, and its value in each `added` column."""
+        sums = self.as_sums()
+        columns = {
+            each.name: (sums if each.from_moments else self).values(each) for each in (*STORED.values(), *further)
+        }
+        return [
+            dict(zip([*columns, *added], row, strict=True))
+            for row in zip(*columns.values(), *added.values(), strict=True)
+        ]
+
+    def reasons(self, statistics: Iterable[Statistic] = STORED.values()) -> list[dict[str, str]]:
+        """For each group, why each undefined statistic is so."""
+        evaluated = {statistic.name: self.evaluate(statistic) for statistic in statistics}
+        reasons: list[dict[str, str]] = [{} for _ in next(iter(evaluated.values())).values]
+        for name, (_, premises) in evaluated.items():
+            for premise in premises:
+                for group in np.flatnonzero(~premise.holds).tolist():
+                    reasons[group].setdefault(name, premise.reason)
+        return reasons
+
+
+class GroupedPairs(Scores):
+    """Pairs whose groups lie side by side, with `sizes` pairs each. By default they are one group."""
+
+    rows: Ints  # of the samples, where a `Scorer` has made the pairs
+    scales: Callable[[], Floats]  # of each pair's site, likewise
+
+    def __init__(
+        self, observed: Floats, predicted: Floats, sizes: Ints | None = None, weights: Floats | None = None
+    ) -> None:
+        self.observed, self.predicted, self._weights = observed, predicted, weights
+        self.sizes = np.array([len(observed)]) if sizes is None else sizes
+        self.is_weighted = weights is not None
+        self.premises = [Premise(self.sizes > 0, "there are no pairs", "observed")]  # of all but the counts
+        if weights is not None:
+            self.premises.append(Premise(self.groups.count(weights > 0) > 0, "every weight is zero", "observed"))
+        self._required: list[Premise] = []
+
+    @classmethod
+    def summed(cls, groups: Sequence[Moments]) -> Self:
+        """Groups of which only the moments are at hand, as in snapshots. Those may also be one with arrays."""
+        moments = groups if isinstance(groups, Moments) else stacked(groups)
+        pairs = cls(np.empty(0), np.empty(0), moments.n)
+        pairs.moments = moments
+        return pairs
+
+    @cached_property
+    def groups(self) -> Groups:
+        return Groups(self.sizes) if self._weights is None else WeightedGroups(self.sizes, self._weights)
+
+    @cached_property
+    @np.errstate(over="ignore")
+    def error(self) -> Floats:
+        return self.predicted - self.observed
+
+    @cached_property
+    def moments(self) -> Moments | MomentsByGroup:
+        return MomentsByGroup(self.observed, self.predicted, self.groups)
+
+    def all_moments(self) -> Moments:
+        """With an array for each sum."""
+        if len(self.sizes) == 1 and len(self.observed) and not self.is_weighted:  # quicker in blocks
+            return stacked([moments_of(self.observed, self.predicted)])
+        return Moments._make(getattr(self.moments, name) for name in Moments._fields)
+
+    def each_moments(self) -> list[Moments]:
+        return list(map(Moments._make, zip(*(sums.tolist() for sums in self.all_moments()), strict=True)))
+
+    def as_sums(self) -> Self:
+        sums = self.summed(self.all_moments())
+        sums.premises, sums.is_weighted = self.premises, self.is_weighted
+        return sums
+
+    def regrouped(self, labels: Ints) -> Self:
+        """With a group for each of the pairs' labels."""
+        order = np.argsort(labels, kind="stable")
+        weights = None if self._weights is None else self._weights[order]
+        pairs = type(self)(self.observed[order], self.predicted[order], Groups.of(labels[order]).sizes, weights)
+        pairs.rows, pairs.scales = self.rows[order], lambda: self.scales()[order]
+        return pairs
+
+    def as_ranks(self) -> Self:
+        """What a formula requires of them, it requires of these pairs."""
+        ranks = copy(self)
+        ranks.moments = MomentsByGroup(self.groups.ranks(self.observed), self.groups.ranks(self.predicted), self.groups)
+        return ranks
+
+    @np.errstate(all="ignore")
+    def errors_for(self, loss: Loss) -> Floats:
+        """With the weights in them, so that the plain mean of their losses is the statistic's."""
+        errors = loss.errors(self)
+        if not isinstance(self.groups, WeightedGroups):
+            return errors
+        return np.where(self.groups.weights > 0, errors * self.groups.weights ** (1 / loss.power), 0)
+
+    def require(self, holds: Mask, reason: str, of: str = "predicted") -> None:
+        """For a formula: its value is undefined, for this reason, in the groups where this does not hold."""
+        self._required.append(Premise(holds, reason, of))
+
+    @np.errstate(all="ignore")
+    def evaluate(self, statistic: Statistic) -> Evaluated:
+        if statistic.is_count:
+            return Evaluated(statistic.formula(self), [])
+        nowhere = np.zeros(len(self.sizes), bool)
+        if self.is_weighted and not statistic.takes_weights:
+            return Evaluated(np.full(len(nowhere), np.nan), [Premise(nowhere, "it has no weighted form", "observed")])
+        self._required = list(self.premises)
+        values: Floats = statistic.formula(self)
+        self.require(np.isfinite(values), OVERFLOW)
+        defined = np.logical_and.reduce([premise.holds for premise in self._required])
+        return Evaluated(np.where(defined, values, np.nan), self._required)

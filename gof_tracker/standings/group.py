@@ -1,0 +1,82 @@
+"""Samples that are ranked together, as the ranker sees them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, Samples, several_sites
+from gof_tracker.evaluation.basis import Rule
+from gof_tracker.evaluation.entrant import Entrant, Members
+from gof_tracker.evaluation.scorer import Scorer
+from gof_tracker.evaluation.scores import Scores
+from gof_tracker.evaluation.scoring import Scoring
+from gof_tracker.evaluation.source import values_from_sums
+from gof_tracker.evaluation.statistic import Statistic
+from gof_tracker.standings.selection import RankBy
+from gof_tracker.storage.state import SampleCounts, State
+
+
+class Group:
+    """Nothing is read until it is needed."""
+
+    state: State
+    scoring: Scoring
+    name: str | None = None
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        raise NotImplementedError
+
+    def pairs(self, members: Members) -> Pairs:
+        raise NotImplementedError
+
+    def own_value(self, members: Members, metric: Statistic) -> float | None:
+        raise NotImplementedError
+
+    def rows_outside(self, members: Members) -> Ints:
+        """The samples that they would pair, were their predictions within the transform's domain."""
+        raise NotImplementedError
+
+    @property
+    def samples(self) -> Samples:
+        return self.scorer.samples
+
+    @property
+    def observed(self) -> Floats:
+        return self.scorer.observed
+
+    @property
+    def numbers(self) -> Ints:
+        return self.samples.number
+
+    @cached_property
+    def counts(self) -> SampleCounts:
+        n_censored, n_scorable = np.count_nonzero(self.samples.censored), np.count_nonzero(~np.isnan(self.observed))
+        return SampleCounts(len(self.samples), int(n_censored), int(n_scorable))
+
+    @property
+    def n_scorable(self) -> int:
+        return self.counts.n_scorable
+
+    def has_several_sites(self) -> bool:
+        return several_sites(self.samples.site)
+
+    def pooled(self) -> bool:
+        return "site" not in self.scoring.across and self.has_several_sites()
+
+    def scores(self, pairs: Pairs) -> Scores:
+        return self.scorer.scores(pairs)
+
+    def own_scores(self, members: Members, statistics: Sequence[Statistic]) -> Scores:
+        """On all their pairs, for the stored statistics and these."""
+        return self.scores(self.pairs(members))
+
+    def own_values(self, entrants: Sequence[Entrant], metric: Statistic) -> list[float | None]:
+        if self.scoring.is_plain and metric.from_moments:
+            return values_from_sums(entrants, metric)
+        return [self.own_value(entrant.members, metric) for entrant in entrants]
+
+    def rule(self, rank_by: RankBy) -> Rule:
+        least = self.state.revision.min_coverage if rank_by.min_coverage is None else rank_by.min_coverage
+        return Rule(rank_by.metric, least, self, rank_by.common, rank_by.pairwise)
