@@ -81,7 +81,7 @@ EXPRESSIONS = st.recursive(
     lambda inner: st.one_of(
         st.builds("{} {} {}".format, inner, st.sampled_from(["+", "-", "*", "/"]), inner),
         st.builds("({})**2.0".format, inner),
-        st.builds("{}({})".format, st.sampled_from(["log10", "ln", "exp", "sqrt", "abs", "-"]), inner),
+        st.builds("{}({})".format, st.sampled_from(["log10", "ln", "exp", "sqrt", "abs", "sin", "cos", "-"]), inner),
         st.builds("{}({}, {})".format, st.sampled_from(["min", "max"]), inner, inner),
     ),
     max_leaves=8,
@@ -92,9 +92,7 @@ EXPRESSIONS = st.recursive(
 def test_an_equation_is_python_arithmetic(text):
     (found,) = Equation(text).evaluate({"a": np.array([1.5]), "b": np.array([-3.0])}, 1)
     try:
-        expected = eval(
-            text, {"a": 1.5, "b": -3.0, "ln": math.log, "log10": math.log10, "exp": math.exp, "sqrt": math.sqrt}
-        )
+        expected = eval(text, vars(math) | {"a": 1.5, "b": -3.0, "ln": math.log})
     except (ValueError, ZeroDivisionError, OverflowError):
         assert not np.isinf(found)
     else:

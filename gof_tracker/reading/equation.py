@@ -18,8 +18,12 @@ Term = Callable[[Mapping[str, Floats]], Any]
 _OPERATORS = {ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide, ast.Pow: np.power}
 _SIGNS = {ast.USub: np.negative, ast.UAdd: np.positive}
 _FUNCTIONS = {"log10": np.log10, "ln": np.log, "exp": np.exp, "sqrt": np.sqrt, "abs": np.abs}
+_FUNCTIONS |= {"sin": np.sin, "cos": np.cos}
 _EXTREMES = {"min": np.minimum, "max": np.maximum}
-_GRAMMAR = f"Use numbers, columns (odd names in `backquotes`), + - * / ** and {' '.join(_FUNCTIONS | _EXTREMES)}."
+_GRAMMAR = (
+    "Use numbers, columns (odd names in `backquotes`), pi, day_of_year, + - * / **"
+    f" and {' '.join(_FUNCTIONS | _EXTREMES)}."
+)
 _ROWS_AT_ONCE = 65_536  # bounds the memory of intermediate results
 
 

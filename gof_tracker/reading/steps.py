@@ -17,6 +17,7 @@ from gof_tracker.reading.cells.columns import first
 from gof_tracker.reading.cells.numbers import Numbers
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.reading.equation import Equation
+from gof_tracker.reading.equation_inputs import input_columns, input_values
 from gof_tracker.reading.formats.request import request_for
 from gof_tracker.reading.opening import File, files_of, open_file, open_in_memory
 from gof_tracker.reading.roles.assign import assign_roles
@@ -86,7 +87,7 @@ def _without_summary(table: Table, options: Predicting, purpose: Purpose, equati
 
 
 def _delivery(table: Table, options: Predicting, purpose: Purpose, equation: Equation | None) -> Delivery:
-    inputs = {name: table.find(name, "--equation") for name in equation.columns} if equation else {}
+    inputs = input_columns(equation, table) if equation else {}
     roles = assign_roles(table, options, purpose, inputs.values())
     _require_calculated(table, roles, list(inputs.values()))
     if roles.site_columns:
@@ -110,10 +111,9 @@ def _with_values(
         limit_columns = laboratory.limit_columns(table, values)
         observed, censored = laboratory.read_observed(numbers, roles.observed[0], roles.remark, limit_columns)
     predicted = {name: numbers.plain(name) for name in roles.predicted}
-    if equation:
-        columns = {name: numbers.plain(column) for name, column in inputs.items()}
-        predicted = {"equation": equation.evaluate(columns, len(table))}
     delivery = Delivery(table, roles, options, observed, censored, predicted, equation.text if equation else None)
+    if equation:
+        predicted["equation"] = equation.evaluate(input_values(equation, inputs, numbers, delivery), len(table))
     if not values:  # an equation's inputs have units of their own
         return delivery
     used = ~np.isnan(next(iter(predicted.values())) if observed is None else observed)

@@ -63,8 +63,7 @@ def read_times(
 ) -> Times:
     """`names` are one column or the parts of a time, `zone` is a column, and `stated_zone` holds for all rows."""
     parts = time_parts.parts_of(table, names)
-    column = time_parts.date_column(table, parts)
-    times = _typed(table, names[0], column) or _spelled(_showing(table, names[0], column), names[0], day_first)
+    times = _dates(table, names[0], time_parts.date_column(table, parts), day_first)
     if "hour" in parts:
         times = _with_clock(times, parts["hour"], time_parts.clock_column(table, parts))
     present = times.micros != NO_TIME
@@ -77,6 +76,20 @@ def read_times(
     if stated_zone is not None:
         return _with_zones(times, names[-1], [stated_zone], np.zeros(len(table), np.int64))
     return times
+
+
+def read_dates(table: Table, names: Sequence[str], day_first: bool | None) -> Times:
+    """Readings on the dates that the cells show, whatever their offsets."""
+    column = time_parts.date_column(table, time_parts.parts_of(table, names))
+    if is_text(column):
+        column = pc.replace_substring_regex(column, r"[T\s]\d\d?:\d\d.*", "")
+    elif pa.types.is_timestamp(column.type):
+        column = pc.local_timestamp(column)
+    return _dates(table, names[0], column, day_first)
+
+
+def _dates(table: Table, name: str, column: Column, day_first: bool | None) -> Times:
+    return _typed(table, name, column) or _spelled(_showing(table, name, column), name, day_first)
 
 
 def _showing(table: Table, name: str, column: Column) -> Table:
