@@ -56,6 +56,8 @@ SPELLINGS = {
     "json in a wrapper": json.dumps({"made": "today", "rows": FRAME.to_dict("records")}, indent=2),
     "json columns": json.dumps(FRAME.to_dict("list")),
     "an inch mark": CLEAN.replace("predicted", "predicted,note").replace("1201.5", '1201.5,5" pipe'),
+    "json of mlflow": FRAME.to_json(orient="split", index=False),
+    "json split with an index": FRAME.to_json(orient="split"),
     "json lines": FRAME.to_json(orient="records", lines=True),
     "gzip": gzip.compress(CLEAN.encode(), mtime=0),
 }
@@ -156,6 +158,8 @@ def test_another_encoding_must_be_named(local, file):
         ('observed,predicted,note\n1,2,"open\n3,4,\n', ["quotes"]),
         ('observed,predicted,tags\n1.234,2.345,"1,2"\n', ["--decimal"]),
         ('[{"observed": 1,}]', ["JSON"]),
+        ('{"columns": ["observed", "predicted"], "data": [[1, 2], [3]]}', ["row 2", "2 columns"]),
+        ('{"columns": ["observed", "predicted"], "data": []}', ["no rows"]),
         ('[{"observed": true, "predicted": 1}]', ["not a number"]),
         (b"PAR1 cut short", ["Parquet"]),
         (b"PK\x03\x04 cut short", ["workbook"]),
