@@ -106,13 +106,14 @@ class Tracker:
         note: str | None = None,
         replace: bool = False,
         at: When | None = None,
+        trained_until: When | None = None,
         **options: Unpack[Predicting],
     ) -> r.Recorded:
         """Store a run of one model and its snapshot. Observed values that come with it add samples."""
         from gof_tracker.ingest.record import RunOptions, record
 
         check_keywords(options, Predicting)
-        given = RunOptions(model=model, version=version, params=params, note=note, replace=replace, at=at)
+        given = RunOptions(model, version, params, note, replace, at, trained_until)
         (recorded,) = record(self._database, self._workers, dataset, data, given, options)
         return recorded
 
@@ -126,6 +127,7 @@ class Tracker:
         note: str | None = None,
         replace: bool = False,
         at: When | None = None,
+        trained_until: When | None = None,
         **options: Unpack[Predicting],
     ) -> Rows[r.Recorded]:
         """Store a run for each `predicted` column, or for every other numeric one, in one transaction."""
@@ -134,7 +136,7 @@ class Tracker:
         check_keywords(options, Predicting)
         if options.get("predicted") is None:
             options["wide"] = True
-        given = RunOptions(model=None, version=version, params=params, note=note, replace=replace, at=at)
+        given = RunOptions(None, version, params, note, replace, at, trained_until)
         return Rows.of(r.Recorded, record(self._database, self._workers, dataset, data, given, options))
 
     def configure(

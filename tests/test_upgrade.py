@@ -20,6 +20,7 @@ TABLES = (
     "dataset model revision version event run param label label_block sample sample_block prediction"
     " prediction_block match snapshot basis standing lead"
 )
+RELEASED_WIDTHS = {"versions": 32, "pairs": 9}
 
 
 def restore(db, rows):
@@ -44,7 +45,9 @@ def restore(db, rows):
 
 
 def views(db, names):
-    return {name: sorted(map(repr, directly(db, f"SELECT * FROM {name}"))) for name in names}
+    """The columns that the release had. New ones come after them."""
+    rows = {name: directly(db, f"SELECT * FROM {name}") for name in names}
+    return {name: sorted(repr(row[: RELEASED_WIDTHS.get(name)]) for row in rows[name]) for name in names}
 
 
 @pytest.mark.parametrize("by_alembic", [False, True])

@@ -80,10 +80,13 @@ def record(
     replace: Annotated[
         bool, Option("--replace", help="Let this run change the predictions or params of --version.")
     ] = False,
+    trained_until: Annotated[
+        str | None, Option(metavar="TIME", help="The end of the training period. The version is scored only after it.")
+    ] = None,
     **options: Any,
 ) -> None:
     """Store a run of predictions and its snapshot. An observed column adds samples too."""
-    options |= {"version": version, "params": param, "note": note, "replace": replace}
+    options |= {"version": version, "params": param, "note": note, "replace": replace, "trained_until": trained_until}
     if model is None and ("predicted" in options or "wide" in options):
         runs = tracker.record_many(dataset, _paths(files), **options)
     else:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gof_tracker.common.clock import DAY, HOUR, MINUTE, duration_text
 from gof_tracker.evaluation.arrays import Pairs, Predictions, Samples
-from gof_tracker.evaluation.pairing import neighbours, pair, reach, scored_values
+from gof_tracker.evaluation.pairing import held_out, neighbours, pair, reach, scored_values
 from gof_tracker.evaluation.settings import BY_PERIOD, Settings
 
 _USUAL_TOLERANCES = [n * MINUTE for n in (1, 5, 10, 15, 30)] + [n * HOUR for n in (1, 2, 3, 6, 12, 24)]
@@ -18,11 +18,19 @@ def horizon(settings: Settings) -> int:
 
 
 def near_misses(
-    samples: Samples, predictions: Predictions, pairs: Pairs, settings: Settings, whole_days: bool
+    samples: Samples,
+    predictions: Predictions,
+    pairs: Pairs,
+    settings: Settings,
+    whole_days: bool,
+    trained_until: int | None,
 ) -> tuple[int, str | None]:
     """How many unpaired samples have a prediction close by in time, and the setting that would pair them."""
     unpaired = ~np.isnan(scored_values(samples, settings))
     unpaired[pairs.row] = False
+    if trained_until is not None:
+        unpaired &= held_out(samples, settings, trained_until)
+        predictions = predictions[predictions.time_or_id > trained_until]
     if not unpaired.any() or settings.match in BY_PERIOD:
         return 0, None
     left = samples[unpaired]
@@ -34,7 +42,8 @@ def near_misses(
     gaps = np.sort(gaps[gaps < horizon(settings)])
     if not len(gaps):
         return 0, None
-    if whole_days and (gained := len(pair(samples, predictions, replace(settings, match="daily"))) - len(pairs)) > 0:
+    daily = replace(settings, match="daily")
+    if whole_days and (gained := len(pair(samples, predictions, daily, trained_until)) - len(pairs)) > 0:
         return len(gaps), f"`gof configure` with --match daily would pair {gained:,} more"
     # The next step up where some samples pair already, and else enough for half of them.
     typical = int(gaps[0 if len(pairs) else (len(gaps) - 1) // 2])

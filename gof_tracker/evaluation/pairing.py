@@ -9,6 +9,7 @@ from gof_tracker.evaluation.arrays import (
     Floats,
     Ints,
     Keys,
+    Mask,
     NumberedPairs,
     Pairs,
     Predictions,
@@ -41,20 +42,34 @@ def reach(settings: Settings) -> int:
     return _LONGEST.get(settings.match) or settings.tolerance or 0
 
 
+def held_out(samples: Samples, settings: Settings, trained_until: int) -> Mask:
+    """The samples that are known to lie after a training period, with all of the day or month that they stand for."""
+    times, end = samples.time, np.array([trained_until])
+    if period_of := _PERIOD_OF.get(str(settings.match)):
+        times, end = period_of(times, settings.tz), period_of(end, settings.tz)
+    return times > end
+
+
 @np.errstate(over="ignore")  # the statistics say so
-def pair(samples: Samples, predictions: Predictions, settings: Settings) -> Pairs:
-    """The pairs that count, never across sites."""
+def pair(samples: Samples, predictions: Predictions, settings: Settings, trained_until: int | None = None) -> Pairs:
+    """The pairs that count, never across sites. Neither side of one lies in the training period."""
+    if trained_until is not None and not settings.exact:
+        predictions = predictions[predictions.time_or_id > trained_until]
     if not len(samples) or not len(predictions):
         return Pairs.joined([])
     within = predictions.span().widened(reach(settings)).holds(samples.time_or_id)
     within &= ~np.isnan(scored_values(samples, settings))
+    if trained_until is not None:
+        within &= held_out(samples, settings, trained_until)
     keys = Keys(samples.key_site, samples.time_or_id)[within]
     pairs = _MATCHERS[settings.match or "exact"](keys, predictions, settings)
     return pairs if len(keys) == len(samples) else Pairs(np.flatnonzero(within)[pairs.row], pairs.predicted)
 
 
-def numbered_pairs(samples: Samples, predictions: Predictions, settings: Settings) -> NumberedPairs:
-    pairs = pair(samples, predictions, settings)
+def numbered_pairs(
+    samples: Samples, predictions: Predictions, settings: Settings, trained_until: int | None
+) -> NumberedPairs:
+    pairs = pair(samples, predictions, settings, trained_until)
     rows = slice(None) if len(pairs) == len(samples) else pairs.row
     return NumberedPairs(samples.number[rows], scored_values(samples, settings)[rows], pairs.predicted)
 

@@ -5,15 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gof_tracker.common.clock import When
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.words import counted
 from gof_tracker.evaluation.arrays import Predictions, comparable, find
 from gof_tracker.evaluation.entrant import Version
 from gof_tracker.evaluation.pairing import reach
 from gof_tracker.evaluation.params import differing_params, same_params
+from gof_tracker.ingest.training import training_end
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.storage.predictions import predictions_at
 from gof_tracker.storage.runs import Definition, Origin, definition_of, find_by_params
+from gof_tracker.storage.state import State
+from gof_tracker.storage.training import trained_until
 from gof_tracker.storage.versions import find_version
 
 _NAMED_PARAMS = 3
@@ -28,6 +32,7 @@ class NewRun:
     equation: str | None
     origin: Callable[[], Origin]  # waits for git
     replace: bool
+    trained_until: When | None
 
     @property
     def corrects(self) -> bool:
@@ -37,6 +42,9 @@ class NewRun:
     def params_after(self, stored: dict[str, str]) -> dict[str, str]:
         removed = {name for name, value in self.params.items() if not value and self.corrects}
         return {name: value for name, value in (stored | self.params).items() if name not in removed}
+
+    def trained_until_after(self, stored: int | None, state: State) -> int | None:
+        return stored if self.trained_until is None else training_end(self.trained_until, state)
 
 
 @dataclass(frozen=True)
@@ -48,6 +56,8 @@ class Fit:
     held: Predictions  # the version's, around the run
     news: Predictions  # what the run adds, changes or withdraws
     objection: str | None  # what the run contradicts
+    trained_until: int | None  # the version's, if it takes the run
+    moves_training: bool
 
 
 def choose_version(writer: Writer, run: NewRun, delivered: Predictions) -> Fit | str | None:
@@ -93,10 +103,15 @@ def _fit(writer: Writer, run: NewRun, version: Version, stored: Definition, deli
     if run.equation is not None and run.equation.replace(" ", "") != (equation or "").replace(" ", ""):
         objections.append("has another equation")
         equation = run.equation
+    was_until = trained_until(writer.session, writer.state, version.members)
+    if (until := run.trained_until_after(was_until, writer.state)) != was_until:
+        end = None if was_until is None else writer.state.revision.end_text(was_until)
+        objections.append(f"was trained until {end}" if end else "has no training period")
     if differs.any():
         objections.append(f"has other values for {counted(int(differs.sum()), 'prediction')}")
         equation = run.equation  # the stored one no longer gives them
-    return Fit(version, Definition(params, equation), held, news, next(iter(objections), None))
+    objection = next(iter(objections), None)
+    return Fit(version, Definition(params, equation), held, news, objection, until, until != was_until)
 
 
 def _other_params(stored: dict[str, str], given: dict[str, str]) -> str:

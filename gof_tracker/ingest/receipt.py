@@ -19,6 +19,7 @@ from gof_tracker.reading.delivery import Delivery
 from gof_tracker.results.records import Account, Recorded
 from gof_tracker.storage.predictions import predictions_at
 from gof_tracker.storage.samples import samples_at
+from gof_tracker.storage.training import trained_until
 
 _OUTCOMES = {
     "new": "Started {}",
@@ -36,14 +37,17 @@ def receipt(
     state, version = writer.state, stored.entrant.version
     revision, paired = state.revision, stored.entrant.n
     predicting = keyed.has_key & ~np.isnan(delivery.predicted[column])
-    near, advice = 0, None
+    near, advice, until = 0, None, None
     if paired < revision.n_scorable and len(predictions):
-        near, advice = _advice(writer, delivery, replace(keyed, has_key=predicting), predictions, version.id)
+        until = trained_until(writer.session, state, version.members)
+        near, advice = _advice(writer, delivery, replace(keyed, has_key=predicting), predictions, version.id, until)
     account = Account(
         paired, revision.n_scorable - paired - near, near, revision.n_samples - revision.n_scorable, advice
     )
     headline = _OUTCOMES[stored.outcome].format(version.label) + (f", as {stored.reason}" if stored.reason else "")
     notes = [f"{headline}. {account.sentence()}"]
+    if until is not None:
+        notes.append(f"Its predictions up to {revision.end_text(until)}, the training period, take no part.")
     if skipped := int(np.count_nonzero(~predicting)):
         notes.append(f"{counted(skipped, 'row')} of {len(delivery):,} had no key or no prediction for {version.model}.")
     notes += [keyed.note] if keyed.note else []
@@ -64,7 +68,7 @@ def receipt(
 
 
 def _advice(
-    writer: Writer, delivery: Delivery, keyed: KeyedRows, predictions: Predictions, version: int
+    writer: Writer, delivery: Delivery, keyed: KeyedRows, predictions: Predictions, version: int, until: int | None
 ) -> tuple[int, str | None]:
     """Only the samples near this run are looked at, so the cost follows the run's size."""
     session, state, roles = writer.session, writer.state, delivery.roles
@@ -78,8 +82,8 @@ def _advice(
         return (0, f"no sample yet has {counted(int(stray.sum()), 'id')} of this run, such as '{example}'; check --id")
     held = predictions_at(session, state, version, samples.span().widened(distance))
     whole_days = state.revision.whole_days or bool(delivery.times and delivery.times.whole_days)
-    pairs = pair(samples, held, state.settings)
-    near, advice = near_misses(samples, held, pairs, state.settings, whole_days)
+    pairs = pair(samples, held, state.settings, until)
+    near, advice = near_misses(samples, held, pairs, state.settings, whole_days, until)
     if roles.site and len(samples) and (stray := keyed.has_key & ~np.isin(keyed.keys.key_site, samples.key_site)).any():
         example = delivery.table.columns[roles.site[0]][first(stray)]
         advice = "; ".join(filter(None, [advice, f"no sample of these times is at the site '{example}'"]))

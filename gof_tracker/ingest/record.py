@@ -39,6 +39,7 @@ class RunOptions:
     note: str | None
     replace: bool
     at: clock.When | None
+    trained_until: clock.When | None
 
 
 def record(
@@ -52,7 +53,7 @@ def record(
         delivery = read(data, reading, "run")
         origin = cache(lambda: origin_of(delivery.table, checkout(), note))
         runs = {
-            column: NewRun(model, version, params, delivery.equation, origin, given.replace)
+            column: NewRun(model, version, params, delivery.equation, origin, given.replace, given.trained_until)
             for column, model in model_names(delivery, given.model, reading).items()
         }
         results = write_or_create(database, workers, dataset, given.at, partial(_store_runs, delivery, runs, tz))

@@ -17,6 +17,7 @@ from gof_tracker.storage.predictions import predictions_at, versions_within
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.snapshots import entrants_at
 from gof_tracker.storage.state import SEVERAL_SITES, Revision, State
+from gof_tracker.storage.training import Trainings
 from gof_tracker.storage.workers import Workers
 
 _PAIRS_PER_LOAD = 200_000
@@ -48,9 +49,10 @@ def rescore(writer: Writer, change: SampleChange, touched: Span) -> int:
     """Re-score the versions with predictions in the touched span, and count the new snapshots."""
     session = writer.session
     entrants = entrants_at(session, change.before, versions_within(session, change.before, touched))
-    # RowIndex that this transaction wrote are not yet visible to other workers.
+    # Rows that this transaction wrote are not yet visible to other workers.
     workers = Workers() if change.rewrites_predictions else writer.workers
-    results = workers.map(session, _rescore_versions, change, entrants, "Re-scoring")
+    job = change, Trainings(session, change.after.dataset_id)
+    results = workers.map(session, _rescore_versions, job, entrants, "Re-scoring")
     return len(writer.add_snapshots(store_pairs(session, filter(None, results))))
 
 
@@ -69,17 +71,21 @@ def store_pairs(session: Session, results: Iterable[Rescored]) -> list[Entrant]:
     return entrants
 
 
-def _rescore_versions(session: Session, change: SampleChange, entrants: Iterable[Entrant]) -> Iterator[Rescored | None]:
+def _rescore_versions(
+    session: Session, job: tuple[SampleChange, Trainings], entrants: Iterable[Entrant]
+) -> Iterator[Rescored | None]:
+    change, trainings = job
     before, after = change.before, change.after
     span = change.new.span().widened(reach(after.settings)) if change.old is None else EVERYTHING
     for entrant in entrants:
         earlier = predictions_at(session, before, entrant.id, span)
         predictions = predictions_at(session, after, entrant.id) if change.rewrites_predictions else earlier
-        pairs = numbered_pairs(change.new, predictions, after.settings)
+        pairs = numbered_pairs(change.new, predictions, after.settings, trainings.until(after, entrant.id))
         if change.old is None:
             yield Rescored(with_pairs(entrant, pairs), pairs) if len(pairs) else None
         else:
-            yield _afresh(entrant, numbered_pairs(change.old, earlier, before.settings), pairs)
+            old = numbered_pairs(change.old, earlier, before.settings, trainings.until(before, entrant.id))
+            yield _afresh(entrant, old, pairs)
 
 
 def _afresh(entrant: Entrant, old: NumberedPairs, new: NumberedPairs) -> Rescored | None:

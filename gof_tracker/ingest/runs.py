@@ -16,6 +16,7 @@ from gof_tracker.storage.predictions import add_predictions, predictions_at
 from gof_tracker.storage.runs import Definition, add_run, index_params
 from gof_tracker.storage.samples import samples_at
 from gof_tracker.storage.snapshots import entrants_at
+from gof_tracker.storage.training import add_training
 from gof_tracker.storage.versions import add_version
 
 
@@ -37,6 +38,8 @@ def store_run(writer: Writer, run: NewRun, delivered: Predictions) -> Stored:
     _append(writer, fit.version, fit.news)
     if fit.objection:
         index_params(writer.session, fit.version.id, fit.definition.params)
+    if fit.moves_training:
+        add_training(writer.session, writer.state, fit.version.id, fit.trained_until)
     if rescored := _rescored(writer, entrant, fit):
         entrant = _snapshot(writer, rescored)
     add_run(writer.session, writer.state, fit.version.id, fit.definition, run.origin(), len(fit.news))
@@ -51,8 +54,10 @@ def _start_version(writer: Writer, run: NewRun, delivered: Predictions) -> Entra
     version = add_version(session, writer.state, run.model, run.version, params_digest(definition.params), writer.at)
     writer.started.append(version.id)
     _append(writer, version, predictions)
+    if (trained_until := run.trained_until_after(None, writer.state)) is not None:
+        add_training(session, writer.state, version.id, trained_until)
     samples = samples_at(session, writer.state, predictions.span().widened(reach(settings)))
-    pairs = numbered_pairs(samples, predictions, settings)
+    pairs = numbered_pairs(samples, predictions, settings, trained_until)
     snapshot = _snapshot(writer, Rescored(with_pairs(Entrant(version), pairs), pairs))
     add_run(session, writer.state, version.id, definition, run.origin(), len(predictions))
     return snapshot
@@ -66,13 +71,13 @@ def _append(writer: Writer, version: Version, news: Predictions) -> None:
 
 def _rescored(writer: Writer, entrant: Entrant, fit: Fit) -> Rescored | None:
     """Where the run only adds pairs, the rest of the version is not read."""
-    session, state, settings = writer.session, writer.state, writer.state.settings
+    session, state, settings, until = writer.session, writer.state, writer.state.settings, fit.trained_until
     samples = samples_at(session, state, fit.news.span().widened(reach(settings)))
-    earlier = numbered_pairs(samples, fit.held, settings)
-    added = numbered_pairs(samples, current_predictions([fit.held, fit.news]), settings).beyond(earlier)
-    if added is not None:
+    earlier = numbered_pairs(samples, fit.held, settings, until)
+    added = numbered_pairs(samples, current_predictions([fit.held, fit.news]), settings, until).beyond(earlier)
+    if added is not None and not fit.moves_training:
         return Rescored(with_pairs(entrant, added), added) if len(added) else None
-    pairs = numbered_pairs(samples_at(session, state), predictions_at(session, state, entrant.id), settings)
+    pairs = numbered_pairs(samples_at(session, state), predictions_at(session, state, entrant.id), settings, until)
     return Rescored(with_pairs(Entrant(entrant.version), pairs), pairs, replaces_stored=True)
 
 

@@ -16,6 +16,7 @@ from gof_tracker.ingest.writer import Writer
 from gof_tracker.storage.predictions import add_predictions, predictions_at, versions_within
 from gof_tracker.storage.samples import add_samples, samples_at
 from gof_tracker.storage.state import Revision
+from gof_tracker.storage.training import Trainings, add_training
 
 
 def changed_settings(revision: Revision, given: Configuring) -> Settings:
@@ -81,6 +82,9 @@ def configure(writer: Writer, settings: Settings) -> int:
     after = writer.append("configure", with_counts(revision, new, added_only=False))
     if new is not old:
         add_samples(session, after, new)
+        for version, until in Trainings(session, before.dataset_id).at(before).items():
+            (first_scored,) = _in_zone(np.array([until + 1]), settings, whole_days=True).tolist()
+            add_training(session, after, version, first_scored - 1)
     if revision.first_event > before.event:
         for version in versions_within(session, before, EVERYTHING):
             stored = predictions_at(session, before, version)

@@ -14,6 +14,7 @@ from gof_tracker.storage.runs import definitions, index_params
 from gof_tracker.storage.samples import SAMPLES, samples_at, samples_from_rows
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State, all_datasets
+from gof_tracker.storage.training import Trainings
 from gof_tracker.storage.versions import versions_at
 
 
@@ -35,8 +36,8 @@ def rebuild(session: Session) -> None:
 
 def rebuild_pair_arrays(session: Session, state: State) -> None:
     samples, versions = samples_at(session, state), versions_at(session, state)
+    trainings = Trainings(session, state.dataset_id)
     for version in progress(versions, f"Pairing {state.name}", len(versions)):
         remove_pairs(session, version)
-        add_pairs(
-            session, [(version, numbered_pairs(samples, predictions_at(session, state, version), state.settings))]
-        )
+        predictions, until = predictions_at(session, state, version), trainings.until(state, version)
+        add_pairs(session, [(version, numbered_pairs(samples, predictions, state.settings, until))])

@@ -30,6 +30,7 @@ from gof_tracker.storage.samples import SAMPLES, samples_from_rows
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.snapshots import snapshots_until
 from gof_tracker.storage.state import State, events_until
+from gof_tracker.storage.training import Trainings
 from gof_tracker.storage.versions import versions_at
 from gof_tracker.storage.workers import Workers
 
@@ -45,15 +46,16 @@ class _Job:
     state: State
     states: dict[int, State]  # by event
     samples: Written[Samples]
+    trainings: Trainings
 
-    def pairs(self, predictions: Written[Predictions], state: State) -> NumberedPairs:
+    def pairs(self, version: Version, predictions: Written[Predictions], state: State) -> NumberedPairs:
         samples, held = current_samples([self.samples.until(state)]), current_predictions([predictions.until(state)])
-        return numbered_pairs(samples, held, state.settings)
+        return numbered_pairs(samples, held, state.settings, self.trainings.until(state, version.id))
 
 
 def verify(session: Session, workers: Workers, state: State) -> list[Fault]:
     states = {event.state.event: event.state for event in events_until(session, state)}
-    job = _Job(state, states, samples_from_rows(session, state))
+    job = _Job(state, states, samples_from_rows(session, state), Trainings(session, state.dataset_id))
     faults = _faults(state, None, _dataset_findings(session, job))
     versions = list(versions_at(session, state).values())
     for found in workers.map(session, _verify_versions, job, versions, f"Verifying {state.name}"):
@@ -99,7 +101,7 @@ def _version_findings(session: Session, job: _Job, version: Version) -> Iterator
         if run.n_predictions != n_written[run.event]:
             yield Finding(f"predictions of the run of event {run.event}", run.n_predictions, n_written[run.event])
     yield from _snapshot_findings(session, job, version, predictions)
-    pairs, (numbers, predicted) = job.pairs(predictions, job.state), stored_pairs(session, version.id)
+    pairs, (numbers, predicted) = job.pairs(version, predictions, job.state), stored_pairs(session, version.id)
     if not np.array_equal(numbers, pairs.number) or not np.array_equal(predicted, pairs.predicted):
         yield Finding("arrays of the pairs view", "other pairs", f"{len(pairs)} pairs")
 
@@ -112,7 +114,7 @@ def _snapshot_findings(
         yield Finding("snapshots", "none", "at least one")
         return
     snapshots[job.state.event] = snapshots[max(snapshots)]  # the last must also hold now, or a later one is missing
-    fresh = [with_pairs(Entrant(version), job.pairs(predictions, job.states[event])) for event in snapshots]
+    fresh = [with_pairs(Entrant(version), job.pairs(version, predictions, job.states[event])) for event in snapshots]
     scores = GroupedPairs.summed([entrant.moments for entrant in (*fresh, *snapshots.values())]).statistics()
     for position, (event, snapshot) in enumerate(snapshots.items()):
         where = f"of the snapshot for revision {job.states[event].revision.number}"

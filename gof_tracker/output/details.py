@@ -39,6 +39,8 @@ def show_page(details: Sequence[VersionDetail]) -> Page:
     marks += ", archived" if version.archived else ""
     marks += f", {counted(version.n_versions, 'version')} joined" if version.n_versions else ""
     yield f"{version.label} in {version.dataset}, revision {version.revision}{marks}"
+    if version.trained_until:
+        yield f"Trained until {cell_text(version.trained_until.replace(microsecond=0))}, and scored only after that."
     for detail in details:
         yield f"{f'{detail.group}: ' if detail.group else ''}{detail.samples.sentence()}"
         yield judged_table(detail, detail.unit)

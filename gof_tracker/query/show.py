@@ -15,6 +15,7 @@ from gof_tracker.standings.scope import Group
 from gof_tracker.storage import versions
 from gof_tracker.storage.predictions import joined_predictions
 from gof_tracker.storage.runs import definition_of, runs_of
+from gof_tracker.storage.training import trained_until
 
 
 def show(question: Question, version: Version) -> list[VersionDetail]:
@@ -24,6 +25,7 @@ def show(question: Question, version: Version) -> list[VersionDetail]:
     aliases = [promotion.alias for promotion in promotions if promotion.until is None]
     is_archived = version.id in versions.archived(session, state)
     predictions = cache(lambda: joined_predictions(session, state, version.members))
+    until = trained_until(session, state, version.members)
     scores, details = question.scores(version), []
     for group, statistics, reasons in zip(question.scope.groups, scores.statistics(), scores.reasons(), strict=True):
         n = statistics["n"]
@@ -37,11 +39,12 @@ def show(question: Question, version: Version) -> list[VersionDetail]:
             aliases=aliases,
             archived=is_archived,
             undefined=reasons,
-            samples=_account(group, version, n, predictions() if has_gaps else None),
+            samples=_account(group, version, n, predictions() if has_gaps else None, until),
             runs=runs,
             promotions=promotions,
             pooled=group.pooled(),
             group=group.name,
+            trained_until=None if until is None else state.revision.time_of(until),
         )
         if needs_serial_p(group, detail):
             detail.sign_p_serial = serial_p(group, group.pairs(version.members))
@@ -55,12 +58,14 @@ def _runs(question: Question, version: Version) -> Rows[Run]:
     return Rows(Run, columns | {"recorded_at": list(map(instant, columns["recorded_at"]))})
 
 
-def _account(group: Group, version: Version, paired: int, predictions: Predictions | None) -> Account:
+def _account(
+    group: Group, version: Version, paired: int, predictions: Predictions | None, until: int | None
+) -> Account:
     """With the predictions, it finds the samples that just miss one."""
     counts, revision, near, advice = group.counts, group.state.revision, 0, None
     if predictions is not None:
         pairs = group.pairs(version.members)
-        near, advice = near_misses(group.samples, predictions, pairs, revision.settings, revision.whole_days)
+        near, advice = near_misses(group.samples, predictions, pairs, revision.settings, revision.whole_days, until)
     return Account(paired, counts.n_scorable - paired - near, near, counts.n_samples - counts.n_scorable, advice)
 
 

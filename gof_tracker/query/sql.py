@@ -13,6 +13,7 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.common.limits import checked_text
 from gof_tracker.storage.database import Database
 
+_TIMES = ("time", "recorded_at", "trained_until")
 _SQLITE_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d{6})?")
 
 
@@ -40,7 +41,7 @@ def _plain(names: list[str], batch: Any) -> Iterator[tuple[Any, ...]]:
 def _plain_column(name: str, cells: tuple[Any, ...]) -> Iterable[Any]:
     """The same values from either database: the views' times and flags, floats, and NULL where not finite."""
     kinds = set(map(type, cells)) - {type(None)}
-    if name in ("time", "recorded_at") and kinds == {str} and all(map(_SQLITE_TIME.fullmatch, filter(None, cells))):
+    if name in _TIMES and kinds == {str} and all(map(_SQLITE_TIME.fullmatch, filter(None, cells))):
         return (cell and datetime.fromisoformat(f"{cell}Z") for cell in cells)
     if name in ("archived", "git_dirty") and set(cells) <= {0, 1, None}:
         return (cell if cell is None else bool(cell) for cell in cells)

@@ -178,6 +178,7 @@ class VersionDetail(Snapshot):
     promotions: Rows[Promotion]
     pooled: bool
     group: str | None = None
+    trained_until: datetime | None = None
 
 
 @dataclass

@@ -139,7 +139,8 @@ class Scope(Group):
         if len(members) > 1:
             self._joins.add(members)
             return newest_pairs(len(self.samples), (self.pairs((version,)) for version in members))
-        return pair(self.samples, self.loader.predictions(self.state, members[0], self._reach), self.state.settings)
+        predictions = self.loader.predictions(self.state, members[0], self._reach)
+        return pair(self.samples, predictions, self.state.settings, self.loader.trained_until(self.state, members[0]))
 
     @cached_property
     def _reach(self) -> Span:

@@ -10,6 +10,7 @@ from gof_tracker.storage.predictions import PREDICTIONS, predictions_at
 from gof_tracker.storage.samples import SAMPLES, samples_at
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State
+from gof_tracker.storage.training import Trainings
 
 _PREDICTIONS_KEPT = 20_000_000
 
@@ -17,12 +18,17 @@ _PREDICTIONS_KEPT = 20_000_000
 class Loader:
     def __init__(self, session: Session) -> None:
         self.session = session
+        self._trainings: Trainings | None = None
 
     def samples(self, state: State, span: Span) -> Samples:
         return samples_at(self.session, state, span)
 
     def predictions(self, state: State, version: int, span: Span) -> Predictions:
         return predictions_at(self.session, state, version, span)
+
+    def trained_until(self, state: State, version: int) -> int | None:
+        self._trainings = self._trainings or Trainings(self.session, state.dataset_id)
+        return self._trainings.until(state, version)
 
 
 class ReplayLoader(Loader):

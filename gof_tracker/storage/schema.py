@@ -203,6 +203,11 @@ param = Table(
     sqlite_with_rowid=False,
 )
 
+# Samples up to this time are not scored. NULL takes an earlier row back.
+training = Table(
+    "gof_training", metadata, _owner("dataset"), _owner("version"), _key("event"), Column("trained_until", BigInteger)
+)
+
 # The only copy of the predictions.
 prediction_chunk = _chunks("gof_prediction_chunk", "version")
 

@@ -1,7 +1,7 @@
 """Datasets, their logs and their revisions."""
 
 from dataclasses import dataclass, field, fields
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from sqlalchemy import Row, bindparam, exists, func, select
@@ -67,6 +67,12 @@ class Revision:
         moment = self.time_of(time)
         assert moment is not None
         return moment.date().isoformat() if self.whole_days else iso(moment)
+
+    def end_text(self, time: int) -> str:
+        """The last moment of a period, as --until takes it: the end of a day is its date."""
+        moment = self.time_of(time)
+        assert moment is not None
+        return moment.date().isoformat() if (moment + timedelta.resolution).day != moment.day else iso(moment)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Predictions once, in chunks; the pairs as arrays; rankings as facts; and monthly matching.
+"""Predictions once, in chunks; the pairs as arrays; rankings as facts; monthly matching; training periods.
 
 Derived tables are left empty here, and are filled after the last migration.
 """
@@ -45,6 +45,7 @@ def upgrade() -> None:
         op.execute("DROP FUNCTION gof_prediction_owner, gof_match_owner CASCADE")
         for new, old in SUCCEEDS.items():
             _copy_grants(old, new)
+        _copy_grants("gof_run", "gof_training")
     for old in ("gof_prediction", *SUCCEEDS.values()):
         op.drop_table(old)
 
@@ -87,6 +88,16 @@ def _create_tables(on_sqlite: bool) -> None:
         sa.PrimaryKeyConstraint("dataset_id", "event", name=op.f("pk_gof_winner")),
     )
     op.create_index("ix_gof_winner_version", "gof_winner", ["version_id"])
+    op.create_table(
+        "gof_training",
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("event", sa.Integer(), nullable=False),
+        sa.Column("trained_until", sa.BigInteger()),
+        _owned_by("gof_training", "dataset"),
+        _owned_by("gof_training", "version"),
+        sa.PrimaryKeyConstraint("dataset_id", "version_id", "event", name=op.f("pk_gof_training")),
+    )
     if not on_sqlite:  # compressing costs more than it saves
         for column in ("prediction_chunk.data", "sample_chunk.data", "pair_array.offsets", "pair_array.predicted"):
             op.execute(f"ALTER TABLE gof_{column.replace('.', ' ALTER ')} SET STORAGE EXTERNAL")
@@ -189,6 +200,11 @@ def _views(on_sqlite: bool) -> dict[str, str]:
         return f"""(SELECT label FROM gof_label WHERE dataset_id = d.id AND kind = {kind}
             AND code BETWEEN {code} AND {code} ORDER BY code LIMIT 1)"""
 
+    def about(recorded_at: str, own_pairs: str) -> str:
+        return f"""d.name AS dataset, v.model, v.version, r.number AS revision, {time(recorded_at)} AS recorded_at,
+            r.n_samples, r.n_censored, CAST({own_pairs} AS DOUBLE PRECISION) / NULLIF(r.n_scorable, 0) AS coverage,
+            s.{STATISTICS.replace(", ", ", s.")}"""
+
     versions = """gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_revision r ON r.dataset_id = d.id
         AND r.number = (SELECT max(number) FROM gof_revision WHERE dataset_id = d.id)"""
     observed = "CASE WHEN s.censored = -1 AND r.censored = 'half' THEN s.observed / 2 ELSE s.observed END"
@@ -209,12 +225,26 @@ def _views(on_sqlite: bool) -> dict[str, str]:
             WHERE dataset_id = d.id AND number = a.first_sample + coalesce(item.key, item.subscript - 1)
             ORDER BY event DESC LIMIT 1) s"""
     return {
-        "leaderboard": f"""SELECT d.name AS dataset, v.model, v.version, r.number AS revision,
-                {time("v.recorded_at")} AS recorded_at, r.n_samples, r.n_censored,
-                CAST(s.n_own AS DOUBLE PRECISION) / NULLIF(r.n_scorable, 0) AS coverage,
-                s.{STATISTICS.replace(", ", ", s.")},
+        "leaderboard": f"""SELECT {about("v.recorded_at", "s.n_own")},
                 rank() OVER (PARTITION BY d.name ORDER BY s.sort_key) AS rank, CAST(NULL AS TEXT) AS note
             FROM {versions} JOIN gof_standing s ON s.version_id = v.id WHERE s.sort_key IS NOT NULL""",
+        "versions": f"""SELECT {about("v.recorded_at", "s.n")},
+                row_number() OVER (PARTITION BY d.name, v.model ORDER BY v.id) AS version_order,
+                (SELECT equation FROM gof_run WHERE version_id = v.id ORDER BY event DESC LIMIT 1) AS equation,
+                (SELECT {"group_concat" if on_sqlite else "string_agg"}(alias, ',') FROM (
+                    SELECT alias FROM gof_event e
+                    WHERE e.version_id = v.id AND e.kind = 'promote' AND NOT EXISTS (
+                        SELECT 1 FROM gof_event later
+                        WHERE later.dataset_id = e.dataset_id AND later.kind = 'promote'
+                            AND later.alias = e.alias AND later.number > e.number)
+                    ORDER BY e.number) held) AS aliases,
+                coalesce((SELECT kind = 'archive' FROM gof_event
+                    WHERE version_id = v.id AND kind IN ('archive', 'restore')
+                    ORDER BY number DESC LIMIT 1), FALSE) AS archived,
+                (SELECT {time("trained_until")} FROM gof_training
+                    WHERE dataset_id = d.id AND version_id = v.id ORDER BY event DESC LIMIT 1) AS trained_until
+            FROM {versions} JOIN gof_snapshot s ON s.version_id = v.id
+                AND s.event = (SELECT max(event) FROM gof_snapshot WHERE version_id = v.id)""",
         "pairs": f"""SELECT d.name AS dataset, v.model, v.version,
                 CASE WHEN r.keyed_by IN ('time', 'site and time') THEN CAST(s.number AS TEXT)
                     WHEN s.time_or_id >= 0 THEN CAST(s.time_or_id AS TEXT)

@@ -32,7 +32,7 @@ CREATE TABLE gof_event (
 	CONSTRAINT fk_gof_event_gof_revision FOREIGN KEY(dataset_id, revision) REFERENCES gof_revision (dataset_id, number),
 	CONSTRAINT fk_gof_event_gof_version FOREIGN KEY(version_id) REFERENCES gof_version (id)
 );
-INSERT INTO "gof_event" VALUES(1,1,'samples',1798901372928454,-4611686018427387904,1,NULL,NULL,1);
+INSERT INTO "gof_event" VALUES(1,1,'samples',1798906087641774,-4611686018427387904,1,NULL,NULL,1);
 INSERT INTO "gof_event" VALUES(1,2,'run',1704067200000000,1704067200000000,1,1,NULL,2);
 INSERT INTO "gof_event" VALUES(1,3,'promote',1706745600000000,1706745600000000,1,1,'production',3);
 INSERT INTO "gof_event" VALUES(1,4,'run',1709251200000000,1709251200000000,1,2,NULL,4);
@@ -137,11 +137,11 @@ CREATE TABLE "gof_revision" (
 	tz TEXT,
 	unit TEXT,
 	CONSTRAINT pk_gof_revision PRIMARY KEY (dataset_id, number),
-	CONSTRAINT ck_gof_revision_censored CHECK (censored IN ('exclude', 'limit', 'half')),
-	CONSTRAINT ck_gof_revision_min_coverage CHECK (min_coverage BETWEEN 0 AND 1),
 	CONSTRAINT ck_gof_revision_times CHECK (times IN ('clock', 'instant', 'local')),
 	CONSTRAINT fk_gof_revision_gof_dataset FOREIGN KEY(dataset_id) REFERENCES gof_dataset (id),
 	CONSTRAINT ck_gof_revision_keyed_by CHECK (keyed_by IN ('id', 'position', 'time', 'site and time')),
+	CONSTRAINT ck_gof_revision_min_coverage CHECK (min_coverage BETWEEN 0 AND 1),
+	CONSTRAINT ck_gof_revision_censored CHECK (censored IN ('exclude', 'limit', 'half')),
 	CONSTRAINT ck_gof_revision_matching CHECK (matching IN ('exact', 'nearest', 'linear', 'daily', 'monthly'))
 );
 INSERT INTO "gof_revision" VALUES(1,1,0,'site and time','local',0,1,0,4,4,1,3,'nearest',1800000000,'exclude',NULL,'America/Chicago','mg/L');
@@ -285,6 +285,15 @@ CREATE TABLE "gof_standing" (
 INSERT INTO "gof_standing" VALUES(1,1,3.0,3,NULL,3,3.0,1.8333333333333332149e+01,9.0,3.0,1.0,0.865,0,3,0.25,1.15470053837925168416e+00,0,0,3.0,3.0,15.0,1.0,0.85,8.01220643641806451462e-01,3.67423461417476671098e-01,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO "gof_standing" VALUES(2,1,1.0,3,NULL,3,-1.0,6.11111111111111160454e+00,1.0,1.0,1.0,0.985,3,0,0.25,1.15470053837925168416e+00,0,0,1.0,1.0,-5.0,1.0,0.95,9.27404661978243671782e-01,1.22474487139158899617e-01,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO "gof_standing" VALUES(3,2,1.0,2,NULL,2,0.0,75.0,1.0,1.0,1.0,-3.0,1,1,1.0,0.0,0,0,1.0,1.0,0.0,-1.0,-1.0,-1.0,2.0,NULL,NULL,NULL,NULL,NULL);
+CREATE TABLE gof_training (
+	dataset_id INTEGER NOT NULL,
+	version_id INTEGER NOT NULL,
+	event INTEGER NOT NULL,
+	trained_until BIGINT,
+	CONSTRAINT pk_gof_training PRIMARY KEY (dataset_id, version_id, event),
+	CONSTRAINT fk_gof_training_gof_dataset FOREIGN KEY(dataset_id) REFERENCES gof_dataset (id),
+	CONSTRAINT fk_gof_training_gof_version FOREIGN KEY(version_id) REFERENCES gof_version (id)
+);
 CREATE TABLE gof_version (
 	id INTEGER NOT NULL,
 	dataset_id INTEGER NOT NULL,
@@ -317,25 +326,6 @@ CREATE UNIQUE INDEX ix_gof_label_text ON gof_label (dataset_id, kind, label);
 CREATE INDEX ix_gof_version_order ON gof_version (dataset_id, model, id);
 CREATE INDEX ix_gof_event_kind ON gof_event (dataset_id, kind);
 CREATE INDEX ix_gof_event_version ON gof_event (version_id, kind, number);
-CREATE VIEW versions AS SELECT d.name AS dataset, v.model, v.version, r.number AS revision, (datetime((v.recorded_at - (v.recorded_at % 1000000 + 1000000) % 1000000) / 1000000, 'unixepoch') || CASE WHEN (v.recorded_at % 1000000 + 1000000) % 1000000 = 0 THEN '' ELSE printf('.%06d', (v.recorded_at % 1000000 + 1000000) % 1000000) END) AS recorded_at,
-            r.n_samples, r.n_censored,
-            CAST(s.n AS DOUBLE PRECISION) / NULLIF(r.n_scorable, 0) AS coverage,
-            s.n, s.mean_error, s.mare_pct, s.mse, s.rmse, s.r2, s.nse, s.n_negative, s.n_positive, s.sign_p, s.sign_z, s.n_zero, s.n_zero_observed, s.mae, s.max_error, s.pbias_pct, s.r, s.kge_2009, s.kge_2012, s.rsr,
-                row_number() OVER (PARTITION BY d.name, v.model ORDER BY v.id) AS version_order,
-                (SELECT equation FROM gof_run WHERE version_id = v.id AND event = (SELECT max(event) FROM gof_run WHERE version_id = v.id)) AS equation,
-                (SELECT group_concat(alias, ',') FROM (
-                    SELECT alias FROM gof_event e
-                    WHERE e.version_id = v.id AND e.kind = 'promote' AND NOT EXISTS (
-                        SELECT 1 FROM gof_event later
-                        WHERE later.dataset_id = e.dataset_id AND later.kind = 'promote'
-                            AND later.alias = e.alias AND later.number > e.number)
-                    ORDER BY e.number) held) AS aliases,
-                coalesce((SELECT kind = 'archive' FROM gof_event
-                    WHERE version_id = v.id AND kind IN ('archive', 'restore')
-                    ORDER BY number DESC LIMIT 1), FALSE) AS archived
-            FROM gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_revision r ON r.dataset_id = d.id
-        AND r.number = (SELECT max(number) FROM gof_revision WHERE dataset_id = d.id) JOIN gof_snapshot s ON s.version_id = v.id
-                AND s.event = (SELECT max(event) FROM gof_snapshot WHERE version_id = v.id);
 CREATE VIEW history AS SELECT d.name AS dataset, v.model, v.version, r.number AS revision, (datetime((e.recorded_at - (e.recorded_at % 1000000 + 1000000) % 1000000) / 1000000, 'unixepoch') || CASE WHEN (e.recorded_at % 1000000 + 1000000) % 1000000 = 0 THEN '' ELSE printf('.%06d', (e.recorded_at % 1000000 + 1000000) % 1000000) END) AS recorded_at,
             r.n_samples, r.n_censored,
             CAST(s.n AS DOUBLE PRECISION) / NULLIF(r.n_scorable, 0) AS coverage,
@@ -361,13 +351,32 @@ CREATE VIEW samples AS SELECT d.name AS dataset, CASE WHEN r.keyed_by IN ('time'
 CREATE INDEX ix_gof_prediction_chunk_keys ON gof_prediction_chunk (version_id, last_key, first_key);
 CREATE INDEX ix_gof_sample_chunk_keys ON gof_sample_chunk (dataset_id, last_key, first_key);
 CREATE INDEX ix_gof_winner_version ON gof_winner (version_id);
-CREATE VIEW leaderboard AS SELECT d.name AS dataset, v.model, v.version, r.number AS revision,
-                (datetime((v.recorded_at - (v.recorded_at % 1000000 + 1000000) % 1000000) / 1000000, 'unixepoch') || CASE WHEN (v.recorded_at % 1000000 + 1000000) % 1000000 = 0 THEN '' ELSE printf('.%06d', (v.recorded_at % 1000000 + 1000000) % 1000000) END) AS recorded_at, r.n_samples, r.n_censored,
-                CAST(s.n_own AS DOUBLE PRECISION) / NULLIF(r.n_scorable, 0) AS coverage,
-                s.n, s.mean_error, s.mare_pct, s.mse, s.rmse, s.r2, s.nse, s.n_negative, s.n_positive, s.sign_p, s.sign_z, s.n_zero, s.n_zero_observed, s.mae, s.max_error, s.pbias_pct, s.r, s.kge_2009, s.kge_2012, s.rsr,
+CREATE VIEW leaderboard AS SELECT d.name AS dataset, v.model, v.version, r.number AS revision, (datetime((v.recorded_at - (v.recorded_at % 1000000 + 1000000) % 1000000) / 1000000, 'unixepoch') || CASE WHEN (v.recorded_at % 1000000 + 1000000) % 1000000 = 0 THEN '' ELSE printf('.%06d', (v.recorded_at % 1000000 + 1000000) % 1000000) END) AS recorded_at,
+            r.n_samples, r.n_censored, CAST(s.n_own AS DOUBLE PRECISION) / NULLIF(r.n_scorable, 0) AS coverage,
+            s.n, s.mean_error, s.mare_pct, s.mse, s.rmse, s.r2, s.nse, s.n_negative, s.n_positive, s.sign_p, s.sign_z, s.n_zero, s.n_zero_observed, s.mae, s.max_error, s.pbias_pct, s.r, s.kge_2009, s.kge_2012, s.rsr,
                 rank() OVER (PARTITION BY d.name ORDER BY s.sort_key) AS rank, CAST(NULL AS TEXT) AS note
             FROM gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_revision r ON r.dataset_id = d.id
         AND r.number = (SELECT max(number) FROM gof_revision WHERE dataset_id = d.id) JOIN gof_standing s ON s.version_id = v.id WHERE s.sort_key IS NOT NULL;
+CREATE VIEW versions AS SELECT d.name AS dataset, v.model, v.version, r.number AS revision, (datetime((v.recorded_at - (v.recorded_at % 1000000 + 1000000) % 1000000) / 1000000, 'unixepoch') || CASE WHEN (v.recorded_at % 1000000 + 1000000) % 1000000 = 0 THEN '' ELSE printf('.%06d', (v.recorded_at % 1000000 + 1000000) % 1000000) END) AS recorded_at,
+            r.n_samples, r.n_censored, CAST(s.n AS DOUBLE PRECISION) / NULLIF(r.n_scorable, 0) AS coverage,
+            s.n, s.mean_error, s.mare_pct, s.mse, s.rmse, s.r2, s.nse, s.n_negative, s.n_positive, s.sign_p, s.sign_z, s.n_zero, s.n_zero_observed, s.mae, s.max_error, s.pbias_pct, s.r, s.kge_2009, s.kge_2012, s.rsr,
+                row_number() OVER (PARTITION BY d.name, v.model ORDER BY v.id) AS version_order,
+                (SELECT equation FROM gof_run WHERE version_id = v.id ORDER BY event DESC LIMIT 1) AS equation,
+                (SELECT group_concat(alias, ',') FROM (
+                    SELECT alias FROM gof_event e
+                    WHERE e.version_id = v.id AND e.kind = 'promote' AND NOT EXISTS (
+                        SELECT 1 FROM gof_event later
+                        WHERE later.dataset_id = e.dataset_id AND later.kind = 'promote'
+                            AND later.alias = e.alias AND later.number > e.number)
+                    ORDER BY e.number) held) AS aliases,
+                coalesce((SELECT kind = 'archive' FROM gof_event
+                    WHERE version_id = v.id AND kind IN ('archive', 'restore')
+                    ORDER BY number DESC LIMIT 1), FALSE) AS archived,
+                (SELECT (datetime((trained_until - (trained_until % 1000000 + 1000000) % 1000000) / 1000000, 'unixepoch') || CASE WHEN (trained_until % 1000000 + 1000000) % 1000000 = 0 THEN '' ELSE printf('.%06d', (trained_until % 1000000 + 1000000) % 1000000) END) FROM gof_training
+                    WHERE dataset_id = d.id AND version_id = v.id ORDER BY event DESC LIMIT 1) AS trained_until
+            FROM gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_revision r ON r.dataset_id = d.id
+        AND r.number = (SELECT max(number) FROM gof_revision WHERE dataset_id = d.id) JOIN gof_snapshot s ON s.version_id = v.id
+                AND s.event = (SELECT max(event) FROM gof_snapshot WHERE version_id = v.id);
 CREATE VIEW pairs AS SELECT d.name AS dataset, v.model, v.version,
                 CASE WHEN r.keyed_by IN ('time', 'site and time') THEN CAST(s.number AS TEXT)
                     WHEN s.time_or_id >= 0 THEN CAST(s.time_or_id AS TEXT)
