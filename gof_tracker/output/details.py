@@ -36,6 +36,8 @@ def show_page(details: Sequence[VersionDetail], chosen: Sequence[str]) -> Page:
     marks += ", archived" if version.archived else ""
     marks += f", {counted(version.n_versions, 'version')} joined" if version.n_versions else ""
     yield f"{version.label} in {version.dataset}, revision {version.revision}{marks}"
+    if version.trained_until:
+        yield f"Trained until {cell_text(version.trained_until.replace(microsecond=0))}, and scored only after that."
     yield sum((detail.samples for detail in details[1:]), version.samples).sentence()
     yield groups_table(details, version.unit, chosen) if version.group else judged_table(version, version.unit, chosen)
     yield from _undefined(details, chosen)

@@ -19,6 +19,7 @@ from gof_tracker.standings.group import Group
 from gof_tracker.storage import versions
 from gof_tracker.storage.predictions import joined_predictions
 from gof_tracker.storage.runs import definition_of, runs_of
+from gof_tracker.storage.training import trained_until
 
 
 def show(question: Question, version: Version) -> list[VersionDetail]:
@@ -28,6 +29,7 @@ def show(question: Question, version: Version) -> list[VersionDetail]:
     aliases = [promotion.alias for promotion in promotions if promotion.until is None]
     is_archived = version.id in versions.archived(session, state)
     predictions = cache(lambda: joined_predictions(session, state, version.members))
+    until = trained_until(session, state, version.members)
     scope, members, further = question.scope, question.members(version), question.rank_by.further
     undefined, details = scope.own_scores(members, further).reasons([*STORED.values(), *further]), []
     for group, statistics, reasons in zip(scope.groups, own_statistics(question, version), undefined, strict=True):
@@ -42,11 +44,12 @@ def show(question: Question, version: Version) -> list[VersionDetail]:
             aliases=aliases,
             archived=is_archived,
             undefined=reasons,
-            samples=_account(group, version, n, predictions() if has_gaps else None),
+            samples=_account(group, version, n, predictions() if has_gaps else None, until),
             runs=runs,
             promotions=promotions,
             pooled=group.pooled(),
             group=group.name,
+            trained_until=None if until is None else state.revision.time_of(until),
         )
         if needs_serial_p(group, detail):
             detail.sign_p_serial = serial_p(group, group.pairs(version.members))
@@ -60,7 +63,9 @@ def _runs(question: Question, version: Version) -> Rows[Run]:
     return Rows(Run, columns | {"recorded_at": list(map(instant, columns["recorded_at"]))})
 
 
-def _account(group: Group, version: Version, paired: int, predictions: Predictions | None) -> Account:
+def _account(
+    group: Group, version: Version, paired: int, predictions: Predictions | None, until: int | None
+) -> Account:
     """With the predictions, it finds the samples that just miss one."""
     counts, revision, near, advice = group.counts, group.state.revision, 0, None
     unscorable = counts.n_samples - counts.n_scorable
@@ -71,7 +76,7 @@ def _account(group: Group, version: Version, paired: int, predictions: Predictio
         return Account(paired, missing, 0, censored, None, unscored=unscorable - censored + outside)
     if predictions is not None:
         pairs = group.pairs(version.members)
-        near, advice = near_misses(group.samples, predictions, pairs, revision.settings, revision.whole_days)
+        near, advice = near_misses(group.samples, predictions, pairs, revision.settings, revision.whole_days, until)
     return Account(paired, counts.n_scorable - paired - near, near, unscorable, advice)
 
 

@@ -145,7 +145,8 @@ class Scope(Group):
         if len(members) > 1:
             self._joins.add(members)
             return newest_pairs(len(self.samples), (self.pairs((version,)) for version in members))
-        pairs = pair(self.samples, self.loader.predictions(self.state, members[0], self._reach), self.state.settings)
+        predictions = self.loader.predictions(self.state, members[0], self._reach)
+        pairs = pair(self.samples, predictions, self.state.settings, self.loader.trained_until(self.state, members[0]))
         if self.scoring.changes_pairs:
             pairs, self._known[members].rows_outside = self.scorer.usable(pairs)
         return pairs
