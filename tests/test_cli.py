@@ -55,8 +55,10 @@ QUESTIONS = [
 
 
 @pytest.mark.parametrize("question", QUESTIONS)
-def test_every_result_in_every_format(recorded, question):
-    table = recorded(question)
+def test_every_result_in_every_format(recorded, question, monkeypatch):
+    with monkeypatch.context() as on_a_screen:
+        on_a_screen.setattr(sys.stdout, "isatty", lambda: True)
+        table = recorded(question)
     assert table.status == 0, table.err
     assert 0 < max(map(len, table.out.splitlines())) <= 80
     data = recorded(f"{question} --format json").json

@@ -11,8 +11,9 @@ from gof_tracker.evaluation.basis import Rule
 from gof_tracker.evaluation.coverage import variation_shares
 from gof_tracker.evaluation.entrant import Version
 from gof_tracker.evaluation.ranking import rank, rank_again
-from gof_tracker.evaluation.source import entrant_of, newest_pairs
-from gof_tracker.evaluation.statistics import RMSE, Statistic
+from gof_tracker.evaluation.scores import GroupedPairs
+from gof_tracker.evaluation.source import entrant_of, newest_pairs, values_from_sums
+from gof_tracker.evaluation.statistics import RMSE, STATISTICS
 from gof_tracker.evaluation.verdict import Verdict
 from tests import naive
 
@@ -37,6 +38,14 @@ class Field:
             return Pairs(rows, self.observed[rows] + [errors[self.keys[row]] for row in rows])
 
         return newest_pairs(len(self.keys), [own(self.errors[self.labels[id]]) for id in members])
+
+    def scores(self, pairs):
+        return GroupedPairs(self.observed[pairs.row], pairs.predicted)
+
+    def own_values(self, entrants, metric):
+        if metric.from_moments:
+            return values_from_sums(entrants, metric)
+        return [self.scores(self.pairs(each.members)).values(metric)[0] for each in entrants]
 
     def rule(self):
         return Rule(RMSE, self.min_coverage, self)
@@ -70,11 +79,7 @@ def test_one_more_entrant_gives_the_verdict_of_the_whole_field():
 
 
 def test_a_statistic_that_needs_the_pairs_themselves_ranks_by_the_same_rule(monkeypatch):
-    def formula(pairs):
-        sizes = np.split(np.abs(pairs.predicted - pairs.observed), np.cumsum(pairs.sizes)[:-1])
-        return np.array([np.median(group) for group in sizes])
-
-    metric = Statistic("median_ae", "", "", "lowest", formula, from_moments=False)
+    metric = STATISTICS["median_ae"]
     monkeypatch.setattr(naive, "rmse", lambda errors, keys: np.median([abs(errors[key]) for key in keys]))
     for field in map(Field, range(200)):
         ranking = rank(Rule(metric, field.min_coverage, field), field.entrants)

@@ -14,13 +14,13 @@ from gof_tracker import Score, score
 from gof_tracker.evaluation.digests import digest_of, digests_by_group
 from gof_tracker.evaluation.moments import merged, moments_of
 from gof_tracker.evaluation.scores import GroupedPairs
-from gof_tracker.evaluation.statistics import STATISTICS
+from gof_tracker.evaluation.statistics import STATISTICS, STORED
 
 COUNTS = {name for name, entry in STATISTICS.items() if entry.is_count}
 
 
 def test_the_record_has_a_field_for_each_statistic():
-    assert [field.name for field in fields(Score)] == [*STATISTICS, "sign_p_serial"]
+    assert [field.name for field in fields(Score)] == ["further", "scoring", *STORED, "sign_p_serial"]
 
 
 def test_values_worked_by_hand():
@@ -90,7 +90,7 @@ CORRELATIONS = {"r", "r2", "kge_2009", "kge_2012"}
 @pytest.mark.parametrize(
     ("observed", "predicted", "undefined", "reason"),
     [
-        ([], [], set(STATISTICS) - COUNTS, "no pairs"),
+        ([], [], set(STORED) - COUNTS, "no pairs"),
         ([1], [2], CORRELATIONS | {"nse", "rsr"}, "two pairs"),
         ([0.1] * 3, [1, 2, 3], CORRELATIONS | {"nse", "rsr"}, "observed values are constant"),
         ([1, 2, 3], [0.1] * 3, CORRELATIONS, "predicted values are constant"),

@@ -139,11 +139,8 @@ def errors_over_mean(pairs: "GroupedPairs") -> PerPair:
 
 def percentage_errors(pairs: "GroupedPairs") -> PerPair:
     """Scaled so that their mean is that of the pairs whose observed value is not 0."""
-    from gof_tracker.evaluation.moments import relative_errors
-
-    m, groups = pairs.moments, pairs.groups
-    share = (m.n - m.n_zero_observed) / m.n
-    return 100 * relative_errors(abs(pairs.error), pairs.observed, groups) / groups.for_each(share)
+    m = pairs.moments
+    return 100 * pairs.relative_errors() / pairs.groups.for_each((m.n - m.n_zero_observed) / m.n)
 
 
 def symmetric_errors(pairs: "GroupedPairs") -> PerPair:

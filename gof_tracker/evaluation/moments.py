@@ -133,11 +133,12 @@ class MomentsByGroup:
         is_one = type(groups) is Groups and len(groups.sizes) == 1 and len(observed)
         self._terms = _Terms(observed, predicted, _OneGroup(len(observed)) if is_one else groups)
 
-    @np.errstate(all="ignore")
     def __getattr__(self, name: str) -> PerGroup:
         if name not in _SUMS:
             raise AttributeError(name)
-        setattr(self, name, values := np.atleast_1d(self._terms.sum(name)))
+        with np.errstate(all="ignore"):
+            values = np.atleast_1d(self._terms.sum(name))
+        setattr(self, name, values)
         return values
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from gof_tracker.evaluation.arrays import Floats, Ints, Mask
 from gof_tracker.evaluation.formulas import OVERFLOW
 from gof_tracker.evaluation.groups import Groups, WeightedGroups
-from gof_tracker.evaluation.moments import MomentsByGroup, moments_of, stacked
+from gof_tracker.evaluation.moments import MomentsByGroup, moments_of, relative_errors, stacked
 from gof_tracker.evaluation.statistic import Loss, Moments, Statistic, Statistics
 from gof_tracker.evaluation.statistics import STORED
 
@@ -120,6 +120,9 @@ class GroupedPairs(Scores):
     @cached_property
     def moments(self) -> Moments | MomentsByGroup:
         return MomentsByGroup(self.observed, self.predicted, self.groups)
+
+    def relative_errors(self) -> Floats:
+        return relative_errors(np.abs(self.error), self.observed, self.groups)
 
     def all_moments(self) -> Moments:
         """With an array for each sum."""

@@ -54,6 +54,16 @@ class Labels:
         blocks = pa.array(session.column(_BLOCKS, dataset=dataset, kind=self.kind), pa.binary())
         return pc.split_pattern(blocks, b"\x00").flatten().cast(pa.string())
 
+    def members(self, session: Session, dataset: int, name: str) -> pa.Array:
+        """Of labels that are JSON objects, one member of each: "" where it lacks it, and first "" for the code 0."""
+        from pyarrow import json
+
+        # Weights make as many different labels as there are samples, so Arrow parses them.
+        objects = pa.concat_arrays([pa.array(["{}"]), self.texts(session, dataset)])
+        lines = pc.binary_join(pa.ListArray.from_arrays([0, len(objects)], objects), "\n")[0].as_buffer()
+        only = json.ParseOptions(pa.schema([(name, pa.string())]), unexpected_field_behavior="ignore")
+        return json.read_json(pa.BufferReader(lines), parse_options=only)[name].combine_chunks().fill_null("")
+
     def from_rows(self, session: Session, dataset: int) -> pa.Array:
         query = select(_labels.label).where(_own_labels).order_by(_labels.code)
         return pa.array(session.column(query, dataset=dataset, kind=self.kind), pa.string())
