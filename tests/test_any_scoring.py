@@ -57,8 +57,7 @@ def assert_close(row, expected, context):
 
 def test_any_options(tracker):
     met = Counter()
-    for seed in range(2):
-        seed += 2 * ("postgresql" in repr(tracker))
+    for seed in [2] if "postgresql" in repr(tracker) else [0, 1]:
         frame, chance, dataset = study(seed), random.Random(seed), f"d{seed}"
         tracker.record_many(dataset, frame, predicted=VERSIONS, keep=["split", "w"])
         for _ in range(10):

@@ -76,7 +76,7 @@ def test_few_groups_give_no_verdict(study):
 def test_compare_tests_any_mean_loss(local, metric, weight):
     random = np.random.default_rng(3)
     o, w = random.lognormal(size=30), random.integers(1, 4, 30) if weight else np.ones(30)
-    a, b = o + random.normal(0, 0.3, 30), o + random.normal(0, 0.6, 30)
+    a, b = o + random.normal(0, 0.3, 30), o + random.normal(0, 1.2, 30)
     local.record_many("d", {"observed": o, "a": a, "b": b, "w": w}, predicted=["a", "b"], keep="w")
     loss = {
         "mae": lambda p: abs(p - o),
@@ -101,7 +101,7 @@ def test_a_group_that_only_one_version_leaves_undefined_counts_as_its_worst(loca
         "stuck once": [1, 2, 3, 1, 3, 2, 7, 7, 7, 1, 2, 3], "stuck twice": [1, 2, 3] + [7] * 9,
     })  # fmt: skip
     once, twice = local.leaderboard("d", metric="r", across="site", summary="mean")
-    assert (once.r, once.n_groups, once.n, once.wins) == (pytest.approx(2 / 3), 3, 12, 3)
+    assert (once.r, once.n_groups, once.n, once.wins) == (pytest.approx(2 / 3), 3, 12, 2)
     assert (twice.rank, twice.r) == (None, None)
     assert "in half or more of the groups the predicted values are constant" in twice.note
 

@@ -5,7 +5,7 @@ import numpy as np
 from gof_tracker.evaluation.arrays import Floats, Mask, Samples
 from gof_tracker.evaluation.grouping import combined, dense, sample_periods
 from gof_tracker.evaluation.groups import Groups
-from gof_tracker.evaluation.scorer import transformed
+from gof_tracker.evaluation.scorer import means, transformed
 from gof_tracker.evaluation.scoring import Scoring
 
 
@@ -15,10 +15,12 @@ def site_scales(samples: Samples, observed: Floats, paired: Mask, scoring: Scori
     order = np.lexsort((samples.number, samples.time, samples.site))
     sites, n_so_far = Groups.of(samples.site[order]), np.cumsum(paired[order])
     history = order[n_so_far == sites.for_each((n_so_far - paired[order])[sites.starts])]
+    if scoring.average:
+        history = history[~np.isnan(observed[history])]
     site, values = samples.site[history], observed[history]
     if scoring.average:
         periods = Groups.of(combined([site, dense(sample_periods(samples[history], scoring.average, tz))[1]]))
-        site, values = site[periods.starts], periods.sum(np.nan_to_num(values)) / periods.count(~np.isnan(values))
+        site, values = site[periods.starts], means(values, periods, None)
     values, lag = transformed(values, scoring.transform), min(scoring.season, len(values) + 1)
     steps, site_after = np.abs(values[lag:] - values[:-lag]), site[lag:]
     counts = (site_after == site[:-lag]) & ~np.isnan(steps)

@@ -28,9 +28,10 @@ def transformed(values: Floats, transform: str | None) -> Floats:
 @np.errstate(all="ignore")
 def means(values: Floats, periods: Groups, weights: Floats | None) -> Floats:
     """A period in which nothing has weight gets its plain mean."""
-    if weights is None:
-        return periods.mean(values)
-    return np.where(periods.max(weights) > 0, WeightedGroups(periods.sizes, weights).mean(values), periods.mean(values))
+    if weights is not None:
+        periods = WeightedGroups(periods.sizes, np.where(periods.for_each(periods.max(weights)) > 0, weights, 1))
+    origin = periods.first(values)  # so that a stuck gauge's means are constant to the last digit
+    return origin + periods.mean(values - periods.for_each(origin))
 
 
 def within(pairs: Pairs, rows: slice) -> Pairs:

@@ -76,6 +76,8 @@ def scoring_of(options: ScoringOptions, by: tuple[str, ...], find: FindGrouping)
         return None if (given := options.get(name)) is None else one_of(str(given), list(choices), f"--{name}")
 
     weights, season = names(options.get("weight"), "--weight"), options.get("season")
+    if str(options.get("transform")).strip().lower() == "log":
+        raise GofError("--transform log could be log10 or ln. Name one of them.")
     if len(weights) > 1:
         raise GofError("--weight takes one column. Name it alone.")
     if season is not None and (not isinstance(season, Integral) or season < 1):
