@@ -8,7 +8,7 @@ import typer.main
 from gof_tracker import cli  # noqa: F401  # registers the commands
 from gof_tracker.cli import options
 from gof_tracker.cli.registry import COMMANDS, application, in_order
-from gof_tracker.evaluation.statistics import STATISTICS
+from gof_tracker.evaluation.statistics import FURTHER, STORED
 
 DOCS = Path(__file__).parent
 SHARED = {
@@ -63,17 +63,19 @@ def command_reference():
     return "\n\n".join(sections)
 
 
-def statistics_table():
-    rows = [
-        [f"`{each.name}`", each.title, each.definition, each.best_in_words, each.acceptable]
-        for each in STATISTICS.values()
-    ]
-    return table(["name", "statistic", "definition", "best", "acceptable"], rows)
+def statistics_tables():
+    def rows(statistics):
+        return [[f"`{each.name}`", each.title, each.definition, each.best_in_words] for each in statistics.values()]
+
+    header = ["name", "statistic", "definition", "best"]
+    stored = [[*row, each.acceptable] for row, each in zip(rows(STORED), STORED.values(), strict=True)]
+    further = "These are worked out when `--metric`, `--columns` or `--require` names them; `--columns all` gives all."
+    return "\n\n".join([table([*header, "acceptable"], stored), further, table(header, rows(FURTHER))])
 
 
 def pages():
     """Each page with its generated part up to date."""
-    for name, part in (("cli.md", command_reference()), ("statistics.md", statistics_table())):
+    for name, part in (("cli.md", command_reference()), ("statistics.md", statistics_tables())):
         before, _, after = re.split(
             r"(?s)(?<=<!-- generated -->\n)(.*)(?=<!-- end -->)", (DOCS / name).read_text("utf-8")
         )

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack, cast, overload
 
@@ -22,6 +23,7 @@ from gof_tracker.common.options import (
     check_keywords,
     listed_names,
     names,
+    share,
 )
 from gof_tracker.evaluation.requirements import requirement
 from gof_tracker.evaluation.statistic import Statistic
@@ -277,10 +279,11 @@ class Tracker:
         """A row for each criterion. The result is true only if all passed."""
         from gof_tracker.query.check import check
 
-        check_keywords(options, Judging)
         rules = [requirement(text) for text in names(require, "--require")]
         named = [rule.metric for rule in rules if rule.metric]
-        with self._ask(dataset, {**options, "min_coverage": min_coverage}, by, RankingOptions, named) as question:
+        with self._ask(dataset, options, by, Judging, named) as question:
+            if min_coverage is not None:
+                question.rank_by = replace(question.rank_by, min_coverage=share(min_coverage))
             return check(question, version, rules, against, max_worse)
 
     def pairs(

@@ -79,8 +79,8 @@ def _rank_by(options: RankingOptions, columns: Sequence[Statistic]) -> RankBy:
             raise GofError(
                 f"--{option} takes ratios of scores, so it needs a statistic whose best is 0. {metric.name} is not."
             )
-    if rank_by.pairwise and rank_by.common:
-        raise GofError("--pairwise compares each two versions on the pairs they share, so it cannot go with --common.")
+    if rank_by.pairwise and (rank_by.common or least is not None):
+        raise GofError("--pairwise has no basis that all versions share, so it takes no --common or --min-coverage.")
     if len(several(options.get("baseline"))) > 1:
         raise GofError("--baseline takes one version. Name it alone.")
     return rank_by
