@@ -48,6 +48,10 @@ READING = _group(
     (list[str], "--time", "COL", "The time column; repeat it for a date and a clock time, or other parts."),
     (str, "--observed", "COL", "The column of observed values."),
     (str, "--remark", "COL", "The column that marks censored values."),
+    (str, "--lead", "COL", "The column of steps ahead, where a sample has several forecasts."),
+    (str, "--issued", "COL_OR_TIME", "When each forecast was made: a column, or one time for all."),
+    (str, "--repeat", "COL", "The column that numbers repeated cross-validations or seeds."),
+    (str, "--quantile", "COL", "The column of levels, in a file with one row for each quantile."),
     (list[str], "--where", "COL=VALUE", "Keep only matching rows; COL!=VALUE leaves them out."),
     (list[str], "--set", "COL=VALUE", "Supply a column, such as site=04024000."),
     (list[str], "--missing", "VALUE", "A code for a missing value; `none` if -999 and the like are real."),
@@ -69,11 +73,13 @@ PREDICTING = _group(
     "Predictions",
     (list[str], "--predicted", "COL", "The column of predictions; in `record`, repeat it for several models."),
     (str, "--equation", "TEXT", "Compute them from columns, such as \"10**(0.3 + log10(turb))\"."),
+    (str, "--level", "PERCENT", "The level of an interval in columns such as lower and upper: 80 or 95."),
     (str, "--tz", "ZONE", "The zone of this file's times, where they have none."),
 )
 WIDE = _group(
     "Predictions",
     (bool, "--wide", None, "Take every other numeric column as a model."),
+    (str, "--model-column", "COL", "The column that names the model, in a file with one row for each."),
     (bool, "--ignore-observed", None, "Do not add or check samples from the file's observed column."),
 )
 CENSORED = _group("Settings", (str, "--censored", "HOW", "Censored samples: exclude (default), limit or half."))

@@ -13,16 +13,22 @@ Purpose = Literal["samples", "run", "score"]  # what an input is read for
 
 
 class Reading(TypedDict, total=False):
-    """How to read an input. `ids`, `sites` and `times` are arrays; `observed` may be one too."""
+    """How to read an input. The plurals `ids` to `repeats` are arrays; `observed` and `issued` may be arrays too."""
 
     id: Names | None
     site: str | None
     time: Names | None
     observed: Any
     remark: str | None
+    lead: str | None
+    issued: Any
+    repeat: str | None
+    quantile: str | None
     ids: Any
     sites: Any
     times: Any
+    leads: Any
+    repeats: Any
     where: Assignments | None
     set: Assignments | None
     keep: Names | None
@@ -39,11 +45,14 @@ class Reading(TypedDict, total=False):
 
 
 class Predicting(Reading, total=False):
-    """How to read an input that holds predictions."""
+    """How to read an input that holds predictions. `quantiles` has an array or a column's name for each level."""
 
     predicted: Any
     equation: str | None
     wide: bool
+    model_column: str | None
+    quantiles: Mapping[float, Any] | None
+    level: float | str | None
     ignore_observed: bool
     tz: str | None
 

@@ -1,6 +1,7 @@
 """The usual names of columns."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from gof_tracker.common import limits
@@ -35,6 +36,17 @@ _SECOND_CHOICE = {
     "time": "target_end_date value_time timestamp_start",
     "limit": "mdl rl dl lod loq limit",
 }
+# These count only where the content agrees, and are else columns like any other. The earlier name goes first.
+_OF_FORECASTS = {
+    "lead": "lead lead_time horizon",
+    "issued": "issued issue_time cutoff reference_date reference_time forecast_date origin_date",
+    "repeat": "repeat repetition",
+    "model": "model model_id",
+    "quantile": "quantile quantile_level",
+    "target": "target target_type target_variable",
+    "output": "output_type output_type_id",
+    "observed": "oracle_value true_value",
+}
 _TIME_PARTS = {
     "year": "year yr yyyy yy y jahr",
     "month": "month mon mnth mo mm m monat",
@@ -63,6 +75,7 @@ def _by_name(meanings: dict[str, str]) -> dict[str, str]:
 
 
 _ROLES, _SECOND_ROLES, _PARTS = _by_name(_USUAL), _by_name(_SECOND_CHOICE), _by_name(_TIME_PARTS)
+_FORECAST_ROLES = _by_name(_OF_FORECASTS)
 
 
 def role_of(name: str) -> str | None:
@@ -77,6 +90,16 @@ def second_choices(role: str, names: list[str]) -> list[str]:
     """Those of the names that could have the role, the likeliest first."""
     found = [name for name in names if second_role_of(name) == role]
     return sorted(found, key=lambda name: list(_SECOND_ROLES).index(plain(name)))
+
+
+def forecast_role_of(name: str) -> str | None:
+    return _FORECAST_ROLES.get(plain(name))
+
+
+def forecast_columns(role: str, names: Iterable[str]) -> list[str]:
+    """Those of the names that could have the role in a forecast, the likeliest first."""
+    found = [name for name in names if forecast_role_of(name) == role]
+    return sorted(found, key=lambda name: list(_FORECAST_ROLES).index(plain(name)))
 
 
 def time_part_of(name: str) -> str | None:

@@ -2,11 +2,14 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+import numpy as np
 import pyarrow as pa
 
 from gof_tracker.common.errors import GofError
@@ -18,7 +21,7 @@ from gof_tracker.reading.formats.files import read_file
 from gof_tracker.reading.formats.request import Request, request_for
 from gof_tracker.reading.table import Table
 
-_KEY_ARRAYS = {"ids": "id", "sites": "site", "times": "time"}
+_KEY_ARRAYS = {"ids": "id", "sites": "site", "times": "time", "leads": "lead", "repeats": "repeat"}
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -33,7 +36,7 @@ def files_of(data: Any, options: Predicting) -> list[File] | None:
     if not (isinstance(data, str) or (paths and all(map(_is_path, paths)))):
         return None
     for role, given in _arrays(options).items():
-        if role in _KEY_ARRAYS.values() or not all(isinstance(name, str) for name in several(given)):
+        if role not in ("observed", "predicted") or not all(isinstance(name, str) for name in several(given)):
             raise GofError(f"With a file, {role} is the name of one of its columns, not an array.")
     folders = {path: Path(path).expanduser() for path in paths if path and os.path.isdir(os.path.expanduser(path))}
     return [file for path in paths for file in (_parts(folders[path]) if path in folders else [File(path, {})])]
@@ -74,6 +77,10 @@ def open_in_memory(data: Any, options: Predicting, purpose: Purpose, inputs: lis
     """The table, and the options with a column's name in place of each array."""
     arrays = _arrays(options)
     named: Any = {name: value for name, value in options.items() if name not in _KEY_ARRAYS and name not in arrays}
+    if levels := options.get("quantiles"):
+        named["quantiles"] = {
+            level: given if isinstance(given, str) else _quantile_name(level) for level, given in levels.items()
+        }
     request = request_for(named, purpose, inputs)
     request.require_no_layout(frames.IN_MEMORY)
     if data is not None and not labelled.is_dataset(data) and not frames.is_table(data):
@@ -83,7 +90,7 @@ def open_in_memory(data: Any, options: Predicting, purpose: Purpose, inputs: lis
         arrays, data = {role: data} | arrays, None
     if data is None and not arrays:
         raise GofError("There is no input. Give a path, a table, or observed= and predicted= arrays.")
-    named |= {role: role for role in arrays}
+    named |= {role: role for role in arrays if role in Predicting.__optional_keys__}
     if labelled.is_dataset(data):
         beside = labelled.read_dataset(frames.IN_MEMORY, data, request)
         return frames.read_arrays(arrays, beside), named
@@ -93,7 +100,16 @@ def open_in_memory(data: Any, options: Predicting, purpose: Purpose, inputs: lis
 def _arrays(options: Predicting) -> dict[str, Any]:
     given: dict[str, Any] = dict(options)
     arrays = {role: given[role] for role in ("observed", "predicted") if not _is_names(given.get(role))}
+    if not isinstance(given.get("issued"), str | date | np.datetime64 | None):
+        arrays["issued"] = given["issued"]
+    if not isinstance(levels := given.get("quantiles"), Mapping | None):
+        raise GofError("quantiles= takes each level and its values, as in {0.1: low, 0.9: high}.")
+    arrays |= {_quantile_name(level): each for level, each in (levels or {}).items() if not isinstance(each, str)}
     return arrays | {role: given[plural] for plural, role in _KEY_ARRAYS.items() if given.get(plural) is not None}
+
+
+def _quantile_name(level: object) -> str:
+    return f"quantiles[{level}]"
 
 
 def _is_names(given: Any) -> bool:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
@@ -18,7 +18,8 @@ from gof_tracker.reading.cells.times import Times
 from gof_tracker.reading.cells.units import same_unit
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.reading.names import plain, role_of
-from gof_tracker.reading.roles.found import Guess, Roles
+from gof_tracker.reading.quantiles import OnDemand, Quantiles
+from gof_tracker.reading.roles.found import Axis, Guess, Roles
 from gof_tracker.reading.table import Table, stacked
 
 _ROLES = ("id", "site", "time", "observed", "predicted")
@@ -38,6 +39,11 @@ class _Joined(Delivery):
             return self
         return joined_deliveries([part.without(guesses) for part in self.parts])
 
+    def along(self, axis: Axis) -> Delivery:
+        if axis == self.axis or axis not in self.roles.axes:
+            return self
+        return joined_deliveries([part.along(axis) for part in self.parts])
+
     @cached_property
     def ids(self) -> pa.Array | None:
         return whole(joined([_ids_or_row_labels(part) for part in self.parts])) if self.roles.id else None
@@ -48,14 +54,26 @@ class _Joined(Delivery):
 
     @cached_property
     def times(self) -> Times | None:
-        each = [part.times for part in self.parts if part.times]
-        if not each:
-            return None
-        micros, zoned = (
-            np.concatenate([times.micros for times in each]),
-            np.concatenate([times.zoned for times in each]),
-        )
-        return Times(micros, zoned, all(times.whole_days for times in each), self.table, self.roles.time[0])
+        return self._joined_times([part.times for part in self.parts], self.roles.time[0]) if self.roles.time else None
+
+    @cached_property
+    def leads(self) -> Floats | None:
+        return np.concatenate([part.leads for part in self.parts]) if "lead" in self.roles.axes else None
+
+    @cached_property
+    def issued(self) -> Times | None:
+        name = self.roles.axes.get("issued")
+        return self._joined_times([part.issued for part in self.parts], name) if name else None
+
+    @cached_property
+    def repeats(self) -> Floats | None:
+        return np.concatenate([part.repeats for part in self.parts]) if "repeat" in self.roles.axes else None
+
+    def _joined_times(self, of_parts: list[Times | None], column: str) -> Times:
+        each = [times for times in of_parts if times]
+        micros = np.concatenate([times.micros for times in each])
+        zoned = np.concatenate([times.zoned for times in each])
+        return Times(micros, zoned, all(times.whole_days for times in each), self.table, column)
 
     @cached_property
     def attributes(self) -> pa.Array | None:
@@ -71,19 +89,21 @@ def joined_deliveries(parts: list[Delivery]) -> Delivery:
         spare=list(dict.fromkeys(name for part in parts for name in part.roles.spare)),
         guesses=set().union(*(part.roles.guesses for part in parts)),
         counts_from=None,
+        axes={axis: name for axis, name in lead.roles.axes.items() if all(axis in part.roles.axes for part in parts)},
     )
     with_unit = next((part for part in parts if part.unit), lead)
     for part in parts:
         if part.unit and with_unit.unit and not same_unit(part.unit, with_unit.unit):
             raise GofError(f"{with_unit.name} is in {with_unit.unit!r}, and {part.name} in {part.unit!r}. Convert one.")
-    predicted = {name: [_predictions(part, name) for part in parts] for name in lead.predicted}
+    predicted, quantiles = _predictions(lead, parts)
     return _Joined(
         _table(parts, roles),
         roles,
         lead.options,
         observed=None if lead.observed is None else np.concatenate([part.observed for part in parts]),
         censored=None if lead.censored is None else np.concatenate([part.censored for part in parts]),
-        predicted={name: np.concatenate(values) for name, values in predicted.items()},
+        predicted=predicted,
+        quantiles=quantiles,
         equation=lead.equation,
         unit=with_unit.unit,
         unit_is_described=with_unit.unit_is_described,
@@ -96,6 +116,8 @@ def _require_alike(lead: Delivery, part: Delivery) -> None:
     """The same roles, and values of one quantity."""
     for role in _ROLES:
         ours, theirs = getattr(lead.roles, role), getattr(part.roles, role)
+        if role == "predicted" and lead.names_models:
+            continue
         if role in ("observed", "predicted"):
             takes_names_as_models = role == "predicted" and (len(ours) > 1 or lead.options.get("wide"))
             meaning: Callable[[str], str] = str if takes_names_as_models else _quantity
@@ -103,10 +125,20 @@ def _require_alike(lead: Delivery, part: Delivery) -> None:
         else:
             agree = bool(ours) == bool(theirs) or (role == "id" and part.roles.counts_from is not None)
         if not agree:
-            raise GofError(
-                f"The files differ in their {role} column: {lead.name} has {listing(ours) or 'none'}, and {part.name}"
-                f" has {listing(theirs) or 'none'}. Give them the same columns, or write them one at a time."
-            )
+            raise _differing(role, lead, ours, part, theirs)
+    if lead.names_models != part.names_models:
+        raise _differing("model", lead, lead.roles.model, part, part.roles.model)
+    if lead.axis != part.axis:
+        raise _differing(
+            str(lead.axis or part.axis), lead, [*lead.roles.axes.values()][:1], part, [*part.roles.axes.values()][:1]
+        )
+
+
+def _differing(role: str, one: Delivery, ours: list[str], other: Delivery, theirs: list[str]) -> GofError:
+    return GofError(
+        f"The files differ in their {role} column: {one.name} has {listing(ours) or 'none'}, and {other.name}"
+        f" has {listing(theirs) or 'none'}. Give them the same columns, or write them one at a time."
+    )
 
 
 def _quantity(name: str) -> str:
@@ -114,8 +146,28 @@ def _quantity(name: str) -> str:
     return role_of(name) or plain(re.sub(r"^\d+_(?=\d{5})", "", name))
 
 
-def _predictions(part: Delivery, name: str) -> Floats:
-    return part.predicted[name] if name in part.predicted else next(iter(part.predicted.values()))
+def _predictions(lead: Delivery, parts: list[Delivery]) -> tuple[Mapping[str, Floats], Mapping[str, Quantiles]]:
+    """A file's rows are empty for a model or a level that it lacks."""
+
+    def own(part: Delivery, name: str) -> str:
+        """One prediction may have another name in each file."""
+        is_the_only_one = len(names) == 1 == len(part.predicted) and not lead.names_models
+        return next(iter(part.predicted)) if is_the_only_one else name
+
+    def stacked_values(each: list[Floats | None]) -> Floats:
+        both = zip(parts, each, strict=True)
+        return np.concatenate([np.full(len(part), np.nan) if values is None else values for part, values in both])
+
+    def quantiles_of(name: str) -> Quantiles:
+        each = [part.quantiles.get(own(part, name), {}) for part in parts]
+        return {level: stacked_values([found.get(level) for found in each]) for level in sorted(set().union(*each))}
+
+    names = list(lead.predicted)
+    if lead.names_models or len(names) > 1 or lead.options.get("wide"):
+        names = list(dict.fromkeys(name for part in [lead, *parts] for name in part.predicted))
+    with_levels = [name for name in names if any(own(part, name) in part.quantiles for part in parts)]
+    points = OnDemand(names, lambda name: stacked_values([part.predicted.get(own(part, name)) for part in parts]))
+    return points, OnDemand(with_levels, quantiles_of)
 
 
 def _ids_or_row_labels(part: Delivery) -> pa.Array:
@@ -132,6 +184,8 @@ def _table(parts: Sequence[Delivery], roles: Roles) -> Table:
         for role in _ROLES:
             for ours, theirs in zip(getattr(roles, role), getattr(part.roles, role), strict=False):
                 columns.setdefault(ours, part.table.columns[theirs])
+        for axis, ours in roles.axes.items():
+            columns.setdefault(ours, part.table.columns[part.roles.axes[axis]])
         tables.append(replace(part.table, columns=columns or dict(part.table.columns)))
     starts = accumulate(map(len, parts), initial=0)
     hashes = "".join(part.table.file_hash or "" for part in parts)

@@ -12,8 +12,9 @@ from gof_tracker.reading import laboratory
 from gof_tracker.reading.cells.numbers import Numbers
 from gof_tracker.reading.cells.units import unit_in
 from gof_tracker.reading.delivery import Delivery
+from gof_tracker.reading.forecast_options import OF_FORECAST_COLUMNS, flag
 from gof_tracker.reading.names import bracketed, plain, remarked_on, without_brackets
-from gof_tracker.reading.roles.found import Roles
+from gof_tracker.reading.roles.found import Guess, Roles
 from gof_tracker.reading.table import Table
 
 _SITE, _VALUE = "(site)", "(value)"
@@ -24,9 +25,11 @@ def check_options(options: Predicting, purpose: Purpose) -> None:
         raise GofError(
             "--site-columns gives observed or predicted values, and score needs both. Use add-samples and record."
         )
-    for option in ("observed", "predicted", "equation", "wide", "remark"):
+    for option in ("observed", "predicted", "equation", "wide", "remark", *OF_FORECAST_COLUMNS):
         if (given := options.get(option)) is not None and given is not False:
-            raise GofError(f"--site-columns takes every numeric column for a site, so it cannot go with --{option}.")
+            raise GofError(
+                f"--site-columns takes every numeric column for a site, so it cannot go with {flag(option)}."
+            )
 
 
 def one_row_each(table: Table, roles: Roles, options: Predicting, purpose: Purpose) -> Delivery:
@@ -44,13 +47,15 @@ def one_row_each(table: Table, roles: Roles, options: Predicting, purpose: Purpo
     else:
         values = np.concatenate([numbers.plain(name) for name in names])
     rows = np.tile(np.arange(len(table)), len(names))
-    columns = {name: table.columns[name].take(rows) for name in roles.time + roles.zone + roles.keep}
+    columns = {
+        name: table.columns[name].take(rows) for name in [*roles.time, *roles.zone, *roles.keep, *roles.axes.values()]
+    }
     columns[_SITE] = pa.array(map(_site_name, names)).take(np.repeat(np.arange(len(names)), len(table)))
     columns[_VALUE] = pa.array(values)
     long = replace(table, columns=columns, row_numbers=table.numbering()[rows], index=())
     unit, is_described = laboratory.unit_of(table, names, np.ones(len(table), bool), None)
     # The time is all that these rows have to pair by, so it is no guess to give up.
-    roles = replace(roles, site=[_SITE], site_was_named=True, guesses=set())
+    roles = replace(roles, site=[_SITE], site_was_named=True, guesses=roles.guesses & {Guess.AXIS})
     if purpose == "samples":
         delivery = Delivery(long, replace(roles, observed=[_VALUE]), options, values, censored, {})
     else:

@@ -59,11 +59,16 @@ class Times:
 
 
 def read_times(
-    table: Table, names: Sequence[str], zone: str | None, day_first: bool | None, stated_zone: str | None = None
+    table: Table,
+    names: Sequence[str],
+    zone: str | None,
+    day_first: bool | None,
+    stated_zone: str | None = None,
+    option: str = "--time",
 ) -> Times:
     """`names` are one column or the parts of a time, `zone` is a column, and `stated_zone` holds for all rows."""
     parts = time_parts.parts_of(table, names)
-    times = _dates(table, names[0], time_parts.date_column(table, parts), day_first)
+    times = _dates(table, names[0], time_parts.date_column(table, parts), day_first, option)
     if "hour" in parts:
         times = _with_clock(times, parts["hour"], time_parts.clock_column(table, parts))
     present = times.micros != NO_TIME
@@ -85,11 +90,11 @@ def read_dates(table: Table, names: Sequence[str], day_first: bool | None) -> Ti
         column = pc.replace_substring_regex(column, r"[T\s]\d\d?:\d\d.*", "")
     elif pa.types.is_timestamp(column.type):
         column = pc.local_timestamp(column)
-    return _dates(table, names[0], column, day_first)
+    return _dates(table, names[0], column, day_first, "--time")
 
 
-def _dates(table: Table, name: str, column: Column, day_first: bool | None) -> Times:
-    return _typed(table, name, column) or _spelled(_showing(table, name, column), name, day_first)
+def _dates(table: Table, name: str, column: Column, day_first: bool | None, option: str) -> Times:
+    return _typed(table, name, column) or _spelled(_showing(table, name, column), name, day_first, option)
 
 
 def _showing(table: Table, name: str, column: Column) -> Table:
@@ -121,7 +126,7 @@ def _typed(table: Table, name: str, column: Column) -> Times | None:
     return Times(micros, np.full(len(micros), zoned), whole_days, table, name)
 
 
-def _spelled(table: Table, name: str, day_first: bool | None) -> Times:
+def _spelled(table: Table, name: str, day_first: bool | None, option: str) -> Times:
     text = interval_starts(without(texts(table.columns[name]), MISSING))
     present = mask_of(text.is_valid())
     if holds_unix_times(text):
@@ -143,11 +148,11 @@ def _spelled(table: Table, name: str, day_first: bool | None) -> Times:
         if spelling.replace(".", "", 1).isdigit():
             return (
                 "is a number, not a date. Format a spreadsheet's serial numbers as dates;"
-                f" for step counts use --id {name!r}; or leave the column out with --time none."
+                f" for step counts use --id {name!r}; or leave the column out with {option} none."
             )
         return (
             f"is not a date{f' with the {order}' if spelling[0].isdigit() else ''}."
-            " Write it like 2024-01-31 14:00, or leave the column out with --time none."
+            f" Write it like 2024-01-31 14:00, or leave the column out with {option} none."
         )
 
     days = _each(spellings, which, lambda text: dates.day_number(text, bool(day_first)), 0, table, name, not_a_date)

@@ -14,7 +14,7 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.common.memory import lent
 from gof_tracker.reading.formats.grid import table_from_columns, table_from_rows
 from gof_tracker.reading.formats.layout import SPACES, Layout, end_of_text, split
-from gof_tracker.reading.names import role_of, second_role_of
+from gof_tracker.reading.names import forecast_role_of, plain, role_of, second_role_of
 from gof_tracker.reading.table import Table
 
 _PLAIN_NUMBER = re.compile(r"-?\d*\.?\d*([eE][+-]?\d+)?|NA|NaN|nan")
@@ -53,6 +53,8 @@ def _plain_numbers(layout: Layout, as_text: Collection[str]) -> set[str]:
         and not name.startswith("(")
         and role_of(name) in (None, "observed", "predicted")
         and second_role_of(name) != "site"
+        and plain(name) != "modelid"
+        and forecast_role_of(name) not in ("issued", "output")
         and all(_PLAIN_NUMBER.fullmatch(row[position]) for row in rows if position < len(row))
         and any(row[position] for row in rows if position < len(row))
     }

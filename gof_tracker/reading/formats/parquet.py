@@ -10,9 +10,10 @@ import pyarrow.parquet as pq
 from gof_tracker.common import limits
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.memory import lent
+from gof_tracker.reading.bound_names import could_be_bound
 from gof_tracker.reading.formats.frames import from_arrow
 from gof_tracker.reading.formats.request import Request
-from gof_tracker.reading.names import plain, role_of, second_role_of, time_part_of
+from gof_tracker.reading.names import forecast_role_of, plain, role_of, second_role_of, time_part_of
 from gof_tracker.reading.table import UNNAMED, Table, column_names
 
 _LONGEST_VALUE = 64  # bytes; cells that are longer on average hold neither numbers nor times
@@ -58,7 +59,8 @@ def _has_usual(schema: pa.Schema, role: str) -> bool:
 
 def _is_called_for(name: str, request: Request) -> bool:
     has_meaning = role_of(name) or second_role_of(name) or time_part_of(name) or plain(name) in ("x", "")
-    return bool(has_meaning) or name.casefold() in request.named or name == UNNAMED
+    is_of_a_forecast = forecast_role_of(name) or could_be_bound(name)
+    return bool(has_meaning or is_of_a_forecast) or name.casefold() in request.named or name == UNNAMED
 
 
 def _could_be_of_use(kind: pa.DataType, seeks_numbers: bool) -> bool:

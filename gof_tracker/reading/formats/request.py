@@ -29,15 +29,19 @@ class Request:
 
 def request_for(options: Predicting, purpose: Purpose, inputs: list[str]) -> Request:
     """`inputs` are the columns that an equation reads."""
-    as_text = [name for role in ("id", "site", "time", "keep", "remark") for name in several(options.get(role))]
+    as_text = [
+        name for role in ("id", "site", "time", "keep", "remark", "model_column") for name in several(options.get(role))
+    ]
     as_text += [name.removesuffix("!") for name, _ in assignments(options.get("where"), "--where")]
     observed, predicted = several(options.get("observed")), several(options.get("predicted")) + inputs
     lacking = {"observed": purpose != "run" and not observed, "predicted": purpose != "samples" and not predicted}
+    others = [name for role in ("lead", "issued", "repeat", "quantile") for name in several(options.get(role))]
+    others += (options.get("quantiles") or {}).values()
     skip = options.get("skip") or 0
     if not isinstance(skip, int) or skip < 0:
         raise GofError(f"--skip {skip!r} is not a number of lines. Give one such as 3.")
     return Request(
-        named=_folded(as_text + observed + predicted),
+        named=_folded(as_text + observed + predicted + others),
         as_text=_folded(as_text),
         unnamed_values=[role for role in lacking if lacking[role]],
         takes_all_numbers=bool(options.get("wide") or options.get("site_columns")),

@@ -1,9 +1,10 @@
-"""Give the columns their roles: first the key, then the values."""
+"""Give the columns their roles: first the key, then what tells its predictions apart, then the values."""
 
 from collections.abc import Collection
 from dataclasses import replace
 
 from gof_tracker.common.options import Predicting, Purpose
+from gof_tracker.reading.roles import forecasts
 from gof_tracker.reading.roles.found import Guess, Roles
 from gof_tracker.reading.roles.keys import find_key
 from gof_tracker.reading.roles.pool import Pool
@@ -11,29 +12,61 @@ from gof_tracker.reading.roles.values import find_values
 from gof_tracker.reading.table import Table
 
 
-def assign_roles(table: Table, options: Predicting, purpose: Purpose, inputs: Collection[str]) -> Roles:
+def assign_roles(
+    table: Table, options: Predicting, purpose: Purpose, inputs: Collection[str], model_given: bool
+) -> Roles:
     """`inputs` are the columns that an equation reads."""
+    seeks_model = purpose == "run" and not model_given
     pool = Pool(table, options, inputs)
-    roles = find_key(pool, set(Guess))
+    roles, candidates = _find_rows(pool, purpose, barred=())
+    used = [*roles.axes.values(), *roles.level, *([candidates.get("model")] if seeks_model and roles.key else [])]
+    if unused := [name for name in pool.last_resort if name in table.index and name not in used]:
+        pool = Pool(table, options, inputs)  # these levels of an index are part of the key after all
+        roles, candidates = _find_rows(pool, purpose, barred=unused)
     find_values(pool, roles, purpose)
-    roles.spare = [*(name for name in pool.free if name not in pool.not_values), *table.unread]
+    forecasts.give_up_values(roles)
+    if seeks_model:
+        forecasts.find_model(pool, roles, candidates)
+    unused = [name for name in pool.last_resort if name not in (*roles.beside_the_key, *roles.axes.values())]
+    roles.spare = [*(name for name in [*pool.free, *unused] if name not in pool.not_values), *table.unread]
     if options.get("ignore_observed"):
         roles.observed, roles.remark = [], []
     return roles
 
 
+def _find_rows(pool: Pool, purpose: Purpose, barred: Collection[str]) -> tuple[Roles, dict[str, str]]:
+    """The roles that say what a row is about, and the columns that were candidates for a forecast's."""
+    candidates = forecasts.set_aside(pool, barred)
+    roles = find_key(pool, set(Guess))
+    forecasts.find_axis(pool, roles, candidates, purpose)
+    roles.model = pool.named["model_column"] or []
+    if not pool.options.get("equation") and not pool.options.get("site_columns"):
+        forecasts.find_levels(pool, roles, candidates)
+    return roles, candidates
+
+
 def without_guesses(table: Table, options: Predicting, roles: Roles, unwanted: set[Guess]) -> Roles:
     """The same values, and the key that is found without these guesses."""
+    axes = {} if Guess.AXIS in unwanted & roles.guesses else roles.axes
+    if roles.site_columns:  # the axis is its only guess
+        return replace(roles, axes=axes, guesses=set())
     pool = Pool(table, options, ())
-    pool.take(roles.observed + roles.predicted + roles.remark)
+    pool.take([*roles.beside_the_key, *axes.values()])
     key = find_key(pool, roles.guesses - unwanted)
-    let_go = [name for name in roles.id + roles.site + roles.time if name in pool.free and name not in pool.not_values]
+    if Guess.AXIS in roles.guesses:
+        key.guess_axes(axes)
+    else:
+        key.axes = axes
+    former = [*roles.id, *roles.site, *roles.time, *roles.axes.values()]
     return replace(
         key,
         observed=roles.observed,
         predicted=roles.predicted,
         remark=roles.remark,
-        site_columns=roles.site_columns,
+        quantiles=roles.quantiles,
+        model=roles.model,
+        level=roles.level,
+        output_type=roles.output_type,
         not_observed=roles.not_observed,
-        spare=roles.spare + let_go,
+        spare=roles.spare + [name for name in former if name in pool.free and name not in pool.not_values],
     )

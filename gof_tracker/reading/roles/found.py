@@ -1,14 +1,20 @@
 """The columns that were found for each role."""
 
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import StrEnum, auto
+from typing import Literal
 
 from gof_tracker.common.words import listing
 
+Axis = Literal["lead", "issued", "repeat"]  # what tells several predictions for one sample apart
+AXES: tuple[Axis, ...] = ("lead", "issued", "repeat")  # the preferred one first
+ISSUED = "(issued)"  # the column that holds one issue time for all rows
+
+_AXIS_WORDS = {"lead": "the lead", "issued": "the issue time", "repeat": "the repeat"}
 _MOST_SHOWN = 40  # columns with one role
 
 
-class Guess(Enum):
+class Guess(StrEnum):
     """What was inferred with neither an option nor a usual name to go by. It gives way to a dataset's own key."""
 
     SITE = auto()
@@ -17,6 +23,7 @@ class Guess(Enum):
     ZONE = auto()  # from words in the time's name
     UNSTABLE_ID = auto()  # the id changes with each download, so it is not the key
     COORDINATES = auto()  # those of an xarray object are its key
+    AXIS = auto()  # a lead, issue time or repeat that only its name shows
 
 
 @dataclass
@@ -29,6 +36,11 @@ class Roles:
     predicted: list[str] = field(default_factory=list)
     remark: list[str] = field(default_factory=list)
     keep: list[str] = field(default_factory=list)
+    axes: dict[Axis, str] = field(default_factory=dict)  # in the order of AXES; the first counts
+    quantiles: dict[str, dict[float, str]] = field(default_factory=dict)  # each prediction's column for each level
+    model: list[str] = field(default_factory=list)  # these three are those of a long file
+    level: list[str] = field(default_factory=list)
+    output_type: list[str] = field(default_factory=list)
     site_columns: list[str] = field(default_factory=list)  # each holds the values of one site
     spare: list[str] = field(default_factory=list)  # columns with no use
     id_was_named: bool = False
@@ -44,17 +56,55 @@ class Roles:
         """A column that was only recognised as the id may really name a place."""
         return bool(self.id) and not self.id_was_named
 
+    @property
+    def axis(self) -> Axis | None:
+        return next(iter(self.axes), None)
+
+    @property
+    def key(self) -> list[str]:
+        """Empty where rows pair by position."""
+        return self.id or (self.site + self.time if self.time else [])
+
+    @property
+    def is_long(self) -> bool:
+        return bool(self.model or self.level or self.output_type)
+
+    @property
+    def entries(self) -> list[str]:
+        """The names of the predictions, with or without a column of points."""
+        return list(dict.fromkeys([*self.predicted, *self.quantiles]))
+
+    @property
+    def bounds(self) -> list[str]:
+        return [name for levels in self.quantiles.values() for _, name in sorted(levels.items())]
+
+    @property
+    def beside_the_key(self) -> list[str]:
+        """The values, and the columns that say what they are."""
+        return self.observed + self.predicted + self.bounds + self.remark + self.model + self.level + self.output_type
+
+    def guess_axes(self, found: dict[Axis, str]) -> None:
+        """Without a key, each row is a sample of its own. An issue time is no use without the time."""
+        self.axes = {axis: name for axis, name in found.items() if (self.time if axis == "issued" else self.key)}
+        self.guesses = self.guesses | {Guess.AXIS} if self.axes else self.guesses - {Guess.AXIS}
+
     def in_words(self) -> str:
         """Such as `'Date', 'Time' as the time and 'SSC' as observed`."""
         zone = f" in {self.stated_zone}" if self.stated_zone else ""
+        axis = {_AXIS_WORDS[self.axis]: [self.axes[self.axis]]} if self.axis else {}
         taken = {
             "the id": self.id,
             "the site": [] if self.site_columns else self.site,
             f"the time{zone}": self.time,
             "the zone": self.zone,
+            **({} if [ISSUED] in axis.values() else axis),
+            "the model": self.model,
+            "the output type": self.output_type,
+            "the quantile level": self.level,
             "sites": self.site_columns,
             "observed": [] if self.site_columns else self.observed,
             "the remark": self.remark,
             "predicted": [] if self.site_columns else self.predicted,
+            "quantiles": self.bounds,
         }
         return "; ".join(f"{listing(names, most=_MOST_SHOWN)} as {role}" for role, names in taken.items() if names)

@@ -1,37 +1,41 @@
 """The columns that have no role yet."""
 
 from collections.abc import Collection, Iterable
+from fnmatch import fnmatchcase
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.options import Predicting, assignments, several
 from gof_tracker.common.words import listing
 from gof_tracker.reading.cells.columns import Column
 from gof_tracker.reading.names import role_of
+from gof_tracker.reading.roles.found import AXES
 from gof_tracker.reading.rows import conditions
 from gof_tracker.reading.table import Table
 
-_NAMED_BY_OPTION = ("id", "site", "time", "observed", "predicted", "remark")
+_NAMED_BY_OPTION = ("id", "site", "time", "observed", "predicted", "remark", *AXES, "quantile", "model_column")
 
 
 class Pool:
     def __init__(self, table: Table, options: Predicting, inputs: Collection[str]) -> None:
         """`inputs` are the columns that an equation reads."""
-        self.table, self.options = table, options
+        self.table, self.options, self.inputs = table, options, inputs
         self.named = {role: self._named(role) for role in _NAMED_BY_OPTION}
         self.kept = self._named("keep") or []
         self.free = dict.fromkeys(table.columns)
         for names in self.named.values():
             self.take(names or [])
-        filters = [condition.column for condition in conditions(table, options.get("where"))]
+        self.filters = [condition.column for condition in conditions(table, options.get("where"))]
         supplied = [name for name, _ in assignments(options.get("set"), "--set")]
-        self.not_values = {*self.kept, *filters, *supplied, *inputs, *table.index}
+        self.not_values = {*self.kept, *self.filters, *supplied, *inputs, *table.index}
+        self.last_resort: list[str] = []  # such as `lead`, which is a value only where no other column is
 
     def _named(self, option: str) -> list[str] | None:
         """None where the option is not given, and an empty list where it is `none`."""
         given = several(self.options.get(option))
         if [str(name).lower() for name in given] == ["none"]:
             return []
-        return list(dict.fromkeys(self.table.find(str(name), f"--{option}") for name in given)) or None
+        flag = f"--{option.replace('_', '-')}"
+        return list(dict.fromkeys(self.table.find(str(name), flag) for name in given)) or None
 
     def __getitem__(self, name: str) -> Column:
         return self.table.columns[name]
@@ -44,6 +48,9 @@ class Pool:
 
     def usual(self, role: str) -> list[str]:
         return [name for name in self.free if role_of(name) == role]
+
+    def is_excluded(self, name: str) -> bool:
+        return any(fnmatchcase(name.casefold(), glob.casefold()) for glob in several(self.options.get("exclude")))
 
     def open_to_guesses(self) -> list[str]:
         return [name for name in self.free if name not in self.kept]

@@ -1,26 +1,27 @@
 """The columns of observed and predicted values, and the remarks on them."""
 
 import re
-from fnmatch import fnmatchcase
 
 import numpy as np
 import pyarrow as pa
 
 from gof_tracker.common.errors import GofError
-from gof_tracker.common.options import Purpose, several
+from gof_tracker.common.options import Purpose
 from gof_tracker.common.words import listing
 from gof_tracker.reading.agencies import is_water_data
 from gof_tracker.reading.cells.columns import all_match, glance
 from gof_tracker.reading.cells.numbers import is_words, looks_numeric
 from gof_tracker.reading.cells.time_parts import holds_part
 from gof_tracker.reading.laboratory import holds_signs
-from gof_tracker.reading.names import is_remark_of, plain, role_of, time_part_of
-from gof_tracker.reading.roles.found import Roles
+from gof_tracker.reading.names import forecast_columns, forecast_role_of, is_remark_of, plain, role_of, time_part_of
+from gof_tracker.reading.roles.bounds import Bounds, attach, take_bounds
+from gof_tracker.reading.roles.found import AXES, Roles
 from gof_tracker.reading.roles.pool import Pool
 
 _CODE = re.compile(r".*[_ ](cd|id|code)", re.IGNORECASE)
 _POSITIONS = ("lat", "latitude", "lon", "lng", "longitude")
 _COUNTERS = ("", "record", "no", "nr", "row", "index", "step")
+_PROPHET = {"yhat", "trend", "additive_terms"}  # the rest of its forecast are the terms of yhat
 _CALENDAR = ("year", "month", "day", "hour", "minute", "second", "doy", "jday", "yday", "dayofyear")
 
 
@@ -30,12 +31,14 @@ def find_values(pool: Pool, roles: Roles, purpose: Purpose) -> None:
         roles.site_columns = _all_numbers(pool, roles, "--site-columns")
         return
     roles.observed = _named_or_usual(pool, roles, "observed", purpose)
+    if roles.is_long and pool.named["observed"] is None:
+        roles.observed = roles.observed or pool.take(forecast_columns("observed", pool.free)[:1])
     if purpose != "samples" and not options.get("equation"):
-        if options.get("wide"):
-            roles.predicted = _all_numbers(pool, roles, "--wide")
-        else:
-            roles.predicted = _named_or_usual(pool, roles, "predicted", purpose)
-        roles.predicted = roles.predicted or _only_number(pool, roles, "predicted", purpose)
+        bounds = take_bounds(pool)
+        roles.predicted = _points(pool, roles, bounds, purpose)
+        attach(Bounds() if roles.level else bounds, pool, roles)
+    elif roles.level:
+        pool.take(_called(pool, "value"))  # a prediction
     if purpose != "run":
         roles.observed = roles.observed or _only_number(pool, roles, "observed", purpose)
     if len(roles.observed) > 1 or len(roles.site) > 1 or set(roles.observed) & set(roles.predicted):
@@ -43,6 +46,31 @@ def find_values(pool: Pool, roles: Roles, purpose: Purpose) -> None:
     if roles.observed and pool.named["remark"] != []:
         remark = pool.named["remark"] or _remark(pool, roles)
         roles.remark = remark + pool.take(pool.usual("portal_qualifier"))
+
+
+def _points(pool: Pool, roles: Roles, bounds: Bounds, purpose: Purpose) -> list[str]:
+    """Empty where the predictions are only quantiles."""
+    has_one_model = roles.model or roles.output_type or pool.table.columns.keys() >= _PROPHET
+    if pool.options.get("wide") and not has_one_model:
+        return _all_numbers(pool, roles, "--wide", may_be_none=bool(bounds.levels))
+    found = _named_or_usual(pool, roles, "predicted", purpose)
+    if not found and pool.named["predicted"] is None:
+        if roles.is_long:
+            found = pool.take(_called(pool, "value"))
+        elif "" in bounds.levels or "" in bounds.intervals:
+            found = pool.take(_called(pool, "mean") or _called(pool, "median"))
+    if found:
+        return found
+    n_for_observed = 1 if purpose == "score" and not roles.observed else 0
+    if bounds.levels and (
+        pool.named["predicted"] == [] or len(_numbers_left(pool, roles, "predicted")) <= n_for_observed
+    ):
+        return []
+    return _only_number(pool, roles, "predicted", purpose)
+
+
+def _called(pool: Pool, word: str) -> list[str]:
+    return [name for name in pool.free if plain(name) == word and name not in pool.not_values][:1]
 
 
 def _named_or_usual(pool: Pool, roles: Roles, role: str, purpose: Purpose) -> list[str]:
@@ -101,6 +129,7 @@ def _without_coordinates(roles: Roles, names: list[str]) -> list[str]:
 def _only_number(pool: Pool, roles: Roles, role: str, purpose: Purpose) -> list[str]:
     # With nothing else to take, text under a usual name is a fault, which reading reports with its row.
     candidates = pool.usual("result") or _numbers_left(pool, roles, role) or pool.usual(role)[:1]
+    candidates = candidates or _last_resort(pool, roles)
     # Beside x and y, `value` is the value. Any other name could as well be a feature, and `y` its target.
     value = [name for name in candidates if plain(name) == "value"]
     if value and (is_water_data(list(pool.table.columns)) or _without_coordinates(roles, candidates) == value):
@@ -113,14 +142,19 @@ def _only_number(pool: Pool, roles: Roles, role: str, purpose: Purpose) -> list[
     return _single(pool, candidates, role, purpose)
 
 
-def _all_numbers(pool: Pool, roles: Roles, option: str) -> list[str]:
-    patterns = [pattern.casefold() for pattern in several(pool.options.get("exclude"))]
+def _last_resort(pool: Pool, roles: Roles) -> list[str]:
+    """In `date,lead`, lead is the metal."""
+    taken = (*pool.not_values, *roles.predicted)
+    return [name for name in pool.last_resort if plain(name) == "lead" and name not in taken and not roles.is_long]
+
+
+def _all_numbers(pool: Pool, roles: Roles, option: str, may_be_none: bool = False) -> list[str]:
     taken = (pool.named["predicted"] or []) + [
         name
         for name in _without_coordinates(roles, _numbers_left(pool, roles, "predicted"))
-        if not any(fnmatchcase(name.casefold(), pattern) for pattern in patterns)
+        if not pool.is_excluded(name) and not (option == "--wide" and forecast_role_of(name) in AXES)
     ]
-    if not taken:
+    if not taken and not may_be_none:
         raise GofError(f"{option} finds no numeric column left in {pool.table.name}. Check --exclude.")
     return pool.take(taken)
 

@@ -1,0 +1,151 @@
+"""A table with a row for each model or quantile level, turned into one with a row for each key and lead."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from gof_tracker.common import limits
+from gof_tracker.common.errors import GofError
+from gof_tracker.evaluation.arrays import Floats, Ints, Mask
+from gof_tracker.reading import hubs
+from gof_tracker.reading.cells.columns import MISSING, first
+from gof_tracker.reading.cells.forecast_numbers import read_levels
+from gof_tracker.reading.cells.grouping import coded, first_rows, row_groups
+from gof_tracker.reading.cells.labels import read_labels
+from gof_tracker.reading.clashes import observed_rows, one_value_each
+from gof_tracker.reading.delivery import Delivery
+from gof_tracker.reading.quantiles import OnDemand, Quantiles, first_given, note_crossings
+from gof_tracker.reading.roles.found import Guess
+
+_MEAN, _MEDIAN = -2.0, -1.0  # in place of a level, for a row that gives a point
+_MOST_LEVELS = 1_000
+
+
+@dataclass
+class _Forecasts:
+    """One model's values, for the rows of the wide table that it covers."""
+
+    rows: Ints
+    points: Floats
+    quantiles: Quantiles
+
+    def spread(self, values: Floats, n_rows: int) -> Floats:
+        everywhere = np.full(n_rows, np.nan)
+        everywhere[self.rows] = values
+        return everywhere
+
+
+def widened(long: Delivery) -> Delivery:
+    hubs.require_one_target(long.table, long.options)
+    groups, n_groups = _groups(long)
+    has_key = _has_key(long)
+    rows = observed_rows(long, groups, n_groups, has_key)
+    found = dict(_forecasts(long, groups, has_key)) if long.predicted else {}
+    with_levels = {name: each.quantiles for name, each in found.items() if each.quantiles}
+    note_crossings(long.name, with_levels)
+
+    def quantiles_of(name: str) -> Quantiles:
+        return {level: found[name].spread(values, n_groups) for level, values in with_levels[name].items()}
+
+    table, roles = long.table, long.roles
+    columns = {name: column.take(rows) for name, column in table.columns.items()}
+    # A wide row has no one model or level, so no message may name one.
+    columns |= {name: pa.nulls(n_groups, pa.string()) for name in roles.model + roles.level + roles.output_type}
+    return replace(
+        long,
+        table=replace(table, columns=columns, row_numbers=table.numbering()[rows]),
+        roles=replace(roles, guesses=roles.guesses - {Guess.TIME}),  # the rows were joined by it
+        observed=None if long.observed is None else long.observed[rows],
+        censored=None if long.censored is None else long.censored[rows],
+        predicted=OnDemand(found, lambda name: found[name].spread(found[name].points, n_groups)),
+        quantiles=OnDemand(with_levels, quantiles_of),
+    )
+
+
+def _groups(long: Delivery) -> tuple[Ints, int]:
+    """Each row's row in the wide table."""
+    table, roles = long.table, long.roles
+    if roles.key:
+        names = [*roles.id, *roles.site, *roles.time, *roles.zone, *roles.axes.values(), *roles.keep]
+        return row_groups([table.columns[name] for name in names], len(table))
+    column = (roles.level or roles.model or roles.output_type)[0]
+    if any(len(coded(table.columns[name])[0]) > 1 for name in roles.level + roles.model + roles.output_type):
+        raise GofError(
+            f"{table.name} has a row for each {column!r}, and no id or time that says which rows are about one sample."
+            " Name the key with --id, or the time that each prediction is for with --time."
+        )
+    return np.arange(len(table)), len(table)
+
+
+def _has_key(long: Delivery) -> Mask:
+    """Rows without one are skipped later, and until then do not clash."""
+    roles, has_key = long.roles, np.ones(len(long), bool)
+    for name in roles.id or roles.time[:1] + roles.site if roles.key else []:
+        cells, which = coded(long.table.columns[name])
+        empty = MISSING if name in roles.time else ("",)
+        has_key &= np.array([cell.lower() not in empty for cell in cells])[which]
+    return has_key
+
+
+def _forecasts(long: Delivery, groups: Ints, has_key: Mask) -> Iterator[tuple[str, _Forecasts]]:
+    for entry, points in long.predicted.items():
+        columns = {_MEAN: points, **long.quantiles.get(entry, {})}
+        rows = np.flatnonzero(has_key & np.logical_or.reduce([~np.isnan(values) for values in columns.values()]))
+        if not len(rows):
+            raise GofError(f"No row of {long.name} has both its key and a value for {entry!r}. Check the columns.")
+        names, models = _models(long, rows) if long.roles.model else ([entry], np.zeros(len(long), np.int64))
+        levels, slots = _levels(long, rows)
+        cells = (groups * len(names) + models) * len(levels) + slots
+        columns = one_value_each(long, entry, columns, cells, rows)
+        rows = rows[np.argsort(models[rows], kind="stable")]
+        for own in np.split(rows, np.flatnonzero(np.diff(models[rows])) + 1):
+            yield names[models[own[0]]], _gathered(own, groups, columns, levels, slots)
+
+
+def _gathered(own: Ints, groups: Ints, columns: Quantiles, levels: Floats, slots: Ints) -> _Forecasts:
+    """The values in one model's rows. Their levels are those of the rows, or those of the columns."""
+    covered, places = np.unique(groups[own], return_inverse=True)
+    found: Quantiles = {}
+    for column_level, column in columns.items():
+        values = column[own]
+        filled = ~np.isnan(values)
+        present, which = np.unique(slots[own][filled], return_inverse=True)
+        matrix = np.full((len(present), len(covered)), np.nan)
+        matrix[which, places[filled]] = values[filled]
+        names = levels[present].tolist() if column_level == _MEAN else [column_level] * len(present)
+        found.update(zip(names, matrix, strict=True))
+    points = first_given(len(covered), found.pop(_MEAN, None), found.pop(_MEDIAN, None), found.get(0.5))
+    return _Forecasts(covered, points, dict(sorted(found.items())))
+
+
+def _models(long: Delivery, rows: Ints) -> tuple[list[str], Ints]:
+    table, (column,) = long.table, long.roles.model
+    cells, which = coded(table.columns[column])
+    if "" in cells and (nameless := which[rows] == cells.index("")).any():
+        raise table.fault(rows[first(nameless)], column, "names no model, and the row has a prediction. Fill it in.")
+    examples = first_rows(which, len(cells), np.arange(len(table)))
+    few = replace(
+        table, columns={column: table.columns[column].take(examples)}, row_numbers=table.numbering()[examples]
+    )
+    names, alike = coded(read_labels(few, column))
+    return names, alike[which]
+
+
+def _levels(long: Delivery, rows: Ints) -> tuple[Floats, Ints]:
+    """The different levels, and each row's position among them. A row with none gives a point."""
+    table, roles = long.table, long.roles
+    levels = np.full(len(table), np.nan)
+    are_quantiles = hubs.rows_of_type(table, roles.output_type[0], "quantile") if roles.output_type else None
+    if roles.level:
+        levels = read_levels(table, roles.level[0], are_quantiles)
+    if are_quantiles is not None:
+        if (lacking := (are_quantiles & np.isnan(levels))[rows]).any():
+            problem = "has no level. Give one from 0 to 1 in output_type_id."
+            raise table.fault(rows[first(lacking)], roles.output_type[0], problem)
+        levels[hubs.rows_of_type(table, roles.output_type[0], "median")] = _MEDIAN
+    encoded = pa.array(np.where(np.isnan(levels), _MEAN, levels)).dictionary_encode()
+    remedy = "Give fewer or, if the column holds no levels, use --quantile none."
+    limits.at_most(len(encoded.dictionary), _MOST_LEVELS, f"The number of quantile levels in {table.name}", remedy)
+    return encoded.dictionary.to_numpy(), encoded.indices.to_numpy().astype(np.int64)
