@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from gof_tracker.common import limits
 from gof_tracker.common.errors import GofError
+from gof_tracker.common.memory import release_after
 from gof_tracker.evaluation.arrays import Floats, Ints, Mask
 from gof_tracker.reading import hubs
 from gof_tracker.reading.cells.columns import MISSING, first
@@ -18,6 +19,7 @@ from gof_tracker.reading.clashes import observed_rows, one_value_each
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.reading.quantiles import OnDemand, Quantiles, first_given, note_crossings
 from gof_tracker.reading.roles.found import Guess
+from gof_tracker.reading.rows import NoRows
 
 _MEAN, _MEDIAN = -2.0, -1.0  # in place of a level, for a row that gives a point
 _MOST_LEVELS = 1_000
@@ -38,10 +40,12 @@ class _Forecasts:
 
 
 def widened(long: Delivery) -> Delivery:
+    release_after(len(long))
     hubs.require_one_target(long.table, long.options)
     groups, n_groups = _groups(long)
     has_key = _has_key(long)
     rows = observed_rows(long, groups, n_groups, has_key)
+    release_after(len(long))
     found = dict(_forecasts(long, groups, has_key)) if long.predicted else {}
     with_levels = {name: each.quantiles for name, each in found.items() if each.quantiles}
     note_crossings(long.name, with_levels)
@@ -94,7 +98,7 @@ def _forecasts(long: Delivery, groups: Ints, has_key: Mask) -> Iterator[tuple[st
         columns = {_MEAN: points, **long.quantiles.get(entry, {})}
         rows = np.flatnonzero(has_key & np.logical_or.reduce([~np.isnan(values) for values in columns.values()]))
         if not len(rows):
-            raise GofError(f"No row of {long.name} has both its key and a value for {entry!r}. Check the columns.")
+            raise NoRows(f"No row of {long.name} has both its key and a value for {entry!r}. Check the columns.")
         names, models = _models(long, rows) if long.roles.model else ([entry], np.zeros(len(long), np.int64))
         levels, slots = _levels(long, rows)
         cells = (groups * len(names) + models) * len(levels) + slots

@@ -9,6 +9,7 @@ import numpy as np
 from gof_tracker.common import limits
 from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.errors import GofError
+from gof_tracker.common.memory import release_after
 from gof_tracker.common.notices import logger, working
 from gof_tracker.common.options import Predicting, Purpose, one_of
 from gof_tracker.common.words import counted
@@ -78,6 +79,7 @@ def _read_table(table: Table, job: _Job) -> Delivery:
     table = rows.without_footnotes(table) if table.file_hash and len(table) else table
     if not len(table):
         raise rows.NoRows(f"{table.name} has no rows. Give it at least one.")
+    release_after(len(table))
     table, options = forecast_options.with_issue_time(table, job.options)
     job = replace(job, options=options)
     table = rows.matching(rows.supplied(table, options.get("set")), options.get("where"))

@@ -27,7 +27,9 @@ def read_repeats(table: Table, name: str) -> Floats:
 
 def read_levels(table: Table, name: str, rows: Mask | None) -> Floats:
     """Cells outside these rows may hold anything."""
-    problem = "is not a quantile's level. Give one from 0 to 1, such as 0.9 for 90%."
+    problem = (
+        "is not a quantile's level. Give one from 0 to 1, such as 0.9, or leave the column out with --quantile none."
+    )
     return _read(table, name, level_in, problem, rows)
 
 

@@ -3,7 +3,9 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from gof_tracker.common.errors import GofError
 from gof_tracker.common.options import Predicting, Purpose
+from gof_tracker.common.words import listing
 from gof_tracker.reading.roles import forecasts
 from gof_tracker.reading.roles.found import Guess, Roles
 from gof_tracker.reading.roles.keys import find_key
@@ -16,17 +18,26 @@ def assign_roles(
     table: Table, options: Predicting, purpose: Purpose, inputs: Collection[str], model_given: bool
 ) -> Roles:
     """`inputs` are the columns that an equation reads."""
-    seeks_model = purpose == "run" and not model_given
     pool = Pool(table, options, inputs)
+    may_be_long = not options.get("equation") and not options.get("site_columns")
+    seeks_model = may_be_long and purpose == "run" and not model_given and pool.named["model_column"] is None
     roles, candidates = _find_rows(pool, purpose, barred=())
     used = [*roles.axes.values(), *roles.level, *([candidates.get("model")] if seeks_model and roles.key else [])]
     if unused := [name for name in pool.last_resort if name in table.index and name not in used]:
         pool = Pool(table, options, inputs)  # these levels of an index are part of the key after all
         roles, candidates = _find_rows(pool, purpose, barred=unused)
+    model = candidates.get("model") if seeks_model else None
+    if model and options.get("wide") and forecasts.is_plainly_long(pool, roles, model):
+        roles.model = [model]
     find_values(pool, roles, purpose)
     forecasts.give_up_values(roles)
-    if seeks_model:
-        forecasts.find_model(pool, roles, candidates)
+    if model and forecasts.names_models(pool, roles, model):
+        roles.model = [model]
+    if roles.model and len(roles.entries) > 1:
+        raise GofError(
+            f"{roles.model[0]!r} names the models, and so would the columns {listing(roles.entries)}."
+            " Name one with --predicted."
+        )
     unused = [name for name in pool.last_resort if name not in (*roles.beside_the_key, *roles.axes.values())]
     roles.spare = [*(name for name in [*pool.free, *unused] if name not in pool.not_values), *table.unread]
     if options.get("ignore_observed"):

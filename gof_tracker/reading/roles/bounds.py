@@ -38,7 +38,11 @@ def take_bounds(pool: Pool) -> Bounds:
         mean, median = (f"{owner}-mean", f"{owner}-median") if owner else ("mean", "median")
         if any(name.casefold() in (owner.casefold(), mean.casefold()) for name in pool.table.columns):
             pool.take([name for name in free if name.casefold() == median.casefold()])
-    return Bounds({"": given}) if given else bounds
+    bounds = Bounds({"": given}) if given else bounds
+    if (percent := _percent(pool)) is not None:
+        for owner, ends in bounds.intervals.items():
+            bounds.levels.setdefault(owner, {}).update(zip(ends, interval_levels(percent), strict=True))
+    return bounds
 
 
 def _given_levels(pool: Pool) -> dict[str, float]:
@@ -53,7 +57,6 @@ def _given_levels(pool: Pool) -> dict[str, float]:
 
 def attach(bounds: Bounds, pool: Pool, roles: Roles) -> None:
     """Give each prediction its bounds. Where there is no point, or --wide takes all, they need none."""
-    percent = _percent(pool)
     takes_all = not roles.predicted or pool.options.get("wide")
     for owner, levels in bounds.levels.items():
         if entry := _point_of(owner, levels, roles):
@@ -66,18 +69,25 @@ def attach(bounds: Bounds, pool: Pool, roles: Roles) -> None:
             raise GofError(f"quantiles= is for one prediction, and {listing(roles.predicted)} are several. Name one.")
         elif not owner:
             logger.info(f"Left out the quantiles {listing(levels)}, as they do not say which prediction's they are.")
-    intervals = {entry: ends for owner, ends in bounds.intervals.items() if (entry := _point_of(owner, {}, roles))}
-    if percent is not None and not intervals:
+    _account_for_intervals(bounds, pool, roles)
+
+
+def _account_for_intervals(bounds: Bounds, pool: Pool, roles: Roles) -> None:
+    """Those of other columns, such as Prophet's trend, go unmentioned."""
+    if pool.options.get("level") is None:
+        own = [
+            name
+            for owner, ends in bounds.intervals.items()
+            for name in ends
+            if _point_of(owner, {}, roles) or (pool.options.get("wide") and owner not in pool.table.columns)
+        ]
+        if own:
+            logger.info(f"Left out the interval {listing(own)}. To keep it, give its level, such as --level 80.")
+    elif not any(ends.lower in roles.bounds for ends in bounds.intervals.values()):
         raise GofError(
             f"--level is for an interval in columns such as 'lower' and 'upper', and {pool.table.name} has none"
             " for its prediction. Leave it out."
         )
-    if percent is not None:
-        for entry, ends in intervals.items():
-            _add(roles, entry, dict(zip(ends, interval_levels(percent), strict=True)), pool)
-    elif intervals:
-        names = listing(name for ends in intervals.values() for name in ends)
-        logger.info(f"Left out the interval {names}. To keep it, give its level, such as --level 80.")
 
 
 def _point_of(owner: str, levels: dict[str, float], roles: Roles) -> str | None:

@@ -74,27 +74,36 @@ def find_levels(pool: Pool, roles: Roles, candidates: dict[str, str]) -> None:
         pool.take(name for name in forecast_columns("target", pool.free) if not looks_numeric(glance(pool[name])))
 
 
-def find_model(pool: Pool, roles: Roles, candidates: dict[str, str]) -> None:
-    """By its usual name, for a run that was given no model."""
-    if pool.named["model_column"] is not None or "model" not in candidates or len(roles.entries) != 1:
-        return
-    (entry,) = roles.entries
+def names_models(pool: Pool, roles: Roles, column: str) -> bool:
+    """Whether the column, which has a model's usual name, says whose the one prediction of each row is."""
+    if len(roles.entries) != 1:
+        return False
     asks_for_columns = pool.options.get("wide") or pool.named["predicted"]
-    is_a_model = asks_for_columns and role_of(entry) is None and plain(entry) not in ("value", "mean")
-    if not (is_a_model and _is_attribute(pool, roles, candidates["model"])):
-        roles.model = [candidates["model"]]
+    is_a_model = asks_for_columns and not _is_anonymous(roles.entries[0])
+    return not (is_a_model and _is_attribute(pool, roles, column))
+
+
+def is_plainly_long(pool: Pool, roles: Roles, column: str) -> bool:
+    """Models share keys and one column of predictions, so --wide is not to take other numbers for more models."""
+    has_one_prediction = len(list(filter(_is_anonymous, pool.free))) == 1 and not pool.named["predicted"]
+    return has_one_prediction and len(coded(pool[column])[0]) > 1 and _keys_repeat(pool, roles)
+
+
+def _is_anonymous(name: str) -> bool:
+    return role_of(name) == "predicted" or plain(name) in ("value", "mean")
 
 
 def _is_attribute(pool: Pool, roles: Roles, name: str) -> bool:
     """It varies, and there are no rows with one key for it to tell apart: a car's model, or a flow's quantile."""
+    return not _keys_repeat(pool, roles) and len(coded(pool[name])[0]) > 1
 
+
+def _keys_repeat(pool: Pool, roles: Roles) -> bool:
     def repeats_within(n_rows: int) -> bool:
         return row_groups([pool[column][:n_rows] for column in key], n_rows)[1] < n_rows
 
     key, n_rows = [*roles.key, *roles.axes.values()], len(pool.table)
-    if roles.key and (repeats_within(min(n_rows, _FIRST_ROWS)) or repeats_within(n_rows)):
-        return False
-    return len(coded(pool[name])[0]) > 1
+    return bool(roles.key) and (repeats_within(min(n_rows, _FIRST_ROWS)) or repeats_within(n_rows))
 
 
 def give_up_values(roles: Roles) -> None:

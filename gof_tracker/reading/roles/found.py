@@ -100,7 +100,7 @@ class Roles:
             **({} if [ISSUED] in axis.values() else axis),
             "the model": self.model,
             "the output type": self.output_type,
-            "the quantile level": self.level,
+            "the quantile level": self.level if self.entries else [],
             "sites": self.site_columns,
             "observed": [] if self.site_columns else self.observed,
             "the remark": self.remark,
