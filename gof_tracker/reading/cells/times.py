@@ -59,12 +59,16 @@ class Times:
 
 
 def read_times(
-    table: Table, names: Sequence[str], zone: str | None, day_first: bool | None, stated_zone: str | None = None
+    table: Table,
+    names: Sequence[str],
+    zone: str | None,
+    day_first: bool | None,
+    stated_zone: str | None = None,
+    option: str = "--time",
 ) -> Times:
     """`names` are one column or the parts of a time, `zone` is a column, and `stated_zone` holds for all rows."""
     parts = time_parts.parts_of(table, names)
-    column = time_parts.date_column(table, parts)
-    times = _typed(table, names[0], column) or _spelled(_showing(table, names[0], column), names[0], day_first)
+    times = _dates(table, names[0], time_parts.date_column(table, parts), day_first, option)
     if "hour" in parts:
         times = _with_clock(times, parts["hour"], time_parts.clock_column(table, parts))
     present = times.micros != NO_TIME
@@ -77,6 +81,20 @@ def read_times(
     if stated_zone is not None:
         return _with_zones(times, names[-1], [stated_zone], np.zeros(len(table), np.int64))
     return times
+
+
+def read_dates(table: Table, names: Sequence[str], day_first: bool | None) -> Times:
+    """Readings on the dates that the cells show, whatever their offsets."""
+    column = time_parts.date_column(table, time_parts.parts_of(table, names))
+    if is_text(column):
+        column = pc.replace_substring_regex(column, r"[T\s]\d\d?:\d\d.*", "")
+    elif pa.types.is_timestamp(column.type):
+        column = pc.local_timestamp(column)
+    return _dates(table, names[0], column, day_first, "--time")
+
+
+def _dates(table: Table, name: str, column: Column, day_first: bool | None, option: str) -> Times:
+    return _typed(table, name, column) or _spelled(_showing(table, name, column), name, day_first, option)
 
 
 def _showing(table: Table, name: str, column: Column) -> Table:
@@ -108,7 +126,7 @@ def _typed(table: Table, name: str, column: Column) -> Times | None:
     return Times(micros, np.full(len(micros), zoned), whole_days, table, name)
 
 
-def _spelled(table: Table, name: str, day_first: bool | None) -> Times:
+def _spelled(table: Table, name: str, day_first: bool | None, option: str) -> Times:
     text = interval_starts(without(texts(table.columns[name]), MISSING))
     present = mask_of(text.is_valid())
     if holds_unix_times(text):
@@ -130,11 +148,11 @@ def _spelled(table: Table, name: str, day_first: bool | None) -> Times:
         if spelling.replace(".", "", 1).isdigit():
             return (
                 "is a number, not a date. Format a spreadsheet's serial numbers as dates;"
-                f" for step counts use --id {name!r}; or leave the column out with --time none."
+                f" for step counts use --id {name!r}; or leave the column out with {option} none."
             )
         return (
             f"is not a date{f' with the {order}' if spelling[0].isdigit() else ''}."
-            " Write it like 2024-01-31 14:00, or leave the column out with --time none."
+            f" Write it like 2024-01-31 14:00, or leave the column out with {option} none."
         )
 
     days = _each(spellings, which, lambda text: dates.day_number(text, bool(day_first)), 0, table, name, not_a_date)
