@@ -130,12 +130,15 @@ class Tracker:
         trained_until: When | None = None,
         **options: Unpack[Predicting],
     ) -> Rows[r.Recorded]:
-        """Store a run for each `predicted` column, or for every other numeric one, in one transaction."""
+        """Store a run for each `predicted` column, every other numeric one, or each model of a model column.
+
+        All go in one transaction.
+        """
         from gof_tracker.ingest.record import RunOptions, record
 
         check_keywords(options, Predicting)
-        if options.get("predicted") is None:
-            options["wide"] = True
+        if options.get("predicted") is None and options.get("model_column") in (None, "none"):
+            options.setdefault("wide", True)
         given = RunOptions(None, version, params, note, replace, at, trained_until)
         return Rows.of(r.Recorded, record(self._database, self._workers, dataset, data, given, options))
 

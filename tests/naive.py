@@ -31,6 +31,25 @@ def prediction_for(key, predictions, match, tolerance):
     return v0 + (v1 - v0) * (time - t0) / (t1 - t0)
 
 
+def forecasts_for(key, forecasts, match, tolerance):
+    """Forecasts have a third part in their keys, and a value for each level and for "point". NaN is a lacking one."""
+    found = {}
+    for step in {step for site, _, step in forecasts if site == key[0]}:
+        series = {(site, time): values for (site, time, own), values in forecasts.items() if own == step}
+        values = {
+            name: prediction_for(key, {at: each.get(name, math.nan) for at, each in series.items()}, match, tolerance)
+            for name in {name for each in series.values() for name in each}
+        }
+        if values["point"] is not None:
+            found[step] = {name: value for name, value in values.items() if not math.isnan(value)}
+    return found
+
+
+def wis(observed, forecast):
+    losses = [((observed <= q) - level) * (q - observed) for level, q in forecast.items() if level != "point"]
+    return 2 * sum(losses) / len(losses) if losses else None
+
+
 def rmse(errors, keys):
     return float(f"{math.sqrt(sum(errors[key] ** 2 for key in keys) / len(keys)):.11e}")
 

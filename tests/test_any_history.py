@@ -1,6 +1,8 @@
 """After any seeded sequence of writes, every way of asking agrees with a naive model, now and as of then."""
 
 import itertools
+import math
+import os
 import random
 from collections import Counter
 from datetime import UTC, datetime, timedelta
@@ -35,6 +37,8 @@ def ranked(rows):
 
 
 class History:
+    lengths = (8, 8, 55)
+
     def __init__(self, tracker, name, met):
         self.tracker, self.name, self.met = tracker, name, met
         self.samples, self.predictions, self.archived = {}, {}, set()
@@ -45,13 +49,18 @@ class History:
     def now(self):
         return FIRST_WRITE + timedelta(days=len(self.past))
 
+    def written(self, seconds):
+        time = naive.reading(seconds)
+        if self.times == "instants":
+            return time.replace(tzinfo=ZoneInfo(self.zone)).astimezone(UTC)
+        return f"{time:%Y-%m-%d}" if self.times == "bare dates" else time
+
+    def seconds(self, time):
+        return (time.astimezone(ZoneInfo(self.zone or "UTC")).replace(tzinfo=None) - naive.START).total_seconds()
+
     def frame(self, values, role):
-        times = [naive.reading(seconds) for _, seconds in values]
-        if self.times == "bare dates":
-            times = [f"{time:%Y-%m-%d}" for time in times]
-        elif self.times == "instants":
-            times = [time.replace(tzinfo=ZoneInfo(self.zone)).astimezone(UTC) for time in times]
-        return {"site": [site for site, _ in values], "time": times, role: list(values.values())}
+        times = [self.written(key[1]) for key in values]
+        return {"site": [key[0] for key in values], "time": times, role: list(values.values())}
 
     def observed(self):
         counted = {
@@ -73,7 +82,7 @@ class History:
         self.times = chance.choice(["bare dates", "clock readings", "instants"])
         self.zone = chance.choice(ZONES if self.times == "instants" else [*ZONES[:2], None, None])
         self.step = naive.DAY if self.times == "bare dates" else 8 * 3600
-        self.keys = [(site, n * self.step) for n in range(chance.choice([8, 8, 55])) for site in "ab"]
+        self.keys = [(site, n * self.step) for n in range(chance.choice(self.lengths)) for site in "ab"]
         self.keys.sort()
         self.samples = {key: (naive.some_value(chance), False) for key in chance.sample(self.keys, len(self.keys) - 3)}
         values = {key: value for key, (value, _) in self.samples.items()}
@@ -146,9 +155,16 @@ class History:
             writes.append(self.delete)
         chance.choice(writes)(chance)
 
+    def key_of(self, row):
+        return row["site"], self.seconds(row["time"])
+
+    def observed_by_pair(self, errors):
+        return self.observed()
+
     def the_command_and_the_views_agree_with_the_model(self):
         board = self.tracker.leaderboard(self.name)
-        now = Moment(self.now, self.errors(), self.observed(), self.settings["min_coverage"], board)
+        errors = self.errors()
+        now = Moment(self.now, errors, self.observed_by_pair(errors), self.settings["min_coverage"], board)
         expected, rules = naive.explained_ranking(now.errors, now.observed, now.min_coverage)
         self.met.update(rules)
         assert ranked(board) == expected
@@ -158,9 +174,7 @@ class History:
         assert list(view) == [row.to_dict() for row in board if row.rank]
         found = {version: {} for version in self.predictions}
         for row in self.tracker.sql(f"SELECT * FROM pairs WHERE dataset = '{self.name}'"):
-            reading = row["time"].astimezone(ZoneInfo(self.zone or "UTC")).replace(tzinfo=None)
-            key = row["site"], (reading - naive.START).total_seconds()
-            found[f"{row['model']}@{row['version']}"][key] = pytest.approx(row["error"])
+            found[f"{row['model']}@{row['version']}"][self.key_of(row)] = pytest.approx(row["error"])
         assert now.errors == {version: found[version] for version in now.errors}
         self.past.append(now)
 
@@ -189,15 +203,97 @@ class History:
         return changes
 
 
+class ForecastHistory(History):
+    """A prediction's key ends with its lead, issue time or repeat, and it may have quantiles."""
+
+    lengths = (6,)
+
+    def first_samples(self, chance):
+        super().first_samples(chance)
+        self.axis = chance.choice(["lead", "issued", "issued", "repeat"])
+        self.met[self.axis] += 1
+
+    def at_steps(self, keys, steps):
+        return [(*key, key[1] - n * self.step if self.axis == "issued" else n) for key in keys for n in steps]
+
+    def some_forecast(self, chance, point, levels):
+        return {"point": point} | {level: point + chance.randint(-3, 3) for level in levels if chance.random() < 0.9}
+
+    def deliver(self, forecasts, levels, **options):
+        frame = self.frame({key: each.get("point") for key, each in forecasts.items()}, "predicted")
+        frame[self.axis] = [self.written(step) if self.axis == "issued" else step for _, _, step in forecasts]
+        frame |= {f"q{level}": [each.get(level, math.nan) for each in forecasts.values()] for level in levels}
+        return self.tracker.record(self.name, frame, at=self.now, **{self.axis: self.axis}, **options)
+
+    def record(self, chance, model, keys, spread):
+        keys = self.at_steps(keys, chance.choice([(1, 2, 3), (1, 2, 3), (1, 2, 3), (1, 2), (3, 4)]))
+        levels = chance.choice([(), (0.1, 0.9), (0.1, 0.5, 0.75)])
+        points = {key: self.samples.get(key[:2], [5])[0] + chance.randint(-spread, spread) for key in keys}
+        forecasts = {key: self.some_forecast(chance, point, levels) for key, point in points.items()}
+        self.predictions[self.deliver(forecasts, levels, model=model, version=next(self.numbers)).label] = forecasts
+
+    def change_predictions(self, chance):
+        label = chance.choice(list(self.predictions))
+        held, every, levels = self.predictions[label], self.at_steps(self.keys, (1, 2, 3, 4)), (0.1, 0.5, 0.75, 0.9)
+        keys = chance.sample([key for key in every if key not in held] if chance.random() < 0.5 else every, 3)
+        news = {key: self.some_forecast(chance, n, levels) if (n := chance.randint(0, 4)) else {} for key in keys}
+        model, version = label.split("@")
+        self.deliver(news, levels, model=model, version=version, replace=True)
+        self.predictions[label] = {key: forecast for key, forecast in (held | news).items() if forecast}
+
+    def paired(self, version):
+        return {
+            (*key, step): (observed, forecast)
+            for key, observed in self.observed().items()
+            for step, forecast in naive.forecasts_for(
+                key, self.predictions[version], self.settings["match"], self.step
+            ).items()
+        }
+
+    def errors(self):
+        self.pairs = {version: self.paired(version) for version in self.predictions}
+        return {
+            version: {key: forecast["point"] - observed for key, (observed, forecast) in pairs.items()}
+            for version, pairs in self.pairs.items()
+            if version not in self.archived
+        }
+
+    def observed_by_pair(self, errors):
+        return {key: observed for pairs in self.pairs.values() for key, (observed, _) in pairs.items()}
+
+    def key_of(self, row):
+        return *super().key_of(row), self.seconds(row["issued"]) if self.axis == "issued" else row[self.axis]
+
+    def the_command_and_the_views_agree_with_the_model(self):
+        super().the_command_and_the_views_agree_with_the_model()
+        for row in self.past[-1].board:
+            assert row.coverage == len({key[:2] for key in self.pairs[row.label]}) / len(self.observed())
+        for row in self.tracker.sql(f"SELECT * FROM pairs WHERE dataset = '{self.name}'"):
+            _, time, step = key = self.key_of(row)
+            assert row["wis"] == pytest.approx(naive.wis(*self.pairs[f"{row['model']}@{row['version']}"][key]))
+            if self.axis == "issued" and self.settings["match"] not in ("daily", "monthly"):
+                assert row["lead"] == pytest.approx((time - step) / naive.DAY, abs=1e-6)
+
+
+def live_through(history, chance, n_writes):
+    history.first_samples(chance)
+    for _ in range(chance.randint(*n_writes)):
+        history.any_write(chance)
+        history.the_command_and_the_views_agree_with_the_model()
+    history.the_past_agrees_with_the_model()
+
+
+def test_any_history_of_forecasts(tracker):
+    met = Counter()
+    for seed in range(int(os.environ.get("N", 9))):
+        live_through(ForecastHistory(tracker, f"seed-{seed}", met), random.Random(seed), (10, 16))
+    assert met.keys() >= {"lead", "issued", "repeat", "bare dates", "clock readings", "instants", "apart"}, met
+
+
 def test_any_history(tracker):
     met = Counter()
     for seed in range(30):
-        history, chance = History(tracker, f"seed-{seed}", met), random.Random(seed)
-        history.first_samples(chance)
-        for _ in range(chance.randint(8, 22)):
-            history.any_write(chance)
-            history.the_command_and_the_views_agree_with_the_model()
-        history.the_past_agrees_with_the_model()
+        live_through(History(tracker, f"seed-{seed}", met), random.Random(seed), (8, 22))
     kinds_of_times = {"bare dates", "clock readings", "instants", "zone", "no zone"}
     rules = {"small gap", "comes first", "skips the extremes", "apart", "a model is better"}
     assert met.keys() >= kinds_of_times | rules, met

@@ -28,7 +28,7 @@ class Field:
             covered = naive.some_keys(chance, self.keys, self.values) if chance.random() < 0.95 else []
             self.errors[f"{chance.choice('pqqr')}@{number}"] = {key: chance.randint(-spread, spread) for key in covered}
         self.observed = np.array(list(self.values.values()), float)
-        self.numbers, self.n_scorable, self.labels = np.arange(len(self.keys)), len(self.keys), list(self.errors)
+        self.numbers, self.most_pairs, self.labels = np.arange(len(self.keys)), len(self.keys), list(self.errors)
         self.entrants = [entrant_of(self, Version(id, *label.split("@"), 0)) for id, label in enumerate(self.labels)]
 
     def pairs(self, members):
@@ -37,6 +37,9 @@ class Field:
             return Pairs(rows, self.observed[rows] + [errors[self.keys[row]] for row in rows])
 
         return newest_pairs(len(self.keys), [own(self.errors[self.labels[id]]) for id in members])
+
+    def samples_covered(self, pairs, sizes):
+        return sizes
 
     def rule(self):
         return Rule(RMSE, self.min_coverage, self)

@@ -70,7 +70,7 @@ def record(
     dataset: o.DatasetArgument,
     files: o.Files,
     model: Annotated[
-        str | None, Option("--model", metavar="NAME", help="The model. Without it, each predicted column is one.")
+        str | None, Option("--model", metavar="NAME", help="The model. Else a model column, or each predicted one.")
     ] = None,
     version: Annotated[
         str | None, Option("--version", metavar="TEXT", help="Else the newest if the run fits it, or the next number.")
@@ -87,10 +87,11 @@ def record(
 ) -> None:
     """Store a run of predictions and its snapshot. An observed column adds samples too."""
     options |= {"version": version, "params": param, "note": note, "replace": replace, "trained_until": trained_until}
-    if model is None and ("predicted" in options or "wide" in options):
+    if model is None:
+        options.setdefault("wide", False)
         runs = tracker.record_many(dataset, _paths(files), **options)
     else:
-        runs = Rows.of(Recorded, [tracker.record(dataset, _paths(files), model=model, **options)])  # type: ignore[arg-type]
+        runs = Rows.of(Recorded, [tracker.record(dataset, _paths(files), model=model, **options)])
     out.rows(runs, rankings.recorded_page(runs))
 
 

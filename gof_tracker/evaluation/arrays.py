@@ -1,17 +1,20 @@
 """Samples, predictions and pairs as columns of numbers.
 
 A key is two integers. Where it has a time, they are the site's code (0 without sites) and the time. Where it is an
-id, they are 0 and the id's code; a sample's own `site` and `time` then only describe it.
+id, they are 0 and the id's code; a sample's own `site` and `time` then only describe it. A dataset with an
+`axis` (see `leads.py`) has several predictions for a key.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass, fields
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gof_tracker.common.clock import BEGINNING, END
+from gof_tracker.evaluation.ordering import ascending_together, combined
+from gof_tracker.evaluation.quantile_table import NO_QUANTILES, Levels, QuantileTable, concatenated
 from gof_tracker.evaluation.span import Span
 
 Floats = NDArray[np.float64]
@@ -23,9 +26,9 @@ BELOW, ABOVE = -1, 1  # the signs of a censored sample
 
 @dataclass(frozen=True)
 class Columns:
-    """Arrays of one length, selected and joined together."""
+    """Arrays of one length, selected and joined together. One with a default may be None, or a table."""
 
-    def arrays(self) -> list[NDArray[Any]]:
+    def arrays(self) -> list[Any]:
         return list(vars(self).values())
 
     def __len__(self) -> int:
@@ -34,22 +37,39 @@ class Columns:
     def __getitem__(self, rows: Any) -> Self:
         if isinstance(rows, np.ndarray) and rows.dtype == bool and rows.all():
             return self
-        return type(self)(*(column[rows] for column in self.arrays()))
+        return type(self)(*(None if column is None else column[rows] for column in self.arrays()))
 
     @classmethod
     def types(cls) -> list[type[np.generic]]:
-        return [np.float64 if field.type is Floats else np.int64 for field in cls.__dataclass_fields__.values()]
+        return [np.float64 if field.type is Floats else np.int64 for field in fields(cls) if field.default is MISSING]
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         filled = [part for part in parts if len(part)]
         if len(filled) <= 1:
             return filled[0] if filled else cls(*(np.empty(0, kind) for kind in cls.types()))
-        return cls(*map(np.concatenate, zip(*(part.arrays() for part in filled), strict=True)))
+        sizes = [len(part) for part in filled]
+        return cls(*(_joined(columns, sizes) for columns in zip(*(part.arrays() for part in filled), strict=True)))
 
     def equals(self, other: Self) -> bool:
-        both = zip(self.arrays(), other.arrays(), strict=True)
-        return all(np.array_equal(mine, theirs, equal_nan=mine.dtype.kind == "f") for mine, theirs in both)
+        n, both = len(self), zip(self.arrays(), other.arrays(), strict=True)
+        return (
+            type(self) is type(other)
+            and n == len(other)
+            and (not n or all(_equal(mine, theirs, n) for mine, theirs in both))
+        )
+
+
+def _joined(columns: Sequence[Any], sizes: list[int]) -> Any:
+    if isinstance(columns[0], QuantileTable):
+        return concatenated(columns, sizes)
+    return None if columns[0] is None else np.concatenate(columns)
+
+
+def _equal(mine: Any, theirs: Any, n: int) -> bool:
+    if isinstance(mine, QuantileTable):
+        return mine.equals(theirs, n)
+    return mine is theirs or np.array_equal(mine, theirs, equal_nan=mine is not None and mine.dtype.kind == "f")
 
 
 @dataclass(frozen=True)
@@ -63,9 +83,11 @@ class Keys(Columns):
 
 @dataclass(frozen=True)
 class Predictions(Keys):
-    """In key order, one per key. In a delivery, NaN withdraws a stored prediction."""
+    """In order of key and axis, one for each. Each has a point: in a delivery, NaN withdraws a stored prediction."""
 
     value: Floats
+    table: QuantileTable = NO_QUANTILES
+    axis: Ints | None = None
 
 
 @dataclass(frozen=True)
@@ -86,6 +108,24 @@ class Pairs(Columns):
 
     row: Ints
     predicted: Floats
+    table: QuantileTable = NO_QUANTILES
+
+    @property
+    def levels(self) -> Levels:
+        """Costs no reading. These very pairs may all lack one."""
+        return self.table.levels
+
+    @property
+    def quantiles(self) -> Floats:
+        """A row for each pair and a column for each level, with NaN where a pair lacks one."""
+        return self.table.at(self.levels, len(self))
+
+
+@dataclass(frozen=True)
+class Matched(Pairs):
+    """Pairs as pairing finds them. With an axis, a sample's row comes once for each of its values, in order."""
+
+    axis: Ints | None = None
 
 
 @dataclass(frozen=True)
@@ -95,12 +135,15 @@ class NumberedPairs(Columns):
     number: Ints
     observed: Floats
     predicted: Floats
+    table: QuantileTable = NO_QUANTILES
+    axis: Ints | None = None
+    time: Ints | None = None  # with an axis, the samples' times
 
     def beyond(self, earlier: "NumberedPairs") -> "NumberedPairs | None":
         """The pairs that were added, or None if any earlier pair has changed or gone."""
         if not len(earlier):
             return self
-        _, at = find(earlier.number, self.number)
+        _, at = find(*_with_axis([earlier.number, self.number], [earlier.axis, self.axis]))
         if not self[at].equals(earlier):
             return None
         added = np.ones(len(self), bool)
@@ -121,6 +164,17 @@ def comparable(*keys: Keys) -> list[Ints]:
         return [part.key_site * span + (part.time_or_id - low) for part in keys]
     times_or_ids = np.unique(np.concatenate([part.time_or_id for part in filled]))
     return [part.key_site * len(times_or_ids) + np.searchsorted(times_or_ids, part.time_or_id) for part in keys]
+
+
+def identities(*predictions: Predictions) -> list[Ints]:
+    """As `comparable`, with the axis."""
+    return _with_axis(comparable(*predictions), [each.axis for each in predictions])
+
+
+def _with_axis(keys: list[Ints], axes: list[Ints | None]) -> list[Ints]:
+    if all(axis is None for axis in axes):
+        return keys
+    return combined(keys, [np.empty(0, np.int64) if axis is None else axis for axis in axes])  # an empty part has none
 
 
 def ascending(values: Ints) -> bool:
@@ -159,8 +213,9 @@ def _newest(identity: Ints) -> Any:
 def current_predictions(deliveries: Sequence[Predictions]) -> Predictions:
     """What holds after these deliveries, oldest first."""
     every = Predictions.joined(deliveries)
-    newest = every[_newest(comparable(every)[0])]
-    return newest[~np.isnan(newest.value)]
+    if every.axis is None or not ascending_together(comparable(every)[0], every.axis):
+        every = every[_newest(identities(every)[0])]
+    return every[~np.isnan(every.value)]
 
 
 def current_samples(deliveries: Sequence[Samples]) -> Samples:

@@ -1,4 +1,4 @@
-"""Fingerprints of sets of samples. Versions with the same digest cover the same samples."""
+"""Fingerprints of sets of pairs. Versions with the same digest cover the same samples, at the same leads."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,6 +7,11 @@ from gof_tracker.evaluation.arrays import Ints
 
 _BLOCK = 40_000  # stays in the processor's cache
 _MODULUS = 2**63
+
+
+def pair_numbers(sample_numbers: Ints, axis: Ints | None) -> Ints:
+    """What stands for each pair in a digest: its sample's number, moved far off by its lead, issue time or repeat."""
+    return sample_numbers if axis is None else sample_numbers + _mixed(axis).view(np.int64)
 
 
 def digest_of(sample_numbers: Ints, start: int = 0) -> int:

@@ -40,6 +40,17 @@ def joined_by_model(versions: Iterable[Version]) -> list[Version]:
     return [each[0]._replace(name=None, joined=tuple(one.id for one in each)) for each in models.values()]
 
 
+class LevelSum(NamedTuple):
+    """The pinball loss at one level, summed over the `n` pairs that have it."""
+
+    level: float
+    n: int
+    loss: float
+
+
+PinballSums = tuple[LevelSum, ...]  # by ascending level
+
+
 class Entrant(NamedTuple):
     """A version on its own pairs. Equal digests mean the same samples."""
 
@@ -48,6 +59,8 @@ class Entrant(NamedTuple):
     digest: int = 0
     statistics: Statistics | None = None  # where a snapshot has them
     visible: Members = ()  # of versions that are joined, those that no newer one hides
+    n_covered: int = 0  # samples; with an axis, fewer than its pairs
+    pinball: PinballSums | None = None  # where a snapshot has them; empty without quantiles
 
     @property
     def id(self) -> int:

@@ -72,7 +72,7 @@ def places_in(wanted: Sequence[tuple[Ranking, Sequence[Entrant]]]) -> list[list[
             if statistics is None:
                 unscored.append((moments, statistics := {}))
             sort_key, overlap = ranking.sort_keys.get(entrant.id), ranking.overlap_of(entrant)
-            places[-1].append(Place(entrant.version, sort_key, entrant.n, statistics, overlap))
+            places[-1].append(Place(entrant.version, sort_key, entrant.n, statistics, entrant.n_covered, overlap))
     scored = GroupedPairs.summed([moments for moments, _ in unscored]).statistics()
     for (_, statistics), values in zip(unscored, scored, strict=True):
         statistics.update(values)
@@ -115,7 +115,7 @@ def _rank_newcomer(rule: Rule, earlier: Verdict, newcomer: Entrant, find: FindEn
 
 
 def _shares_nothing(rule: Rule, basis: Basis, entrant: Entrant) -> bool:
-    if entrant.digest == basis.digest or entrant.n + basis.n > rule.source.n_scorable:
+    if entrant.digest == basis.digest or entrant.n + basis.n > rule.source.most_pairs:
         return False
     return not len(rule.rows_in(basis, entrant))
 
@@ -123,7 +123,7 @@ def _shares_nothing(rule: Rule, basis: Basis, entrant: Entrant) -> bool:
 def _lie_apart(rule: Rule, basis: Basis, entrants: Sequence[Entrant]) -> bool:
     """Whether the entrants that share no sample with the basis pair more than a fifth of all paired samples."""
     source = rule.source
-    if not basis.shared_by or source.n_scorable - basis.n <= _MOST_APART * source.n_scorable:
+    if not basis.shared_by or source.most_pairs - basis.n <= _MOST_APART * source.most_pairs:
         return False
     distinct = one_per_digest(entrants)
     apart = [entrant for entrant in distinct if _shares_nothing(rule, basis, entrant)]

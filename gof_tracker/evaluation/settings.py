@@ -1,10 +1,22 @@
 """A dataset's rules for pairing and ranking."""
 
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 MATCHES = ("exact", "nearest", "linear", "daily", "monthly")
 BY_PERIOD = ("daily", "monthly")
 CENSORINGS = ("exclude", "limit", "half")
+
+# What tells a version's predictions for one sample apart. Each is named as its option.
+Axis = Literal["lead", "issued", "repeat"]
+
+
+class LeadRule(NamedTuple):
+    """How a pair gets its lead. That of an issue time is the `days` that pass, or counts `dates` or `months`."""
+
+    axis: Axis | None
+    counted_in: str = "days"
+    tz: str | None = None
 
 
 @dataclass(frozen=True)

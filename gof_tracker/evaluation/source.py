@@ -6,23 +6,26 @@ from typing import Protocol
 
 import numpy as np
 
-from gof_tracker.evaluation.arrays import Floats, Ints, Mask, NumberedPairs, Pairs
-from gof_tracker.evaluation.digests import digest_of, digests_by_group
+from gof_tracker.evaluation.arrays import Floats, Ints, Mask, NumberedPairs, Pairs, find, run_starts
+from gof_tracker.evaluation.digests import digest_of, digests_by_group, pair_numbers
 from gof_tracker.evaluation.entrant import Entrant, Members, Version, joined_by_model
 from gof_tracker.evaluation.moments import merged, moments_of
+from gof_tracker.evaluation.pinball import pinball_sums
+from gof_tracker.evaluation.quantile_table import overlaid
 from gof_tracker.evaluation.scorer import GroupedPairs
 
 
 class PairSource(Protocol):
-    """Samples that are ranked together. Only `n_scorable` costs no reading."""
+    """Samples that are ranked together. Only `most_pairs`, which no entrant exceeds, costs no reading."""
 
     @property
-    def n_scorable(self) -> int: ...
+    def most_pairs(self) -> int: ...
     @property
     def observed(self) -> Floats: ...
     @property
     def numbers(self) -> Ints: ...
     def pairs(self, members: Members) -> Pairs: ...
+    def samples_covered(self, pairs: Pairs, sizes: Ints) -> Ints: ...
 
 
 def entrants_by_group(source: PairSource, version: Version, pairs: Pairs, sizes: Ints) -> list[Entrant]:
@@ -30,7 +33,8 @@ def entrants_by_group(source: PairSource, version: Version, pairs: Pairs, sizes:
     rows = slice(None) if len(pairs) == len(source.observed) else pairs.row
     moments = GroupedPairs(source.observed[rows], pairs.predicted, sizes).each_moments()
     digests = digests_by_group(source.numbers[rows], sizes)
-    return [Entrant(version, *summary) for summary in zip(moments, digests, strict=True)]
+    summaries = zip(moments, digests, source.samples_covered(pairs, sizes).tolist(), strict=True)
+    return [Entrant(version, sums, digest, n_covered=n) for sums, digest, n in summaries]
 
 
 def entrant_of(source: PairSource, version: Version, members: Members = ()) -> Entrant:
@@ -39,10 +43,19 @@ def entrant_of(source: PairSource, version: Version, members: Members = ()) -> E
     return entrant._replace(visible=members)
 
 
-def with_pairs(entrant: Entrant, added: NumberedPairs) -> Entrant:
-    """Sums merge, so the pairs that it had need not be read."""
+def with_pairs(entrant: Entrant, added: NumberedPairs, nearby: NumberedPairs | None = None) -> Entrant:
+    """Sums merge, so the pairs that it had need not be read: only those `nearby`, which may be of the same samples."""
     moments = merged(entrant.moments, moments_of(added.observed, added.predicted))
-    return Entrant(entrant.version, moments, digest_of(added.number, entrant.digest))
+    covered = added.number if added.axis is None else added.number[run_starts(added.number)]
+    if nearby is not None and added.axis is not None:
+        covered = covered[~find(covered, nearby.number)[0]]
+    return Entrant(
+        entrant.version,
+        moments,
+        digest_of(pair_numbers(added.number, added.axis), entrant.digest),
+        n_covered=entrant.n_covered + len(covered),
+        pinball=pinball_sums(added.observed, added.table, entrant.pinball or ()),
+    )
 
 
 def grouped(source: PairSource, pairs: Pairs) -> GroupedPairs:
@@ -63,10 +76,13 @@ def covered_by(source: PairSource, entrants: Sequence[Members]) -> Mask:
 
 def newest_pairs(n_samples: int, oldest_first: Iterable[Pairs]) -> Pairs:
     """For each sample, the prediction of the newest version that has one."""
-    predicted, paired = np.empty(n_samples), np.zeros(n_samples, bool)
-    for pairs in oldest_first:
-        predicted[pairs.row], paired[pairs.row] = pairs.predicted, True
-    return Pairs(np.flatnonzero(paired), predicted[paired])
+    predicted, owner, with_quantiles = np.empty(n_samples), np.zeros(n_samples, np.int32), {}
+    for position, pairs in enumerate(oldest_first, 1):
+        predicted[pairs.row], owner[pairs.row] = pairs.predicted, position
+        if pairs.levels:
+            with_quantiles[position] = pairs.row, pairs.table
+    rows = np.flatnonzero(owner)
+    return Pairs(rows, predicted[rows], overlaid(owner, with_quantiles)[rows])
 
 
 def by_model(entrants: Iterable[Entrant]) -> dict[str, list[Entrant]]:

@@ -35,6 +35,7 @@ class Place(NamedTuple):
     sort_key: float | None
     n_own: int
     statistics: Statistics
+    n_covered: int  # the samples of its own pairs
     overlap: Overlap | None = None  # where it is unranked, has a score, and there is a winner
 
     @property

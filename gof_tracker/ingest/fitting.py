@@ -10,6 +10,8 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.common.notices import logger
 from gof_tracker.common.words import listing
 from gof_tracker.evaluation.arrays import Keys, ascending, comparable
+from gof_tracker.evaluation.ordering import combined
+from gof_tracker.ingest.axis import axis_values
 from gof_tracker.reading.cells.units import symbol_of
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.reading.roles.found import Guess
@@ -112,6 +114,8 @@ def _times_repeat(delivery: Delivery) -> bool:
         sites = delivery.sites.dictionary_encode().indices.fill_null(-1).to_numpy()
     present = times != NO_TIME
     (key,) = comparable(Keys(sites[present].astype(np.int64), times[present]))
+    if (axis := axis_values(delivery)) is not None:
+        (key,) = combined([key], [axis[present]])
     return not ascending(key) and len(np.unique(key)) < len(key)
 
 

@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from gof_tracker.common.clock import When
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.words import counted
-from gof_tracker.evaluation.arrays import Predictions, comparable, find
+from gof_tracker.evaluation.arrays import Predictions
 from gof_tracker.evaluation.entrant import Version
 from gof_tracker.evaluation.pairing import reach
 from gof_tracker.evaluation.params import differing_params, same_params
+from gof_tracker.ingest.prediction_difference import prediction_difference
 from gof_tracker.ingest.training import training_end
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.storage.predictions import predictions_at
@@ -90,10 +89,7 @@ def choose_version(writer: Writer, run: NewRun, delivered: Predictions) -> Fit |
 def _fit(writer: Writer, run: NewRun, version: Version, stored: Definition, delivered: Predictions) -> Fit:
     around = delivered.span().widened(2 * reach(writer.state.settings))
     held = predictions_at(writer.session, writer.state, version.id, around)
-    known, at = find(*comparable(delivered, held))
-    differs = np.zeros(len(delivered), bool)
-    differs[known] = delivered.value[known] != held.value[at]
-    news = delivered[differs | (~known & ~np.isnan(delivered.value))]
+    news, n_contradicted = prediction_difference(delivered, held, run.corrects)
 
     params, equation = stored.params, stored.equation
     objections = []
@@ -107,8 +103,8 @@ def _fit(writer: Writer, run: NewRun, version: Version, stored: Definition, deli
     if (until := run.trained_until_after(was_until, writer.state)) != was_until:
         end = None if was_until is None else writer.state.revision.end_text(was_until)
         objections.append(f"was trained until {end}" if end else "has no training period")
-    if differs.any():
-        objections.append(f"has other values for {counted(int(differs.sum()), 'prediction')}")
+    if n_contradicted:
+        objections.append(f"has other values for {counted(n_contradicted, 'prediction')}")
         equation = run.equation  # the stored one no longer gives them
     objection = next(iter(objections), None)
     return Fit(version, Definition(params, equation), held, news, objection, until, until != was_until)

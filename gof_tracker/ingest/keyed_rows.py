@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gof_tracker.evaluation.arrays import Keys, Mask
+from gof_tracker.evaluation.arrays import Ints, Keys, Mask
 from gof_tracker.storage.state import Revision
 
 
@@ -12,3 +12,4 @@ class KeyedRows:
     has_key: Mask
     revision: Revision  # with what the delivery shows about the dataset's keys and times
     note: str | None = None
+    axis: Ints | None = None  # of a run's rows, where the dataset has one

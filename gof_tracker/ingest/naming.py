@@ -15,7 +15,7 @@ _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{4,}")
 def model_names(delivery: Delivery, model: str | None, options: Predicting) -> dict[str, str]:
     if model is not None and len(delivery.predicted) > 1:
         raise GofError("With several predicted columns, each column's name is its model. Leave out --model.")
-    if model is None and not options.get("wide") and options.get("predicted") is None:
+    if model is None and not (options.get("wide") or delivery.names_models) and options.get("predicted") is None:
         raise GofError("Name the model with --model, or take each column as a model with --predicted or --wide.")
     names = {column: limits.checked_name(column if model is None else model, "model") for column in delivery.predicted}
     if any(name.startswith("@") for name in names.values()):

@@ -11,6 +11,7 @@ from gof_tracker.evaluation.arrays import Predictions
 from gof_tracker.evaluation.difference import is_among
 from gof_tracker.evaluation.pairing import pair
 from gof_tracker.evaluation.span import Span
+from gof_tracker.ingest.delivered import Delivered
 from gof_tracker.ingest.keyed_rows import KeyedRows
 from gof_tracker.ingest.runs import Stored
 from gof_tracker.ingest.writer import Writer
@@ -31,12 +32,10 @@ _AHEAD = "this run is later than every sample, and is scored when they come"
 _ASTRAY = "no prediction of this run lies near a sample; check its times"
 
 
-def receipt(
-    writer: Writer, delivery: Delivery, keyed: KeyedRows, column: str, predictions: Predictions, stored: Stored
-) -> Recorded:
+def receipt(writer: Writer, delivery: Delivery, keyed: KeyedRows, run: Delivered, stored: Stored) -> Recorded:
     state, version = writer.state, stored.entrant.version
-    revision, paired = state.revision, stored.entrant.n
-    predicting = keyed.has_key & ~np.isnan(delivery.predicted[column])
+    revision, paired = state.revision, stored.entrant.n_covered
+    predictions, predicting = run.predictions, run.predicting
     near, advice, until = 0, None, None
     if paired < revision.n_scorable and len(predictions):
         until = trained_until(writer.session, state, version.members)
@@ -48,7 +47,13 @@ def receipt(
     notes = [f"{headline}. {account.sentence()}"]
     if until is not None:
         notes.append(f"Its predictions up to {revision.end_text(until)}, the training period, take no part.")
-    if skipped := int(np.count_nonzero(~predicting)):
+    if run.n_without_point:
+        notes.append(
+            f"In {counted(run.n_without_point, 'prediction')}, {version.model} has quantiles but no point or median."
+            " Its point is then taken between the nearest quantiles on either side of 0.5, or is the nearest one."
+        )
+    # In a file with a model column, most such rows are another model's.
+    if not delivery.names_models and (skipped := int(np.count_nonzero(~predicting))):
         notes.append(f"{counted(skipped, 'row')} of {len(delivery):,} had no key or no prediction for {version.model}.")
     notes += [keyed.note] if keyed.note else []
     return Recorded(
@@ -82,8 +87,8 @@ def _advice(
         return (0, f"no sample yet has {counted(int(stray.sum()), 'id')} of this run, such as '{example}'; check --id")
     held = predictions_at(session, state, version, samples.span().widened(distance))
     whole_days = state.revision.whole_days or bool(delivery.times and delivery.times.whole_days)
-    pairs = pair(samples, held, state.settings, until)
-    near, advice = near_misses(samples, held, pairs, state.settings, whole_days, until)
+    paired = samples.number[pair(samples, held, state.settings, until).row]
+    near, advice = near_misses(samples, held, paired, state.settings, whole_days, until)
     if roles.site and len(samples) and (stray := keyed.has_key & ~np.isin(keyed.keys.key_site, samples.key_site)).any():
         example = delivery.table.columns[roles.site[0]][first(stray)]
         advice = "; ".join(filter(None, [advice, f"no sample of these times is at the site '{example}'"]))

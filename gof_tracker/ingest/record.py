@@ -4,21 +4,18 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
-import numpy as np
-
 from gof_tracker.common import clock, limits
 from gof_tracker.common.notices import logger, progress
 from gof_tracker.common.options import Assignments, Predicting
-from gof_tracker.evaluation.arrays import Predictions, current_predictions
 from gof_tracker.ingest.attributes import keep_attributes
+from gof_tracker.ingest.axis import along_the_axis, axis_is_fixed, fix_axis, require_same_axis, with_axis
+from gof_tracker.ingest.delivered import delivered
 from gof_tracker.ingest.fitting import fitted
 from gof_tracker.ingest.joining import NewRun
-from gof_tracker.ingest.keyed_rows import KeyedRows
 from gof_tracker.ingest.keys import key_rows
 from gof_tracker.ingest.naming import model_names, param_texts, stored_text, version_name
 from gof_tracker.ingest.provenance import asking_git, origin_of
 from gof_tracker.ingest.receipt import receipt
-from gof_tracker.ingest.repeats import one_per_key, usable_rows
 from gof_tracker.ingest.runs import store_run
 from gof_tracker.ingest.samples import require_same_times, require_same_unit, store_samples
 from gof_tracker.ingest.writer import Writer, write_or_create
@@ -31,7 +28,7 @@ from gof_tracker.storage.workers import Workers
 
 @dataclass(frozen=True)
 class RunOptions:
-    """Without a model, each predicted column is one."""
+    """Without a model, each predicted column is one, or a column names them."""
 
     model: str | None
     version: str | int | None
@@ -50,7 +47,7 @@ def record(
     version, params = version_name(given.version), param_texts(given.params)
     note = None if given.note is None else stored_text(given.note, "note")
     with asking_git() as checkout:
-        delivery = read(data, reading, "run")
+        delivery = read(data, reading, "run", model_given=given.model is not None)
         origin = cache(lambda: origin_of(delivery.table, checkout(), note))
         runs = {
             column: NewRun(model, version, params, delivery.equation, origin, given.replace, given.trained_until)
@@ -63,9 +60,13 @@ def record(
 
 
 def _store_runs(delivery: Delivery, runs: dict[str, NewRun], tz: str | None, writer: Writer) -> list[Recorded]:
+    if is_fixed := axis_is_fixed(writer, delivery):
+        delivery = along_the_axis(delivery, writer.state.revision)
     delivery = fitted(delivery, writer.state.revision)
+    if is_fixed:
+        require_same_axis(delivery, writer.state)
     require_same_unit(delivery, writer.state.revision)
-    keyed = key_rows(writer.session, writer.state, delivery, tz)
+    keyed = with_axis(writer, delivery, key_rows(writer.session, writer.state, delivery, tz), tz, is_fixed)
     if delivery.observed is not None:
         store_samples(writer, delivery, keyed, tz, replace_stored=False)
     else:
@@ -73,25 +74,11 @@ def _store_runs(delivery: Delivery, runs: dict[str, NewRun], tz: str | None, wri
     keep_attributes(writer, delivery, keyed)
     if not writer.state.event:
         writer.state = replace(writer.state, revision=keyed.revision)
+    elif not is_fixed:
+        fix_axis(writer, keyed)
     results = []
     for column, run in progress(runs.items(), "Recording", len(runs)):
-        predictions = _predictions(delivery, keyed, column, run)
-        stored = store_run(writer, run, predictions)
-        results.append(receipt(writer, delivery, keyed, column, predictions, stored))
+        of_model = delivered(delivery, keyed, column, run.corrects)
+        stored = store_run(writer, run, of_model.predictions)
+        results.append(receipt(writer, delivery, keyed, of_model, stored))
     return results
-
-
-def _predictions(delivery: Delivery, keyed: KeyedRows, column: str, run: NewRun) -> Predictions:
-    keys, values = keyed.keys, delivery.predicted[column]
-    withdraws = run.corrects
-    usable = keyed.has_key & ~np.isnan(values) if withdraws else usable_rows(delivery, column, keyed.has_key, values)
-    rows, means = one_per_key(delivery, keys, usable, values)
-    predictions = Predictions(keys.key_site[rows], keys.time_or_id[rows], means)
-    if not withdraws or usable.all():
-        return predictions
-    # Infinity marks the empty rows while they are merged in key order behind the filled ones.
-    empty = keys[keyed.has_key & ~usable]
-    both = current_predictions(
-        [Predictions(empty.key_site, empty.time_or_id, np.full(len(empty), np.inf)), predictions]
-    )
-    return replace(both, value=np.where(np.isinf(both.value), np.nan, both.value))

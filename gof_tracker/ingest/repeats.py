@@ -6,6 +6,7 @@ import pyarrow as pa
 from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Floats, Ints, Keys, Mask, ascending, comparable, run_starts
+from gof_tracker.evaluation.ordering import combined
 from gof_tracker.ingest.repeat_advice import repeated_key
 from gof_tracker.ingest.zones import placed
 from gof_tracker.reading.cells.columns import first, mask_of
@@ -23,11 +24,16 @@ def usable_rows(delivery: Delivery, column: str, has_key: Mask, values: Floats) 
 
 
 def one_per_key(
-    delivery: Delivery, keys: Keys, usable: Mask, values: Floats, censored: Ints | None = None
+    delivery: Delivery, keys: Keys, usable: Mask, values: Floats, censored: Ints | None = None, axis: Ints | None = None
 ) -> tuple[RowIndex, Floats]:
-    """The rows that count, in key order, and their values. With `censored` they are samples, and may be replicates."""
+    """The rows that count, in key order, and their values. With `censored` they are samples, and may be replicates.
+
+    An `axis` is part of the key. `values` may have a row for each: a prediction's point and quantiles.
+    """
     rows: RowIndex = slice(None) if usable.all() else np.flatnonzero(usable)
     (key,) = comparable(keys[rows])
+    if axis is not None:
+        (key,) = combined([key], [axis[rows]])
     if ascending(key):
         return rows, values[rows]
     rows = np.flatnonzero(usable)
@@ -39,7 +45,8 @@ def one_per_key(
     values, leader = values[rows], np.flatnonzero(starts)[np.cumsum(starts) - 1]
     _refuse_ids_that_are_sites(delivery, rows, leader)
     other_sign = np.zeros(len(rows), bool) if censored is None else censored[rows] != censored[rows[leader]]
-    differs = other_sign | (values != values[leader])
+    unequal = (values != values[leader]) & ~(np.isnan(values) & np.isnan(values[leader]))
+    differs = other_sign | unequal.reshape(len(rows), -1).any(axis=1)
     if delivery.duplicates == "keep" and censored is not None:
         return rows, values
     if not differs.any():
@@ -49,9 +56,8 @@ def one_per_key(
         example = (int(rows[leader[clash]]), int(rows[clash]))
         raise repeated_key(delivery, rows[leader[differs]], rows[differs], example, are_samples=censored is not None)
     edges = np.flatnonzero(starts)
-    return rows[starts], values[starts] + np.add.reduceat(values - values[leader], edges) / np.diff(
-        edges, append=len(rows)
-    )
+    excess = np.add.reduceat(values - values[leader], edges)
+    return rows[starts], values[starts] + (excess.T / np.diff(edges, append=len(rows))).T
 
 
 def _refuse_ids_that_are_sites(delivery: Delivery, rows: Ints, leader: Ints) -> None:

@@ -2,25 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
 from gof_tracker.evaluation.arrays import NumberedPairs, Samples
 from gof_tracker.evaluation.entrant import Entrant
 from gof_tracker.evaluation.pairing import numbered_pairs, reach, scored_values
+from gof_tracker.evaluation.settings import LeadRule
 from gof_tracker.evaluation.source import with_pairs
 from gof_tracker.evaluation.span import EVERYTHING, Span
+from gof_tracker.ingest.pairs_view import Rescored, rebuild_pair_arrays, store_pairs
 from gof_tracker.ingest.writer import Writer
-from gof_tracker.storage.pair_arrays import add_pairs, remove_pairs
+from gof_tracker.storage.forecast_arrays import viewed
 from gof_tracker.storage.predictions import predictions_at, versions_within
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.snapshots import entrants_at
 from gof_tracker.storage.state import SEVERAL_SITES, Revision, State
 from gof_tracker.storage.training import Trainings
 from gof_tracker.storage.workers import Workers
-
-_PAIRS_PER_LOAD = 200_000
 
 
 @dataclass(frozen=True)
@@ -37,14 +36,6 @@ class SampleChange:
         return self.after.revision.first_event > self.before.event
 
 
-class Rescored(NamedTuple):
-    """A version whose pairs have changed."""
-
-    entrant: Entrant
-    pairs_to_store: NumberedPairs
-    replaces_stored: bool = False
-
-
 def rescore(writer: Writer, change: SampleChange, touched: Span) -> int:
     """Re-score the versions with predictions in the touched span, and count the new snapshots."""
     session = writer.session
@@ -53,48 +44,38 @@ def rescore(writer: Writer, change: SampleChange, touched: Span) -> int:
     workers = Workers() if change.rewrites_predictions else writer.workers
     job = change, Trainings(session, change.after.dataset_id)
     results = workers.map(session, _rescore_versions, job, entrants, "Re-scoring")
-    return len(writer.add_snapshots(store_pairs(session, filter(None, results))))
-
-
-def store_pairs(session: Session, results: Iterable[Rescored]) -> list[Entrant]:
-    """Those of many small versions go in one load."""
-    entrants, waiting, n_waiting = [], [], 0
-    for result in results:
-        if result.replaces_stored:
-            remove_pairs(session, result.entrant.id)
-        entrants.append(result.entrant)
-        waiting.append((result.entrant.id, result.pairs_to_store))
-        if (n_waiting := n_waiting + len(result.pairs_to_store)) > _PAIRS_PER_LOAD:
-            add_pairs(session, waiting)
-            waiting, n_waiting = [], 0
-    add_pairs(session, waiting)
-    return entrants
+    snapshots = writer.add_snapshots(store_pairs(session, filter(None, results)))
+    if change.before.revision.axis and change.before.revision.lead_rule != change.after.revision.lead_rule:
+        rebuild_pair_arrays(session, change.after)
+    return len(snapshots)
 
 
 def _rescore_versions(
     session: Session, job: tuple[SampleChange, Trainings], entrants: Iterable[Entrant]
 ) -> Iterator[Rescored | None]:
     change, trainings = job
-    before, after = change.before, change.after
+    before, after, rule = change.before, change.after, change.after.revision.lead_rule
     span = change.new.span().widened(reach(after.settings)) if change.old is None else EVERYTHING
     for entrant in entrants:
         earlier = predictions_at(session, before, entrant.id, span)
         predictions = predictions_at(session, after, entrant.id) if change.rewrites_predictions else earlier
         pairs = numbered_pairs(change.new, predictions, after.settings, trainings.until(after, entrant.id))
         if change.old is None:
-            yield Rescored(with_pairs(entrant, pairs), pairs) if len(pairs) else None
+            yield Rescored(with_pairs(entrant, pairs), viewed(pairs, rule)) if len(pairs) else None
         else:
             old = numbered_pairs(change.old, earlier, before.settings, trainings.until(before, entrant.id))
-            yield _afresh(entrant, old, pairs)
+            yield _afresh(entrant, old, pairs, rule)
 
 
-def _afresh(entrant: Entrant, old: NumberedPairs, new: NumberedPairs) -> Rescored | None:
+def _afresh(entrant: Entrant, old: NumberedPairs, new: NumberedPairs, rule: LeadRule) -> Rescored | None:
     if new.equals(old):
         return None
     entrant = with_pairs(Entrant(entrant.version), new)
-    # The arrays hold no observed values, so a corrected sample leaves them as they are.
-    added = replace(new, observed=new.predicted).beyond(replace(old, observed=old.predicted))
-    return Rescored(entrant, new, replaces_stored=True) if added is None else Rescored(entrant, added)
+    # The arrays hold no observed values, so a corrected sample changes only the score of its quantiles there.
+    if not new.table.levels:
+        old, new = replace(old, observed=old.predicted), replace(new, observed=new.predicted)
+    added = new.beyond(old)
+    return Rescored(entrant, viewed(new if added is None else added, rule), replaces_stored=added is None)
 
 
 def with_counts(revision: Revision, samples: Samples, added_only: bool) -> Revision:

@@ -10,8 +10,9 @@ from gof_tracker.evaluation.params import params_digest
 from gof_tracker.evaluation.source import with_pairs
 from gof_tracker.ingest.joining import Fit, NewRun, choose_version
 from gof_tracker.ingest.matching import require_chosen_match
-from gof_tracker.ingest.rescore import Rescored, store_pairs
+from gof_tracker.ingest.pairs_view import Rescored, store_pairs
 from gof_tracker.ingest.writer import Writer
+from gof_tracker.storage.forecast_arrays import viewed
 from gof_tracker.storage.predictions import add_predictions, predictions_at
 from gof_tracker.storage.runs import Definition, add_run, index_params
 from gof_tracker.storage.samples import samples_at
@@ -35,13 +36,14 @@ def store_run(writer: Writer, run: NewRun, delivered: Predictions) -> Stored:
     (entrant,) = entrants_at(writer.session, writer.state, [fit.version.id])
     if not len(fit.news) and not fit.objection:
         return Stored(entrant, "unchanged")
+    added = None if fit.moves_training else _added(writer, entrant, fit)  # before its chunks are merged
     _append(writer, fit.version, fit.news)
     if fit.objection:
         index_params(writer.session, fit.version.id, fit.definition.params)
     if fit.moves_training:
         add_training(writer.session, writer.state, fit.version.id, fit.trained_until)
-    if rescored := _rescored(writer, entrant, fit):
-        entrant = _snapshot(writer, rescored)
+    if added is None or len(added.pairs_to_store):
+        entrant = _snapshot(writer, added or _afresh(writer, entrant.version, fit.trained_until))
     add_run(writer.session, writer.state, fit.version.id, fit.definition, run.origin(), len(fit.news))
     return Stored(entrant, "replaced" if fit.objection else "extended")
 
@@ -58,7 +60,9 @@ def _start_version(writer: Writer, run: NewRun, delivered: Predictions) -> Entra
         add_training(session, writer.state, version.id, trained_until)
     samples = samples_at(session, writer.state, predictions.span().widened(reach(settings)))
     pairs = numbered_pairs(samples, predictions, settings, trained_until)
-    snapshot = _snapshot(writer, Rescored(with_pairs(Entrant(version), pairs), pairs))
+    snapshot = _snapshot(
+        writer, Rescored(with_pairs(Entrant(version), pairs), viewed(pairs, writer.state.revision.lead_rule))
+    )
     add_run(session, writer.state, version.id, definition, run.origin(), len(predictions))
     return snapshot
 
@@ -69,16 +73,22 @@ def _append(writer: Writer, version: Version, news: Predictions) -> None:
     require_chosen_match(writer, news, version.id)
 
 
-def _rescored(writer: Writer, entrant: Entrant, fit: Fit) -> Rescored | None:
-    """Where the run only adds pairs, the rest of the version is not read."""
+def _added(writer: Writer, entrant: Entrant, fit: Fit) -> Rescored | None:
+    """None unless the run only adds pairs, if any. The rest of the version is then not read."""
     session, state, settings, until = writer.session, writer.state, writer.state.settings, fit.trained_until
     samples = samples_at(session, state, fit.news.span().widened(reach(settings)))
     earlier = numbered_pairs(samples, fit.held, settings, until)
     added = numbered_pairs(samples, current_predictions([fit.held, fit.news]), settings, until).beyond(earlier)
-    if added is not None and not fit.moves_training:
-        return Rescored(with_pairs(entrant, added), added) if len(added) else None
-    pairs = numbered_pairs(samples_at(session, state), predictions_at(session, state, entrant.id), settings, until)
-    return Rescored(with_pairs(Entrant(entrant.version), pairs), pairs, replaces_stored=True)
+    if added is None:
+        return None
+    return Rescored(with_pairs(entrant, added, earlier), viewed(added, state.revision.lead_rule))
+
+
+def _afresh(writer: Writer, version: Version, trained_until: int | None) -> Rescored:
+    session, state = writer.session, writer.state
+    predictions = predictions_at(session, state, version.id)
+    pairs = numbered_pairs(samples_at(session, state), predictions, state.settings, trained_until)
+    return Rescored(with_pairs(Entrant(version), pairs), viewed(pairs, state.revision.lead_rule), replaces_stored=True)
 
 
 def _snapshot(writer: Writer, rescored: Rescored) -> Entrant:

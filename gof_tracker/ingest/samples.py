@@ -8,9 +8,10 @@ from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.notices import logger
 from gof_tracker.common.words import counted
-from gof_tracker.evaluation.arrays import Ints, Samples, current_samples
+from gof_tracker.evaluation.arrays import Ints, Keys, Mask, Samples, comparable, current_samples
 from gof_tracker.evaluation.difference import is_among, look_up
 from gof_tracker.ingest.attributes import attribute_codes
+from gof_tracker.ingest.axis import axis_values
 from gof_tracker.ingest.keyed_rows import KeyedRows
 from gof_tracker.ingest.repeats import id_is_a_site, one_per_key
 from gof_tracker.ingest.revising import revise
@@ -102,6 +103,8 @@ def _incoming(writer: Writer, delivery: Delivery, keyed: KeyedRows, tz: str | No
     assert delivery.observed is not None and delivery.censored is not None
     keys, revision = keyed.keys, keyed.revision
     usable = keyed.has_key & ~np.isnan(delivery.observed)
+    if delivery.duplicates == "keep" and (axis := axis_values(delivery)) is not None:
+        usable = _at_one_lead(keys, axis, usable)
     rows, values = one_per_key(delivery, keys, usable, delivery.observed, delivery.censored)
     site, time = keys.key_site, keys.time_or_id
     if not revision.keyed_by_time:
@@ -115,6 +118,15 @@ def _incoming(writer: Writer, delivery: Delivery, keyed: KeyedRows, tz: str | No
         keys.key_site, keys.time_or_id, np.arange(len(delivery)), observed, delivery.censored, site, time, attributes
     )
     return every[counts], revision
+
+
+def _at_one_lead(keys: Keys, axis: Ints, usable: Mask) -> Mask:
+    """Every lead lists a key's replicates again, so only the rows of its first count."""
+    rows = np.flatnonzero(usable)
+    _, firsts, of_row = np.unique(comparable(keys[rows])[0], return_index=True, return_inverse=True)
+    counts = np.zeros(len(usable), bool)
+    counts[rows] = axis[rows] == axis[rows[firsts]][of_row]
+    return counts
 
 
 def _not_withdrawn(fresh: Samples, written: Samples) -> Samples:

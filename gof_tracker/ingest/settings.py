@@ -7,7 +7,7 @@ import numpy as np
 from gof_tracker.common import clock, limits
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.options import Configuring, one_of, share
-from gof_tracker.evaluation.arrays import Ints, current_predictions
+from gof_tracker.evaluation.arrays import Ints, Predictions, current_predictions
 from gof_tracker.evaluation.calendar import instants
 from gof_tracker.evaluation.settings import BY_PERIOD, CENSORINGS, MATCHES, Settings
 from gof_tracker.evaluation.span import EVERYTHING
@@ -74,9 +74,9 @@ def configure(writer: Writer, settings: Settings) -> int:
     require_times_to_match(revision)
     old = new = samples_at(session, before)
     if declares_zone(before.revision, settings):
-        revision = replace(
-            revision, times="local", first_event=before.event + 1 if revision.keyed_by_time else revision.first_event
-        )
+        moves_predictions = revision.keyed_by_time or revision.axis == "issued"
+        first_event = before.event + 1 if moves_predictions else revision.first_event
+        revision = replace(revision, times="local", first_event=first_event)
         time = _in_zone(old.time, settings, revision.whole_days)
         new = replace(old, time=time, time_or_id=time if revision.keyed_by_time else old.time_or_id)
     after = writer.append("configure", with_counts(revision, new, added_only=False))
@@ -87,8 +87,7 @@ def configure(writer: Writer, settings: Settings) -> int:
             add_training(session, after, version, first_scored - 1)
     if revision.first_event > before.event:
         for version in versions_within(session, before, EVERYTHING):
-            stored = predictions_at(session, before, version)
-            moved = replace(stored, time_or_id=_in_zone(stored.time_or_id, settings, revision.whole_days))
+            moved = _predictions_in_zone(predictions_at(session, before, version), revision)
             add_predictions(session, after, version, current_predictions([moved]))
     return rescore(writer, SampleChange(before, after, old, new), EVERYTHING)
 
@@ -96,6 +95,15 @@ def configure(writer: Writer, settings: Settings) -> int:
 def declares_zone(revision: Revision, settings: Settings) -> bool:
     """Whether stored clock readings become instants."""
     return revision.times == "clock" and settings.tz is not None
+
+
+def _predictions_in_zone(stored: Predictions, revision: Revision) -> Predictions:
+    if revision.keyed_by_time:
+        stored = replace(stored, time_or_id=_in_zone(stored.time_or_id, revision.settings, revision.whole_days))
+    if revision.axis == "issued" and stored.axis is not None:
+        are_dates = not (stored.axis % clock.DAY).any()
+        stored = replace(stored, axis=_in_zone(stored.axis, revision.settings, are_dates))
+    return stored
 
 
 def _in_zone(readings: Ints, settings: Settings, whole_days: bool) -> Ints:

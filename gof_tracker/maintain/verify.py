@@ -22,8 +22,9 @@ from gof_tracker.standings.replay import default_changes
 from gof_tracker.standings.upkeep import default_ranking
 from gof_tracker.storage import rankings
 from gof_tracker.storage.chunks import Written
+from gof_tracker.storage.forecast_arrays import viewed
 from gof_tracker.storage.labels import ATTRIBUTES, IDS, SITES
-from gof_tracker.storage.pair_arrays import stored_pairs
+from gof_tracker.storage.pair_arrays import holds_pairs
 from gof_tracker.storage.predictions import PREDICTIONS
 from gof_tracker.storage.runs import definitions, params_digests, runs_of
 from gof_tracker.storage.samples import SAMPLES, samples_from_rows
@@ -101,8 +102,8 @@ def _version_findings(session: Session, job: _Job, version: Version) -> Iterator
         if run.n_predictions != n_written[run.event]:
             yield Finding(f"predictions of the run of event {run.event}", run.n_predictions, n_written[run.event])
     yield from _snapshot_findings(session, job, version, predictions)
-    pairs, (numbers, predicted) = job.pairs(version, predictions, job.state), stored_pairs(session, version.id)
-    if not np.array_equal(numbers, pairs.number) or not np.array_equal(predicted, pairs.predicted):
+    pairs = viewed(job.pairs(version, predictions, job.state), job.state.revision.lead_rule)
+    if not holds_pairs(session, version.id, pairs):
         yield Finding("arrays of the pairs view", "other pairs", f"{len(pairs)} pairs")
 
 
@@ -121,8 +122,17 @@ def _snapshot_findings(
         recomputed, from_sums = scores[position], scores[len(fresh) + position]
         in_columns = _differences(where, snapshot.statistics or {}, recomputed)
         yield from in_columns or _differences(f"in the sums {where}", from_sums, recomputed)
-        if snapshot.digest != fresh[position].digest:
-            yield Finding(f"digest {where}", snapshot.digest, fresh[position].digest)
+        yield from _summary_differences(where, snapshot, fresh[position])
+
+
+def _summary_differences(where: str, stored: Entrant, fresh: Entrant) -> Iterator[Finding]:
+    if stored.digest != fresh.digest:
+        yield Finding(f"digest {where}", stored.digest, fresh.digest)
+    if stored.n_covered != fresh.n_covered:
+        yield Finding(f"samples covered {where}", stored.n_covered, fresh.n_covered)
+    kept, summed = (np.array(each.pinball) for each in (stored, fresh))
+    if kept.shape != summed.shape or not np.allclose(kept, summed, rtol=1e-9, atol=0):
+        yield Finding(f"pinball sums {where}", kept.tolist(), summed.tolist())
 
 
 def _differences(where: str, stored: Statistics, fresh: Statistics) -> list[Finding]:
@@ -139,7 +149,7 @@ def _differences(where: str, stored: Statistics, fresh: Statistics) -> list[Find
 def _facts(place: Place) -> tuple[object, ...]:
     """Sums may differ in their last digits from one machine to the next."""
     overlap = [f"{fact:.9g}" if isinstance(fact, float) else fact for fact in place.overlap or ()]
-    return place.sort_key, place.n_own, *overlap
+    return place.sort_key, place.n_own, place.n_covered, *overlap
 
 
 def _ranking_faults(session: Session, state: State) -> list[Fault]:

@@ -75,7 +75,7 @@ def _ranked_afresh(question: Question, top: int | None, only_challengers: bool) 
     ]
 
 
-def about(state: State, counts: SampleCounts, version: Version, n_own: int) -> dict[str, Any]:
+def about(state: State, counts: SampleCounts, version: Version, n_covered: int) -> dict[str, Any]:
     """The fields that start every row about a version."""
     return {
         "dataset": state.name,
@@ -85,6 +85,6 @@ def about(state: State, counts: SampleCounts, version: Version, n_own: int) -> d
         "recorded_at": instant(version.recorded_at),
         "n_samples": counts.n_samples,
         "n_censored": counts.n_censored,
-        "coverage": counts.coverage(n_own),
+        "coverage": counts.coverage(n_covered),
         "n_versions": version.n_versions,
     }

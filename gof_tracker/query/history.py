@@ -41,7 +41,9 @@ def _joined_history(question: Question) -> Iterator[HistoryEntry]:
     won = {(entry.since, entry.model) for entry in timeline(replace(question, rank_by=RankBy(per_model=True)))}
     scores = GroupedPairs.summed([entrant.moments for _, entrant in changed]).statistics()
     for (state, entrant), statistics in zip(changed, scores, strict=True):
-        start = about(state, state.revision.counts, entrant.version._replace(recorded_at=state.holds_from), entrant.n)
+        start = about(
+            state, state.revision.counts, entrant.version._replace(recorded_at=state.holds_from), entrant.n_covered
+        )
         yield HistoryEntry(**start, **statistics, new_best=(start["recorded_at"], start["model"]) in won)
 
 

@@ -13,6 +13,7 @@ from gof_tracker.evaluation.entrant import Version
 from gof_tracker.query.question import Question
 from gof_tracker.results.records import Pair
 from gof_tracker.results.rows import Rows
+from gof_tracker.standings.leads import LeadSamples
 from gof_tracker.storage.labels import IDS, SITES, Labels
 
 
@@ -24,9 +25,12 @@ def pairs(question: Question, version: Version) -> Rows[Pair]:
         error = paired.predicted - observed
     names = {"dataset": question.state.name, "model": version.model, "version": version.name}
     columns = {name: pa.repeat(pa.scalar(value, pa.string()), n) for name, value in names.items()}
-    columns |= SampleNames(question).of(scope.samples[paired.row])
+    samples, sample_names = scope.samples[paired.row], SampleNames(question)
+    columns |= sample_names.of(samples)
     columns |= {"observed": pa.array(observed), "predicted": pa.array(paired.predicted)}
     columns["error"] = pa.array(error, mask=np.isinf(error))
+    if isinstance(samples, LeadSamples):
+        columns |= sample_names.along_axis(samples)
     if question.selection.by:
         group_names = pa.array([group.name for group in scope.groups])
         columns["group"] = group_names.take(np.repeat(np.arange(len(group_names)), scope.sizes(paired)))
@@ -48,13 +52,20 @@ class SampleNames:
             ids = pa.array(samples.number).cast(pa.string())
         else:
             ids = pc.coalesce(self._labels(IDS, samples.time_or_id), pa.array(samples.time_or_id).cast(pa.string()))
+        return {"sample_id": ids, "site": self._labels(SITES, samples.site), "time": self._times(samples.time)}
+
+    def along_axis(self, samples: LeadSamples) -> dict[str, Any]:
+        """Those of `lead`, `issued` and `repeat` that the dataset has."""
+        if self._state.revision.axis == "repeat":
+            return {"repeat": pa.array(samples.axis)}
+        lead = {"lead": pa.array(samples.lead, from_pandas=True)}
+        return lead | {"issued": self._times(samples.axis)} if self._state.revision.axis == "issued" else lead
+
+    def _times(self, times: Ints) -> pa.Array:
+        revision = self._state.revision
         zone = None if revision.times == "clock" else (revision.settings.tz or "UTC")
         kind = pa.timestamp("us", zone[3:] if zone and zone.startswith(("UTC+", "UTC-")) else zone)
-        return {
-            "sample_id": ids,
-            "site": self._labels(SITES, samples.site),
-            "time": pa.array(samples.time, mask=samples.time == NO_TIME).cast(kind),
-        }
+        return pa.array(times, mask=times == NO_TIME).cast(kind)
 
     def _labels(self, labels: Labels, codes: Ints) -> pa.Array:
         """Null where a code has none."""

@@ -32,7 +32,7 @@ def winner_of(question: Question, board: Board) -> Best:
     place, challenger = board.ranked[0], next((place for place in board.unranked if place.beats_winner), None)
     note = challenger and why_unranked(question, board, challenger, advise=True)
     return Best(
-        **about(question.state, question.counts(board.group), place.version, place.n_own),
+        **about(question.state, question.counts(board.group), place.version, place.n_covered),
         **place.statistics,
         rank=1,
         note=challenger and f"{challenger.version.label} is not ranked: it {note}",
@@ -105,7 +105,7 @@ def _standings(question: Question, board: Board, top: int | None) -> Iterable[St
             rank, note = None, why_unranked(question, board, place, advise=place in advised)
         elif place.sort_key != key:
             rank, key = position, place.sort_key
-        start = about(question.state, counts, place.version, place.n_own)
+        start = about(question.state, counts, place.version, place.n_covered)
         yield Standing(**start, **place.statistics, rank=rank, note=note, group=board.name)
 
 

@@ -6,11 +6,13 @@ from gof_tracker.common.clock import instant
 from gof_tracker.evaluation.account import near_misses
 from gof_tracker.evaluation.arrays import Predictions
 from gof_tracker.evaluation.entrant import Version
+from gof_tracker.evaluation.scorer import GroupedPairs
 from gof_tracker.query.bias import needs_serial_p, serial_p
 from gof_tracker.query.boards import about
 from gof_tracker.query.question import Question
 from gof_tracker.results.records import Account, Promotion, Run, VersionDetail
 from gof_tracker.results.rows import Rows, field_names
+from gof_tracker.standings.leads import each_once
 from gof_tracker.standings.scope import Group
 from gof_tracker.storage import versions
 from gof_tracker.storage.predictions import joined_predictions
@@ -26,9 +28,11 @@ def show(question: Question, version: Version) -> list[VersionDetail]:
     is_archived = version.id in versions.archived(session, state)
     predictions = cache(lambda: joined_predictions(session, state, version.members))
     until = trained_until(session, state, version.members)
-    scores, details = question.scores(version), []
-    for group, statistics, reasons in zip(question.scope.groups, scores.statistics(), scores.reasons(), strict=True):
-        n = statistics["n"]
+    entrants = [entrant for (entrant,) in question.entrants([version])]
+    scores, details = GroupedPairs.summed([entrant.moments for entrant in entrants]), []
+    by_group = zip(question.scope.groups, entrants, scores.statistics(), scores.reasons(), strict=True)
+    for group, entrant, statistics, reasons in by_group:
+        n = entrant.n_covered
         has_gaps = n < group.n_scorable and state.revision.keyed_by_time
         detail = VersionDetail(
             **about(state, group.counts, version, n),
@@ -64,8 +68,8 @@ def _account(
     """With the predictions, it finds the samples that just miss one."""
     counts, revision, near, advice = group.counts, group.state.revision, 0, None
     if predictions is not None:
-        pairs = group.pairs(version.members)
-        near, advice = near_misses(group.samples, predictions, pairs, revision.settings, revision.whole_days, until)
+        samples, numbers = each_once(group.samples), group.samples.number[group.pairs(version.members).row]
+        near, advice = near_misses(samples, predictions, numbers, revision.settings, revision.whole_days, until)
     return Account(paired, counts.n_scorable - paired - near, near, counts.n_samples - counts.n_scorable, advice)
 
 

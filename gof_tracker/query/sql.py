@@ -13,7 +13,7 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.common.limits import checked_text
 from gof_tracker.storage.database import Database
 
-_TIMES = ("time", "recorded_at", "trained_until")
+_TIMES = ("time", "recorded_at", "trained_until", "issued")
 _SQLITE_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d{6})?")
 
 

@@ -194,6 +194,9 @@ class Pair(Record):
     error: float | None
     group: str | None = None
     n_versions: int | None = None
+    lead: float | None = None
+    issued: datetime | None = None
+    repeat: int | None = None
 
 
 @dataclass

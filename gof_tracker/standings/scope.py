@@ -1,7 +1,9 @@
 """The selected samples of a dataset at one moment, their groups, and each version's pairs with them."""
 
+import sys
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,11 +12,13 @@ import numpy as np
 
 from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, Samples, run_starts, several_sites
 from gof_tracker.evaluation.basis import Rule
+from gof_tracker.evaluation.digests import pair_numbers
 from gof_tracker.evaluation.entrant import Entrant, Members, Version
-from gof_tracker.evaluation.pairing import pair, reach, scored_values
+from gof_tracker.evaluation.pairing import scored_values
 from gof_tracker.evaluation.source import entrants_by_group, newest_pairs
-from gof_tracker.evaluation.span import EVERYTHING, Span
+from gof_tracker.evaluation.span import EVERYTHING
 from gof_tracker.standings.grouping import grouping
+from gof_tracker.standings.leads import LeadLayout, LeadSamples, each_once, samples_covered
 from gof_tracker.standings.selection import RankBy, Selection
 from gof_tracker.storage.loader import Loader
 from gof_tracker.storage.session import Session
@@ -40,18 +44,26 @@ class Group:
     def observed(self) -> Floats:
         return scored_values(self.samples, self.state.settings)
 
-    @property
+    @cached_property
     def numbers(self) -> Ints:
-        return self.samples.number
+        return pair_numbers(self.samples.number, self.samples.axis if isinstance(self.samples, LeadSamples) else None)
 
     @cached_property
     def counts(self) -> SampleCounts:
-        n_censored, n_scorable = np.count_nonzero(self.samples.censored), np.count_nonzero(~np.isnan(self.observed))
-        return SampleCounts(len(self.samples), int(n_censored), int(n_scorable))
+        samples = each_once(self.samples)
+        n_scorable = np.count_nonzero(~np.isnan(scored_values(samples, self.state.settings)))
+        return SampleCounts(len(samples), int(np.count_nonzero(samples.censored)), int(n_scorable))
 
     @property
     def n_scorable(self) -> int:
         return self.counts.n_scorable
+
+    @property
+    def most_pairs(self) -> int:
+        return sys.maxsize if self.state.revision.axis else self.n_scorable
+
+    def samples_covered(self, pairs: Pairs, sizes: Ints) -> Ints:
+        return samples_covered(self.samples, pairs, sizes)
 
     def pooled(self) -> bool:
         return several_sites(self.samples.site)
@@ -75,6 +87,7 @@ class Scope(Group):
         self._kept: OrderedDict[Members, Pairs] = OrderedDict()
         self._joins: set[Members] = set()
         self._n_kept = 0
+        self._layout: LeadLayout | None = None  # with an axis, once the samples have been read
 
     @cached_property
     def samples(self) -> Samples:
@@ -113,38 +126,35 @@ class Scope(Group):
         pairs = self.pairs(version.members)
         return entrants_by_group(self, version, pairs, self.sizes(pairs))
 
-    def moved_to(self, state: State, changed: Iterable[int]) -> "Scope":
+    def moved_to(self, state: State, changed: Mapping[int, Entrant]) -> "Scope":
         """At a later event. The pairs that were read stay, but for those of the versions that changed."""
         for members in [*self._joins, *((version,) for version in changed)]:
             self._n_kept -= len(self._kept.pop(members, ()))
         self._joins.clear()
-        if state.revision.number == self.state.revision.number:
+        same_rows = self._layout is None or self._layout.holds(changed.values())
+        if state.revision.number == self.state.revision.number and same_rows:
             for group in (self, *self.groups):
                 group.state = state
             return self
         later = Scope(self.loader, state, self.selection)
         if self._kept and later.only_adds_to(self):
-            moved = np.flatnonzero(later.numbers < self.state.revision.next_sample)
+            moved = np.flatnonzero(later.samples.number < self.state.revision.next_sample)
             later._kept, later._n_kept = self._kept, self._n_kept
             if len(moved) and moved[-1] >= len(moved):
-                later._kept = OrderedDict((key, Pairs(moved[at.row], at.predicted)) for key, at in self._kept.items())
+                later._kept = OrderedDict((key, replace(at, row=moved[at.row])) for key, at in self._kept.items())
         return later
 
     def only_adds_to(self, earlier: "Scope") -> bool:
         """Whether the earlier samples are all still selected, unchanged and in their order."""
-        known = self.samples[self.numbers < earlier.state.revision.next_sample]
+        known = self.samples[self.samples.number < earlier.state.revision.next_sample]
         return self.state.settings == earlier.state.settings and known.equals(earlier.samples)
 
     def _read(self, members: Members) -> Pairs:
         if len(members) > 1:
             self._joins.add(members)
             return newest_pairs(len(self.samples), (self.pairs((version,)) for version in members))
-        predictions = self.loader.predictions(self.state, members[0], self._reach)
-        return pair(self.samples, predictions, self.state.settings, self.loader.trained_until(self.state, members[0]))
-
-    @cached_property
-    def _reach(self) -> Span:
-        return self.samples.span().widened(reach(self.state.settings))
+        samples = self.samples
+        return (self._layout or self.loader).pairs(self.state, members[0], samples)
 
     @cached_property
     def _arranged(self) -> _Arranged:
@@ -155,6 +165,9 @@ class Scope(Group):
             samples = samples[span.holds(samples.time)]
         if selection.sites:
             samples = samples[np.isin(samples.site, selection.sites)]
+        if revision.axis:
+            self._layout = LeadLayout(self.loader, self.state, samples)
+            samples = self._layout.rows
         if selection.by is None:
             return _Arranged(samples, [], np.array([0, len(samples)]))
         names, of_sample = grouping(self.loader.session, self.state, samples, selection.by)
@@ -175,7 +188,7 @@ class _Part(Group):
     def pairs(self, members: Members) -> Pairs:
         every = self._scope.pairs(members)
         first, last = every.row.searchsorted([self._rows.start, self._rows.stop])
-        return Pairs(every.row[first:last] - self._rows.start, every.predicted[first:last])
+        return replace(every[first:last], row=every.row[first:last] - self._rows.start)
 
 
 def score_by_group(

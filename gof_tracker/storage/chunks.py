@@ -4,9 +4,8 @@ A driver hands over rows about as slowly as it inserts them, and a chunk at the 
 """
 
 import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
-from functools import lru_cache
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -16,6 +15,7 @@ from sqlalchemy import Row, Table, bindparam, select
 from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Keys
 from gof_tracker.evaluation.span import EVERYTHING, Span
+from gof_tracker.storage.parquet import from_parquet, to_parquet
 from gof_tracker.storage.pipeline import ahead
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State
@@ -26,7 +26,6 @@ Events = NDArray[np.int32]
 _FULL = 32_768  # rows
 _SMALL = 2_048
 _MOST_SMALL = 3  # at the end; one more, and they are merged
-_KEPT_BYTES = 32_768
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,9 @@ class Written(Generic[K]):
 class Chunks(Generic[K]):
     def __init__(self, kind: type[K], table: Table, owner: str, if_damaged: str) -> None:
         self.kind, self.table, self.owner, self.if_damaged = kind, table, owner, if_damaged
-        self._types = dict(zip((field.name for field in fields(kind)), kind.types(), strict=True)) | {"event": np.int32}
         chunks, owned = table.c, table.c[owner] == bindparam("owner")
-        every = select(table).where(owned).execution_options(binary=True)
+        at_once = (column for column in chunks if column.name != "quantiles")
+        every = select(*at_once).where(owned).execution_options(binary=True)
         self._within = every.where(
             chunks.last_key >= bindparam("first"),
             chunks.first_key <= bindparam("last"),
@@ -64,13 +63,15 @@ class Chunks(Generic[K]):
     def add(self, session: Session, owner: int, event: int, rows: K) -> None:
         if not len(rows):
             return
+        rows = self._loaded(rows)
         written = Written(rows, np.full(len(rows), event, np.int32))
         last_few = session.rows(self._last_few, owner=owner)
         part = last_few[0].part + 1 if last_few else 0
         if len(last_few) == _MOST_SMALL and max(len(rows), *(chunk.n_rows for chunk in last_few)) < _SMALL:
             part = last_few[-1].part
-            earlier = self._unpacked(session.rows(self._since, owner=owner, part=part))
-            written = Written(self.kind.joined([earlier.rows, rows]), np.concatenate([earlier.events, written.events]))
+            earlier = self._unpacked(session, session.rows(self._since, owner=owner, part=part))
+            merged = self._loaded(self.kind.joined([earlier.rows, rows]))
+            written = Written(merged, np.concatenate([earlier.events, written.events]))
             session.run(self._remove, owner=owner, part=part)
         self._insert(session, owner, part, written)
 
@@ -81,17 +82,19 @@ class Chunks(Generic[K]):
     def read(self, session: Session, owner: int, state: State, span: Span = EVERYTHING) -> Written[K]:
         """At least the rows within the span, up to that state."""
         chunks = session.rows(self._within, owner=owner, event=state.event, first=span.first, last=span.last)
-        return self._unpacked(chunks)
+        return self._unpacked(session, chunks)
 
     def newest(self, session: Session, owner: int) -> Written[K]:
         last_few = session.rows(self._last_few, owner=owner)
-        return self._unpacked(session.rows(self._since, owner=owner, part=last_few[0].part) if last_few else [])
+        chunks = session.rows(self._since, owner=owner, part=last_few[0].part) if last_few else []
+        return self._unpacked(session, chunks)
 
     def damaged_parts(self, session: Session, owner: int) -> Iterator[int]:
         """Those whose content does not match its checksum, or what its row says of it."""
         for chunk in session.rows(self._since, owner=owner, part=0):
             try:
-                summary = _summary(self._unpacked([chunk]))
+                written = self._unpacked(session, [chunk])
+                summary = _summary(Written(self._loaded(written.rows), written.events))
             except GofError:
                 summary = None
             if summary is None or any(getattr(chunk, name) != value for name, value in summary.items()):
@@ -100,28 +103,49 @@ class Chunks(Generic[K]):
     def _insert(self, session: Session, owner: int, first_part: int, written: Written[K]) -> None:
         cuts = [slice(start, start + _FULL) for start in range(0, len(written.rows), _FULL)]
         pieces = [Written(written.rows[cut], written.events[cut]) for cut in cuts]
-        for part, (some, data) in enumerate(zip(pieces, ahead(_parquet, pieces), strict=True), first_part):
-            row = {self.owner: owner, "part": part, **_summary(some), "checksum": zlib.crc32(data), "data": data}
-            session.insert(self.table, [row])
+        for part, cells in enumerate(ahead(self._packed, pieces), first_part):
+            session.insert(self.table, [{self.owner: owner, "part": part, **cells}])
 
-    def _unpacked(self, chunks: Sequence[Row[Any]]) -> Written[K]:
+    def _packed(self, written: Written[K]) -> dict[str, Any]:
+        columns = {name: column for name, column in vars(written.rows).items() if isinstance(column, np.ndarray)}
+        data = to_parquet(columns | {"event": written.events})
+        return {**_summary(written), "checksum": zlib.crc32(data), "data": data, **self._further_cells(written.rows)}
+
+    def _unpacked(self, session: Session, chunks: Sequence[Row[Any]]) -> Written[K]:
+        if not chunks:
+            return Written(self.kind.joined([]), np.empty(0, np.int32))
+        chunks = sorted(chunks, key=lambda chunk: chunk.part)
         columns = dict(self._checked(chunks[0])) if len(chunks) == 1 else self._joined(chunks)
         events = columns.pop("event")
-        return Written(self.kind(**columns), events)
+        return Written(self._completed(session, self.kind(**columns), chunks), events)
+
+    def _further_cells(self, rows: K) -> dict[str, Any]:
+        """For rows that hold more than `data` does."""
+        return {}
+
+    def _completed(self, session: Session, rows: K, chunks: Sequence[Row[Any]]) -> K:
+        """With what the further cells hold, which may be read only when it is needed."""
+        return rows
+
+    def _loaded(self, rows: K) -> K:
+        """With nothing left to read, so that their chunks may go."""
+        return rows
 
     def _joined(self, chunks: Sequence[Row[Any]]) -> dict[str, NDArray[Any]]:
         n, start = sum(chunk.n_rows for chunk in chunks), 0
-        columns = {name: np.zeros(n, kind) for name, kind in self._types.items()}
-        for chunk in sorted(chunks, key=lambda chunk: chunk.part):
+        columns: dict[str, NDArray[Any]] = {}
+        for chunk in chunks:
             for name, values in self._checked(chunk).items():
+                if name not in columns:
+                    columns[name] = np.zeros(n, values.dtype)
                 if n < _FULL or values.dtype.kind == "f" or values.any():  # untouched zeros take no memory
                     columns[name][start : start + len(values)] = values
             start += chunk.n_rows
         return columns
 
-    def _checked(self, chunk: Row[Any]) -> dict[str, NDArray[Any]]:
+    def _checked(self, chunk: Row[Any]) -> Mapping[str, NDArray[Any]]:
         if zlib.crc32(chunk.data) == chunk.checksum:
-            columns = _decoded(chunk.data) if len(chunk.data) > _KEPT_BYTES else _decoded_lately(chunk.data)
+            columns = from_parquet(chunk.data)
             if len(columns["event"]) == chunk.n_rows:
                 return columns
         raise GofError(self.if_damaged)
@@ -135,38 +159,3 @@ def _summary(written: Written[Any]) -> dict[str, int]:
         "last_key": span.last,
         "n_rows": len(written.rows),
     }
-
-
-def _parquet(written: Written[Any]) -> bytes:
-    """Keys and events rise in even steps, which the delta encoding makes next to nothing. Values do not compress."""
-    import pyarrow as pa
-    import pyarrow.parquet
-
-    columns = {**vars(written.rows), "event": written.events}
-    table = pa.table(
-        columns, pa.schema((name, pa.from_numpy_dtype(each.dtype), False) for name, each in columns.items())
-    )
-    deltas = {name: "DELTA_BINARY_PACKED" for name, column in columns.items() if column.dtype.kind == "i"}
-    file = pa.BufferOutputStream()
-    pyarrow.parquet.write_table(
-        table,
-        file,
-        column_encoding=deltas,
-        use_dictionary=False,
-        compression="none",
-        write_statistics=False,
-        store_schema=False,
-    )
-    return bytes(file.getvalue())
-
-
-def _decoded(data: bytes) -> dict[str, NDArray[Any]]:
-    import pyarrow as pa
-    import pyarrow.parquet
-
-    table = pyarrow.parquet.ParquetFile(pa.BufferReader(data), pre_buffer=False).read(use_threads=False)
-    return {name: column.chunk(0).to_numpy() for name, column in zip(table.column_names, table.columns, strict=True)}
-
-
-# A write reads the same few small chunks several times, and opening one costs more than its values.
-_decoded_lately = lru_cache(maxsize=128)(_decoded)

@@ -3,7 +3,8 @@
 from collections import OrderedDict
 from functools import cached_property
 
-from gof_tracker.evaluation.arrays import Predictions, Samples, current_predictions, current_samples
+from gof_tracker.evaluation.arrays import Matched, Predictions, Samples, current_predictions, current_samples
+from gof_tracker.evaluation.pairing import pair, reach
 from gof_tracker.evaluation.span import Span
 from gof_tracker.storage.chunks import Written
 from gof_tracker.storage.predictions import PREDICTIONS, predictions_at
@@ -26,9 +27,10 @@ class Loader:
     def predictions(self, state: State, version: int, span: Span) -> Predictions:
         return predictions_at(self.session, state, version, span)
 
-    def trained_until(self, state: State, version: int) -> int | None:
+    def pairs(self, state: State, version: int, samples: Samples) -> Matched:
+        predictions = self.predictions(state, version, samples.span().widened(reach(state.settings)))
         self._trainings = self._trainings or Trainings(self.session, state.dataset_id)
-        return self._trainings.until(state, version)
+        return pair(samples, predictions, state.settings, self._trainings.until(state, version))
 
 
 class ReplayLoader(Loader):

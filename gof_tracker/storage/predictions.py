@@ -6,11 +6,11 @@ from gof_tracker.evaluation.arrays import Predictions, current_predictions
 from gof_tracker.evaluation.entrant import Members
 from gof_tracker.evaluation.span import EVERYTHING, Span
 from gof_tracker.storage import schema
-from gof_tracker.storage.chunks import Chunks
+from gof_tracker.storage.quantile_chunks import PredictionChunks
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State
 
-PREDICTIONS = Chunks(
+PREDICTIONS = PredictionChunks(
     Predictions,
     schema.prediction_chunk,
     "version_id",

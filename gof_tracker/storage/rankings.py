@@ -53,7 +53,7 @@ class WinnerChange(NamedTuple):
 
 def _place(row: Row[Any]) -> Place:
     overlap = None if row.n_shared is None else Overlap._make(getattr(row, name) for name in Overlap._fields)
-    return Place(version_of(row), row.sort_key, row.n_own, statistics_of(row), overlap)
+    return Place(version_of(row), row.sort_key, row.n_own, statistics_of(row), row.n_covered, overlap)
 
 
 def ranked_places(session: Session, state: State, top: int | None = None) -> list[Place]:
@@ -66,7 +66,8 @@ def unranked_places(session: Session, state: State, only_challengers: bool = Fal
 
 def add_places(session: Session, state: State, places: Iterable[Place]) -> None:
     rows = (
-        {"version_id": each.version.id, "dataset_id": state.dataset_id, "sort_key": each.sort_key, "n_own": each.n_own}
+        {"version_id": each.version.id, "dataset_id": state.dataset_id, "sort_key": each.sort_key}
+        | {"n_own": each.n_own, "n_covered": each.n_covered}
         | (each.overlap._asdict() if each.overlap else _NO_OVERLAP)
         | each.statistics
         for each in places

@@ -60,7 +60,7 @@ def _statistics() -> list[Column[Any]]:
     return [_required(name) if entry.is_count else Column(name, Double) for name, entry in STORED.items()]
 
 
-def _chunks(name: str, owner: str) -> Table:
+def _chunks(name: str, owner: str, *further: Column[Any]) -> Table:
     """Each is a Parquet file, with its CRC-32 and what a reader needs to know to skip it."""
     return Table(
         name,
@@ -73,6 +73,7 @@ def _chunks(name: str, owner: str) -> Table:
         _required("n_rows"),
         _required("checksum", BigInteger),
         _required("data", LargeBinary),
+        *further,
         Index(f"ix_{name}_keys", f"{owner}_id", "last_key", "first_key"),
     )
 
@@ -102,10 +103,13 @@ revision = Table(
     Column("min_coverage", Double),
     Column("tz", Text),
     Column("unit", Text),
+    Column("axis", Text),
+    Column("monthly", Boolean),
     CheckConstraint("keyed_by IN ('id', 'position', 'time', 'site and time')", name="keyed_by"),
     CheckConstraint("times IN ('clock', 'instant', 'local')", name="times"),
     CheckConstraint("matching IN ('exact', 'nearest', 'linear', 'daily', 'monthly')", name="matching"),
     CheckConstraint("censored IN ('exclude', 'limit', 'half')", name="censored"),
+    CheckConstraint("axis IN ('lead', 'issued', 'repeat')", name="axis"),
     CheckConstraint("min_coverage BETWEEN 0 AND 1", name="min_coverage"),
 )
 
@@ -208,8 +212,14 @@ training = Table(
     "gof_training", metadata, _owner("dataset"), _owner("version"), _key("event"), Column("trained_until", BigInteger)
 )
 
-# The only copy of the predictions.
-prediction_chunk = _chunks("gof_prediction_chunk", "version")
+# The only copy of the predictions. `levels` is a JSON array, and `quantiles` a second file with a column for each.
+prediction_chunk = _chunks(
+    "gof_prediction_chunk",
+    "version",
+    Column("levels", Text),
+    Column("quantiles_checksum", BigInteger),
+    Column("quantiles", LargeBinary),
+)
 
 snapshot = Table(
     "gof_snapshot",
@@ -219,6 +229,8 @@ snapshot = Table(
     _required("digest", BigInteger),
     _required("moments", LargeBinary),
     *_statistics(),
+    Column("n_covered", Integer),  # samples, where they are not `n`
+    Column("pinball", LargeBinary),
     CheckConstraint("n >= 0 AND rmse >= 0", name="not_negative"),
 )
 
@@ -239,6 +251,20 @@ pair_array = Table(
     _key("first_sample"),
     Column("offsets", ARRAY(Integer).with_variant(Text, "sqlite")),
     _required("predicted", ARRAY(Double).with_variant(Text, "sqlite")),
+)
+
+# The same for pairs with an axis or quantiles. NaN is NULL, and so is an array that no pair has a value for. On SQLite
+# only `predicted` is filled: with a JSON array that has an array of the five values for each pair.
+forecast_array = Table(
+    "gof_forecast_array",
+    metadata,
+    _owner("version", primary_key=False),
+    Column("sample", ARRAY(Integer).with_variant(Text, "sqlite")),
+    _required("predicted", ARRAY(Double).with_variant(Text, "sqlite")),
+    Column("lead", ARRAY(Double).with_variant(Text, "sqlite")),
+    Column("axis", ARRAY(BigInteger).with_variant(Text, "sqlite")),
+    Column("wis", ARRAY(Double).with_variant(Text, "sqlite")),
+    Index("ix_gof_forecast_array_version", "version_id"),
 )
 
 basis = Table(
@@ -265,6 +291,7 @@ standing = Table(
     Column("own_score", Double),
     Column("winner_score", Double),
     Column("beats_winner", Boolean),
+    _required("n_covered"),
     Index("ix_gof_standing_order", "dataset_id", "sort_key", "version_id"),
 )
 

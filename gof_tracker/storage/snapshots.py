@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Double, Row, bindparam, cast, func, select
 
-from gof_tracker.evaluation.entrant import Entrant
+from gof_tracker.evaluation.entrant import Entrant, LevelSum
 from gof_tracker.evaluation.statistics import STORED, Moments, Statistics
 from gof_tracker.storage import schema
 from gof_tracker.storage.session import Session, among
@@ -16,6 +16,7 @@ from gof_tracker.storage.state import State
 from gof_tracker.storage.versions import VERSION_COLUMNS, version_of
 
 _MOMENTS = struct.Struct("<4q12d")
+_LEVEL_SUM = struct.Struct("<dqd")
 _stored_values = attrgetter(*STORED)
 _versions, _snapshots = schema.version.c, schema.snapshot.c
 _events, _revisions, _winners = schema.event.c, schema.revision.c, schema.winner.c
@@ -30,6 +31,7 @@ _LATEST = _SNAPSHOTS.where(_snapshots.event == _last_event.scalar_subquery())
 _ALL_LATEST, _SOME_LATEST = _LATEST.where(_of_dataset), _LATEST.where(among(_versions.id))
 _UNTIL = _SNAPSHOTS.where(_of_dataset, _snapshots.event <= bindparam("event"))
 
+_n_covered = func.coalesce(_snapshots.n_covered, _snapshots.n)
 # The outer joins keep SQLite from starting at the events.
 _HISTORY = (
     select(
@@ -39,7 +41,7 @@ _HISTORY = (
         _events.recorded_at,
         _revisions.n_samples,
         _revisions.n_censored,
-        (cast(_snapshots.n, Double) / cast(func.nullif(_revisions.n_scorable, 0), Double)).label("coverage"),
+        (cast(_n_covered, Double) / cast(func.nullif(_revisions.n_scorable, 0), Double)).label("coverage"),
         *(_snapshots[name] for name in STORED),
         _winners.event.is_not(None).label("new_best"),
     )
@@ -64,13 +66,27 @@ def statistics_of(row: Row[Any]) -> Statistics:
 
 
 def _entrant(row: Row[Any]) -> Entrant:
-    return Entrant(version_of(row), Moments._make(_MOMENTS.unpack(row.moments)), row.digest, statistics_of(row))
+    return Entrant(
+        version_of(row),
+        Moments._make(_MOMENTS.unpack(row.moments)),
+        row.digest,
+        statistics_of(row),
+        n_covered=row.n if row.n_covered is None else row.n_covered,
+        pinball=tuple(map(LevelSum._make, _LEVEL_SUM.iter_unpack(row.pinball))) if row.pinball else (),
+    )
+
+
+def _sums(entrant: Entrant) -> dict[str, Any]:
+    return {
+        "moments": _MOMENTS.pack(*entrant.moments),
+        "n_covered": None if entrant.n_covered == entrant.n else entrant.n_covered,
+        "pinball": b"".join(_LEVEL_SUM.pack(*level) for level in entrant.pinball or ()) or None,
+    }
 
 
 def add_snapshots(session: Session, state: State, entrants: Iterable[Entrant]) -> None:
     rows = (
-        {"version_id": each.id, "event": state.event, "digest": each.digest, "moments": _MOMENTS.pack(*each.moments)}
-        | (each.statistics or {})
+        {"version_id": each.id, "event": state.event, "digest": each.digest} | _sums(each) | (each.statistics or {})
         for each in entrants
     )
     session.insert(schema.snapshot, rows)

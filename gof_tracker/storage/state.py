@@ -8,7 +8,7 @@ from sqlalchemy import Row, bindparam, exists, func, select
 
 from gof_tracker.common.clock import END, NO_TIME, instant, iso, zone
 from gof_tracker.common.errors import unknown
-from gof_tracker.evaluation.settings import Settings
+from gof_tracker.evaluation.settings import Axis, LeadRule, Settings
 from gof_tracker.storage import schema
 from gof_tracker.storage.session import Session
 
@@ -20,8 +20,8 @@ class SampleCounts(NamedTuple):
     n_censored: int
     n_scorable: int
 
-    def coverage(self, n_pairs: int) -> float | None:
-        return n_pairs / self.n_scorable if self.n_scorable else None
+    def coverage(self, n_covered: int) -> float | None:
+        return n_covered / self.n_scorable if self.n_scorable else None
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,20 @@ class Revision:
     n_censored: int = 0
     n_scorable: int = 0
     settings: Settings = field(default_factory=Settings)
+    axis: Axis | None = None  # fixed by the first run
+    monthly: bool | None = None  # with issue times: no time so far has shown that the data are not monthly
 
     @property
     def keyed_by_time(self) -> bool:
         return self.keyed_by in ("time", "site and time")
+
+    @property
+    def lead_rule(self) -> LeadRule:
+        if self.axis == "issued" and (self.monthly or self.settings.match == "monthly"):
+            return LeadRule(self.axis, "months", self.settings.tz)
+        if self.axis == "issued" and (self.whole_days or self.settings.match == "daily"):
+            return LeadRule(self.axis, "dates", self.settings.tz)
+        return LeadRule(self.axis)
 
     @property
     def counts(self) -> SampleCounts:

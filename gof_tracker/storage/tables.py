@@ -31,7 +31,8 @@ def remove_dataset(session: Session, dataset: int) -> None:
 
 def copy_tables(source: Session, target: Session) -> int:
     """Stream every row across, and count them. The pairs' arrays differ between the kinds, and are left out."""
-    copied, tables = 0, [table for table in schema.metadata.sorted_tables if table is not schema.pair_array]
+    arrays = (schema.pair_array, schema.forecast_array)
+    copied, tables = 0, [table for table in schema.metadata.sorted_tables if table not in arrays]
     for table in progress(tables, "Copying", len(tables)):
         size = 8 if "data" in table.c else 10_000  # a chunk holds thousands of values
         with source.unload(select(table), size) as batches:

@@ -17,6 +17,7 @@ VERSION_COLUMNS = (_versions.id, _versions.model, _versions.version, _versions.r
 _ALL = select(*VERSION_COLUMNS).where(
     _versions.dataset_id == bindparam("dataset"), _versions.first_event <= bindparam("event")
 )
+_ANY = _ALL.limit(1)
 _SOME = _ALL.where(among(_versions.id))
 _OF_MODEL = _ALL.where(_versions.model == bindparam("model")).order_by(_versions.id.desc())
 _NEWEST = _OF_MODEL.limit(1)
@@ -59,6 +60,10 @@ def versions_at(session: Session, state: State, ids: Collection[int] | None = No
     """By id, oldest first."""
     found = _versions_of(session, state, _ALL) if ids is None else _versions_of(session, state, _SOME, ids=list(ids))
     return {version.id: version for version in sorted(found)}
+
+
+def has_versions(session: Session, state: State) -> bool:
+    return session.row(_ANY, dataset=state.dataset_id, event=state.event) is not None
 
 
 def count_versions(session: Session, state: State) -> int:

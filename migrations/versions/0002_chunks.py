@@ -1,4 +1,4 @@
-"""Predictions once, in chunks; the pairs as arrays; rankings as facts; monthly matching; training periods.
+"""Predictions once, in chunks; the pairs as arrays; rankings as facts; monthly matching; training; forecasts.
 
 Derived tables are left empty here, and are filled after the last migration.
 """
@@ -29,6 +29,7 @@ def upgrade() -> None:
     on_sqlite = op.get_bind().dialect.name == "sqlite"
     _create_tables(on_sqlite)
     _pack_predictions()
+    _add_columns_for_views()
     for old, new in (("series", "key_site"), ("slot", "time_or_id")):  # the views follow
         op.execute(f"ALTER TABLE gof_sample RENAME COLUMN {old} TO {new}")
     # Replacing a view keeps its grants, and the views that users have built on it.
@@ -46,6 +47,7 @@ def upgrade() -> None:
         for new, old in SUCCEEDS.items():
             _copy_grants(old, new)
         _copy_grants("gof_run", "gof_training")
+        _copy_grants("gof_match", "gof_forecast_array")
     for old in ("gof_prediction", *SUCCEEDS.values()):
         op.drop_table(old)
 
@@ -75,6 +77,26 @@ def _create_tables(on_sqlite: bool) -> None:
         _owned_by("gof_pair_array", "version"),
         sa.PrimaryKeyConstraint("version_id", "first_sample", name=op.f("pk_gof_pair_array")),
     )
+    op.add_column("gof_prediction_chunk", sa.Column("levels", sa.Text()))
+    op.add_column("gof_prediction_chunk", sa.Column("quantiles_checksum", sa.BigInteger()))
+    op.add_column("gof_prediction_chunk", sa.Column("quantiles", sa.LargeBinary()))
+    forecasts = {
+        "sample": sa.Integer,
+        "predicted": sa.Double,
+        "lead": sa.Double,
+        "axis": sa.BigInteger,
+        "wis": sa.Double,
+    }
+    op.create_table(
+        "gof_forecast_array",
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        *(
+            sa.Column(name, sa.Text() if on_sqlite else sa.ARRAY(kind), nullable=name != "predicted")
+            for name, kind in forecasts.items()
+        ),
+        _owned_by("gof_forecast_array", "version"),
+    )
+    op.create_index("ix_gof_forecast_array_version", "gof_forecast_array", ["version_id"])
     op.create_table(
         "gof_winner",
         sa.Column("dataset_id", sa.Integer(), nullable=False),
@@ -99,7 +121,9 @@ def _create_tables(on_sqlite: bool) -> None:
         sa.PrimaryKeyConstraint("dataset_id", "version_id", "event", name=op.f("pk_gof_training")),
     )
     if not on_sqlite:  # compressing costs more than it saves
-        for column in ("prediction_chunk.data", "sample_chunk.data", "pair_array.offsets", "pair_array.predicted"):
+        chunks = ["prediction_chunk.data", "prediction_chunk.quantiles", "sample_chunk.data"]
+        arrays = ["pair_array.offsets", "pair_array.predicted", *(f"forecast_array.{name}" for name in forecasts)]
+        for column in chunks + arrays:
             op.execute(f"ALTER TABLE gof_{column.replace('.', ' ALTER ')} SET STORAGE EXTERNAL")
 
 
@@ -146,8 +170,17 @@ def _chunks(rows: sa.Result[Any]) -> list[dict[str, Any]]:
     return chunks
 
 
+def _add_columns_for_views() -> None:
+    op.add_column("gof_revision", sa.Column("axis", sa.Text()))
+    op.add_column("gof_snapshot", sa.Column("n_covered", sa.Integer()))
+    op.add_column("gof_standing", sa.Column("n_covered", sa.Integer()))
+
+
 def _alter_tables() -> None:
+    op.add_column("gof_snapshot", sa.Column("pinball", sa.LargeBinary()))
     with op.batch_alter_table("gof_revision") as table:
+        table.add_column(sa.Column("monthly", sa.Boolean()))
+        table.create_check_constraint(op.f("ck_gof_revision_axis"), "axis IN ('lead', 'issued', 'repeat')")
         table.drop_constraint(op.f("ck_gof_revision_matching"), type_="check")
         table.create_check_constraint(
             op.f("ck_gof_revision_matching"), "matching IN ('exact', 'nearest', 'linear', 'daily', 'monthly')"
@@ -167,6 +200,7 @@ def _alter_tables() -> None:
         table.add_column(sa.Column("contested", sa.Boolean(), nullable=False))
     with op.batch_alter_table("gof_standing") as table:
         table.drop_column("note")
+        table.alter_column("n_covered", existing_type=sa.Integer(), nullable=False)
         table.alter_column("beats_winner", existing_type=sa.Boolean(), nullable=True)
         table.add_column(sa.Column("n_in_basis", sa.Integer()))
         table.add_column(sa.Column("variation", sa.Double()))
@@ -200,35 +234,67 @@ def _views(on_sqlite: bool) -> dict[str, str]:
         return f"""(SELECT label FROM gof_label WHERE dataset_id = d.id AND kind = {kind}
             AND code BETWEEN {code} AND {code} ORDER BY code LIMIT 1)"""
 
-    def about(recorded_at: str, own_pairs: str) -> str:
+    def about(recorded_at: str, n_covered: str) -> str:
         return f"""d.name AS dataset, v.model, v.version, r.number AS revision, {time(recorded_at)} AS recorded_at,
-            r.n_samples, r.n_censored, CAST({own_pairs} AS DOUBLE PRECISION) / NULLIF(r.n_scorable, 0) AS coverage,
+            r.n_samples, r.n_censored, CAST({n_covered} AS DOUBLE PRECISION) / NULLIF(r.n_scorable, 0) AS coverage,
             s.{STATISTICS.replace(", ", ", s.")}"""
 
     versions = """gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_revision r ON r.dataset_id = d.id
         AND r.number = (SELECT max(number) FROM gof_revision WHERE dataset_id = d.id)"""
+    covered = "coalesce(s.n_covered, s.n)"
     observed = "CASE WHEN s.censored = -1 AND r.censored = 'half' THEN s.observed / 2 ELSE s.observed END"
-    predicted = f"CAST(item.value AS {'REAL' if on_sqlite else 'DOUBLE PRECISION'})"
-    # CROSS keeps the order of the joins. The empty second half keeps SQLite from merging the view into a query
-    # that joins it with itself, where it would open every array once for each pair.
-    paired_on_sqlite = f"""CROSS JOIN gof_pair_array a CROSS JOIN json_each(a.predicted) item CROSS JOIN gof_sample s
-        WHERE a.version_id = v.id AND item.value IS NOT NULL
-            AND s.dataset_id = d.id AND s.number = a.first_sample + item.key
-            AND NOT EXISTS (SELECT 1 FROM gof_sample later
-                WHERE later.dataset_id = s.dataset_id AND later.number = s.number AND later.event > s.event)
-        UNION ALL SELECT {", ".join(["NULL"] * 9)} WHERE 0"""
-    # The subscripts also make the planner expect a thousand items and not ten, and so hash them.
-    paired_on_postgres = """JOIN gof_pair_array a ON a.version_id = v.id,
-        LATERAL ROWS FROM (unnest(a.offsets), unnest(a.predicted), generate_subscripts(a.predicted, 1))
-            item (key, value, subscript),
-        LATERAL (SELECT * FROM gof_sample
-            WHERE dataset_id = d.id AND number = a.first_sample + coalesce(item.key, item.subscript - 1)
-            ORDER BY event DESC LIMIT 1) s"""
+    real = "REAL" if on_sqlite else "DOUBLE PRECISION"
+
+    def pairs(source: str, predicted: str, lead: str = "NULL", axis: str = "NULL", wis: str = "NULL") -> str:
+        predicted, axis = f"CAST({predicted} AS {real})", f"CAST({axis} AS BIGINT)"
+        return f"""SELECT d.name AS dataset, v.model, v.version,
+                CASE WHEN r.keyed_by IN ('time', 'site and time') THEN CAST(s.number AS TEXT)
+                    WHEN s.time_or_id >= 0 THEN CAST(s.time_or_id AS TEXT)
+                    ELSE {label(0, "s.time_or_id")} END AS sample_id,
+                {label(1, "s.site")} AS site, {time("s.time")} AS time,
+                {observed} AS observed, {predicted} AS predicted, {predicted} - {observed} AS error,
+                CAST({lead} AS {real}) AS lead, CASE WHEN r.axis = 'issued' THEN {time(axis)} END AS issued,
+                CASE WHEN r.axis = 'repeat' THEN {axis} END AS repeat, CAST({wis} AS {real}) AS wis,
+                CASE s.censored WHEN -1 THEN '<' WHEN 1 THEN '>' END AS censored
+            FROM {versions} {source}"""
+
+    def opened_on_sqlite(table: str, number: str) -> str:
+        # CROSS keeps the order of the joins.
+        return f"""CROSS JOIN {table} a CROSS JOIN json_each(a.predicted) item CROSS JOIN gof_sample s
+            WHERE a.version_id = v.id AND item.value IS NOT NULL AND s.dataset_id = d.id AND s.number = {number}
+                AND NOT EXISTS (SELECT 1 FROM gof_sample later
+                    WHERE later.dataset_id = s.dataset_id AND later.number = s.number AND later.event > s.event)"""
+
+    def opened_on_postgres(table: str, arrays: list[str], number: str) -> str:
+        # The subscripts also make the planner expect a thousand items and not ten, and so hash them.
+        return f"""JOIN {table} a ON a.version_id = v.id,
+            LATERAL ROWS FROM ({", ".join(f"unnest(a.{name})" for name in arrays)}, generate_subscripts(a.predicted, 1))
+                item ({", ".join(arrays)}, subscript),
+            LATERAL (SELECT * FROM gof_sample
+                WHERE dataset_id = d.id AND number = {number} ORDER BY event DESC LIMIT 1) s"""
+
+    if on_sqlite:
+        number, *values = (f"json_extract(item.value, '$[{position}]')" for position in range(5))
+        # The empty last part keeps SQLite from merging the view into a query that joins it with itself, where it
+        # would open every array once for each pair.
+        parts = [
+            pairs(opened_on_sqlite("gof_pair_array", "a.first_sample + item.key"), "item.value"),
+            pairs(opened_on_sqlite("gof_forecast_array", number), *values),
+            f"SELECT {', '.join(['NULL'] * 14)} WHERE 0",
+        ]
+    else:
+        number = "a.first_sample + coalesce(item.offsets, item.subscript - 1)"
+        values = ["item.predicted", "NULLIF(item.lead, 'NaN')", "item.axis", "NULLIF(item.wis, 'NaN')"]
+        arrays = ["sample", "predicted", "lead", "axis", "wis"]
+        parts = [
+            pairs(opened_on_postgres("gof_pair_array", ["offsets", "predicted"], number), "item.predicted"),
+            pairs(opened_on_postgres("gof_forecast_array", arrays, "item.sample"), *values),
+        ]
     return {
-        "leaderboard": f"""SELECT {about("v.recorded_at", "s.n_own")},
+        "leaderboard": f"""SELECT {about("v.recorded_at", "s.n_covered")},
                 rank() OVER (PARTITION BY d.name ORDER BY s.sort_key) AS rank, CAST(NULL AS TEXT) AS note
             FROM {versions} JOIN gof_standing s ON s.version_id = v.id WHERE s.sort_key IS NOT NULL""",
-        "versions": f"""SELECT {about("v.recorded_at", "s.n")},
+        "versions": f"""SELECT {about("v.recorded_at", covered)},
                 row_number() OVER (PARTITION BY d.name, v.model ORDER BY v.id) AS version_order,
                 (SELECT equation FROM gof_run WHERE version_id = v.id ORDER BY event DESC LIMIT 1) AS equation,
                 (SELECT {"group_concat" if on_sqlite else "string_agg"}(alias, ',') FROM (
@@ -245,11 +311,9 @@ def _views(on_sqlite: bool) -> dict[str, str]:
                     WHERE dataset_id = d.id AND version_id = v.id ORDER BY event DESC LIMIT 1) AS trained_until
             FROM {versions} JOIN gof_snapshot s ON s.version_id = v.id
                 AND s.event = (SELECT max(event) FROM gof_snapshot WHERE version_id = v.id)""",
-        "pairs": f"""SELECT d.name AS dataset, v.model, v.version,
-                CASE WHEN r.keyed_by IN ('time', 'site and time') THEN CAST(s.number AS TEXT)
-                    WHEN s.time_or_id >= 0 THEN CAST(s.time_or_id AS TEXT)
-                    ELSE {label(0, "s.time_or_id")} END AS sample_id,
-                {label(1, "s.site")} AS site, {time("s.time")} AS time,
-                {observed} AS observed, {predicted} AS predicted, {predicted} - {observed} AS error
-            FROM {versions} {paired_on_sqlite if on_sqlite else paired_on_postgres}""",
+        "history": f"""SELECT {about("e.recorded_at", covered)}
+            FROM gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_snapshot s ON s.version_id = v.id
+            LEFT JOIN gof_event e ON e.dataset_id = d.id AND e.number = s.event
+            LEFT JOIN gof_revision r ON r.dataset_id = d.id AND r.number = e.revision""",
+        "pairs": " UNION ALL ".join(parts),
     }

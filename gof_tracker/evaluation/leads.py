@@ -1,0 +1,38 @@
+"""The axis: one more integer that tells a version's predictions for one sample apart.
+
+It is a lead in millionths, an issue time in microseconds, or the number of a repeat.
+"""
+
+import numpy as np
+
+from gof_tracker.common.clock import DAY, NO_TIME
+from gof_tracker.evaluation.arrays import Floats, Ints
+from gof_tracker.evaluation.calendar import at_month_edge, days, months
+from gof_tracker.evaluation.settings import LeadRule
+
+NO_AXIS = NO_TIME
+LEAD_SCALE = 1_000_000
+
+
+def leads_of(rule: LeadRule, axis: Ints, times: Ints) -> Floats:
+    """The leads of pairs whose samples have these times. NaN where there is none."""
+    leads, known = np.full(len(axis), np.nan), axis != NO_AXIS
+    if rule.axis == "lead":
+        leads[known] = axis[known] / LEAD_SCALE
+    elif rule.axis == "issued":
+        known &= times != NO_TIME
+        if period_of := {"dates": days, "months": months}.get(rule.counted_in):
+            leads[known] = period_of(times[known], rule.tz) - period_of(axis[known], rule.tz)
+        else:
+            leads[known] = ((times[known] - axis[known]) / DAY).round(6)
+    return leads
+
+
+def could_be_monthly(times: Ints, tz: str | None) -> bool:
+    """Whether there is one time a month at most: all on the same day of it, or all on its last."""
+    times = np.unique(times[times != NO_TIME])
+    month = months(times, tz)
+    if len(np.unique(month)) < len(times):
+        return False
+    day_of_month = days(times, tz) - month.view("M8[M]").astype("M8[D]").view(np.int64)
+    return len(np.unique(day_of_month)) <= 1 or at_month_edge(times, tz)
