@@ -116,6 +116,7 @@ def test_models_may_be_named_by_numbers(run):
         ("feature,q10,q50", {"predicted": "none"}, 3, {"predicted": {0.1: 2, 0.5: 3}}),
         ("pred,lower,upper", {"level": 80}, 1, {"pred": {0.1: 2, 0.9: 3}}),
         ("lower,upper", {"level": 0.5}, np.nan, {"predicted": {0.25: 1, 0.75: 2}}),
+        ("mean,1E-01,9.0e-1", {}, 1, {"mean": {0.1: 2, 0.9: 3}}),
         ("fit,lwr,upr", {"level": "95%"}, 1, {"fit": {0.025: 2, 0.975: 3}}),
         ("pred,lower_50,upper_50", {}, 1, {"pred": {0.25: 2, 0.75: 3}}),
         ("pred,low,high", {"quantiles": {0.2: "low", 0.8: "high"}}, 1, {"pred": {0.2: 2, 0.8: 3}}),
@@ -201,6 +202,7 @@ def test_crossing_quantiles_are_kept_and_counted(run, caplog):
     ("text", "options", "words"),
     [
         ("id,lead,pred\na,1,2\na,soon,3\n", {}, ["row 3", "'soon' is not a lead", "--lead none"]),
+        ("id,horizon,pred\na,1 days,2\n", {}, ["row 2", "as a number"]),
         ("id,fold,pred\na,1.5,2\n", {"repeat": "fold"}, ["row 2", "whole number"]),
         ("date,made,pred\n2024-01-01,soon,2\n", {"issued": "made"}, ["row 2", "--issued none"]),
         ("date,pred\n2024-01-01,2\n", {"issued": "2024-13-01"}, ["neither a column nor a time"]),

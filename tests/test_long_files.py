@@ -115,6 +115,8 @@ def test_hubverse_oracle_output(run):
     assert run(text, "samples").observed.tolist() == [8]
     with refused("--where target=cases"):
         run(f"{text}25,2022-10-29,deaths,mean,,1\n", "samples")
+    with refused("--where target=cases"):
+        run("date,target,oracle_value\n2022-10-22,cases,8\n2022-10-29,deaths,1\n", "samples")
 
 
 def test_the_older_hubs_have_the_lead_in_the_target(file):

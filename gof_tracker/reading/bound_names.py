@@ -9,7 +9,9 @@ from gof_tracker.reading.names import without_brackets
 
 _OWNER = r"(?:(?P<owner>.+?)[-_. ])?"
 _INTERVAL = re.compile(rf"{_OWNER}(?P<side>lo|hi|lower|upper)[-_. ]?(?P<percent>\d\d(\.\d+)?)%?", re.IGNORECASE)
-_FRACTION = re.compile(rf"(?:{_OWNER}(?:q|ql|quantile)[-_ ]?)?(?P<number>0?[.,]\d+)", re.IGNORECASE)
+_FRACTION = re.compile(
+    rf"(?:{_OWNER}(?:q|ql|quantile)[-_ ]?)?(?P<number>0?[.,]\d+|\d(?:[.,]\d+)?e-0?[1-6])", re.IGNORECASE
+)
 _PERCENT = re.compile(rf"{_OWNER}(?:q|quantile)[-_ ]?(?P<number>[1-9]\.\d+|\d\d\.\d+|\d{{1,3}})", re.IGNORECASE)
 _END = re.compile(rf"{_OWNER}(?P<side>lower|upper|lwr|upr|lo|hi)([-_. ]?bound)?", re.IGNORECASE)
 

@@ -43,6 +43,8 @@ def rows_of_type(table: Table, column: str, *types: str) -> Mask:
 def scored_rows(table: Table, options: Predicting, purpose: Purpose) -> Table:
     """The oracle's value is the observed one for sample paths too, but not for a pmf or a cdf."""
     if (column := type_column(table, options)) is None:
+        if "oraclevalue" in map(plain, table.columns):
+            require_one_target(table, options)
         return table
     wanted = rows_of_type(table, column, *_SCORED, *(("sample", *MISSING) if purpose == "samples" else ()))
     if wanted.all():

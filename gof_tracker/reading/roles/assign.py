@@ -19,15 +19,34 @@ def assign_roles(
 ) -> Roles:
     """`inputs` are the columns that an equation reads."""
     pool = Pool(table, options, inputs)
-    may_be_long = not options.get("equation") and not options.get("site_columns")
-    seeks_model = may_be_long and purpose == "run" and not model_given and pool.named["model_column"] is None
-    roles, candidates = _find_rows(pool, purpose, barred=())
-    used = [*roles.axes.values(), *roles.level, *([candidates.get("model")] if seeks_model and roles.key else [])]
+    roles, model = _find_rows(pool, purpose, model_given, barred=())
+    used = [*roles.axes.values(), *roles.level, model if roles.key else None]
     if unused := [name for name in pool.last_resort if name in table.index and name not in used]:
         pool = Pool(table, options, inputs)  # these levels of an index are part of the key after all
-        roles, candidates = _find_rows(pool, purpose, barred=unused)
-    model = candidates.get("model") if seeks_model else None
-    if model and options.get("wide") and forecasts.is_plainly_long(pool, roles, model):
+        roles, model = _find_rows(pool, purpose, model_given, barred=unused)
+    _find_values_and_model(pool, roles, purpose, model)
+    unused = [name for name in pool.last_resort if name not in (*roles.beside_the_key, *roles.axes.values())]
+    roles.spare = [*(name for name in [*pool.free, *unused] if name not in pool.not_values), *table.unread]
+    if options.get("ignore_observed"):
+        roles.observed, roles.remark = [], []
+    return roles
+
+
+def _find_rows(pool: Pool, purpose: Purpose, model_given: bool, barred: Collection[str]) -> tuple[Roles, str | None]:
+    """The roles that say what a row is about, and the column that may turn out to name its model."""
+    candidates = forecasts.set_aside(pool, barred)
+    roles = find_key(pool, set(Guess))
+    forecasts.find_axis(pool, roles, candidates, purpose)
+    if pool.options.get("equation") or pool.options.get("site_columns"):
+        return roles, None
+    roles.model = pool.named["model_column"] or []
+    forecasts.find_levels(pool, roles, candidates)
+    seeks_model = purpose == "run" and not model_given and pool.named["model_column"] is None
+    return roles, candidates.get("model") if seeks_model else None
+
+
+def _find_values_and_model(pool: Pool, roles: Roles, purpose: Purpose, model: str | None) -> None:
+    if model and pool.options.get("wide") and forecasts.is_plainly_long(pool, roles, model):
         roles.model = [model]
     find_values(pool, roles, purpose)
     forecasts.give_up_values(roles)
@@ -38,22 +57,6 @@ def assign_roles(
             f"{roles.model[0]!r} names the models, and so would the columns {listing(roles.entries)}."
             " Name one with --predicted."
         )
-    unused = [name for name in pool.last_resort if name not in (*roles.beside_the_key, *roles.axes.values())]
-    roles.spare = [*(name for name in [*pool.free, *unused] if name not in pool.not_values), *table.unread]
-    if options.get("ignore_observed"):
-        roles.observed, roles.remark = [], []
-    return roles
-
-
-def _find_rows(pool: Pool, purpose: Purpose, barred: Collection[str]) -> tuple[Roles, dict[str, str]]:
-    """The roles that say what a row is about, and the columns that were candidates for a forecast's."""
-    candidates = forecasts.set_aside(pool, barred)
-    roles = find_key(pool, set(Guess))
-    forecasts.find_axis(pool, roles, candidates, purpose)
-    roles.model = pool.named["model_column"] or []
-    if not pool.options.get("equation") and not pool.options.get("site_columns"):
-        forecasts.find_levels(pool, roles, candidates)
-    return roles, candidates
 
 
 def without_guesses(table: Table, options: Predicting, roles: Roles, unwanted: set[Guess]) -> Roles:

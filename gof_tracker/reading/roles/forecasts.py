@@ -5,7 +5,7 @@ from collections.abc import Collection
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.options import Purpose
 from gof_tracker.reading import hubs
-from gof_tracker.reading.cells.columns import Column, glance
+from gof_tracker.reading.cells.columns import Column, all_match, glance
 from gof_tracker.reading.cells.forecast_numbers import number_in
 from gof_tracker.reading.cells.grouping import coded, row_groups
 from gof_tracker.reading.cells.numbers import looks_numeric
@@ -15,6 +15,7 @@ from gof_tracker.reading.roles.found import AXES, Guess, Roles
 from gof_tracker.reading.roles.pool import Pool
 
 _FIRST_ROWS = 10_000
+_DURATION = r"(?i)-?\d+ ?(d|days?|h|hours?|min|w|wk|weeks?|months?)\b.*|\d+:\d\d:\d\d"
 
 
 def set_aside(pool: Pool, barred: Collection[str]) -> dict[str, str]:
@@ -37,6 +38,8 @@ def _fits(role: str, name: str, column: Column) -> bool:
     if role == "model":
         return len(cells) > 0 and (plain(name) != "model" or not looks_numeric(cells))
     if role == "repeat" and len(cells) and cells[0].as_py().lower().startswith("rep"):
+        return True
+    if role == "lead" and all_match(cells, _DURATION):  # a lead all the same, which reading refuses
         return True
     numbers = [number for cell in cells.to_pylist() if (number := number_in(cell)) is not None]
     are_steps = role == "quantile" or all((4 * number).is_integer() for number in numbers)
