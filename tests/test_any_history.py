@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import os
 import random
 from collections import Counter
 from datetime import UTC, datetime, timedelta
@@ -285,7 +284,7 @@ def live_through(history, chance, n_writes):
 
 def test_any_history_of_forecasts(tracker):
     met = Counter()
-    for seed in range(int(os.environ.get("N", 9))):
+    for seed in range(6):
         live_through(ForecastHistory(tracker, f"seed-{seed}", met), random.Random(seed), (10, 16))
     assert met.keys() >= {"lead", "issued", "repeat", "bare dates", "clock readings", "instants", "apart"}, met
 

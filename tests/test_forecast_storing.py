@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import numpy as np
 import pandas as pd
 import pytest
+from distributed import Client, LocalCluster
 
 from gof_tracker import Tracker
 from gof_tracker.evaluation.leads import NO_AXIS
@@ -136,6 +137,9 @@ def test_a_model_column_records_each_model_in_one_write(gof, file, tracker):
     assert [(run["model"], run["n"]) for run in gof(f"record d {long} --format json").json] == [("a", 1), ("b", 2)]
     assert column(tracker.record_many("d", long), "outcome") == ["unchanged"] * 2
     assert column(tracker.timeline("d"), "model") == ["b"]
+    corrections = {"model": ["a", "b"], "date": ["2024-01-01"] * 2, "horizon": [1, 2], "predicted": [7, 8]}
+    runs = tracker.record_many("d", corrections, version=1, replace=True)
+    assert list(runs.tuples(["n", "mae"])) == [(1, 7), (2, 5)]
 
 
 def test_quantiles_may_be_filled_in_and_change_only_with_replace(local):
@@ -201,6 +205,21 @@ def test_a_days_forecast_reads_as_much_after_ten_years_as_after_one(local, monke
         return sum(n_read)
 
     assert rows_read("long", 10) <= rows_read("short", 1)
+
+
+def test_dask_rescores_as_this_process_does(postgres, local):
+    def rescored(tracker):
+        tracker.record("d", BACKTEST, model="m", trained_until="2022-03-14")
+        tracker.record("d", only("date", "cutoff", "predicted"), model="points")
+        tracker.add_samples("d", {"date": ["2022-03-15"], "observed": [17]}, replace=True)
+        tracker.configure("d", tz="Asia/Tokyo")
+        board = tracker.leaderboard("d", since="2022-03-15").tuples(["model", "n", "coverage", "rmse"])
+        return list(board), sorted(view(tracker, "model, time, lead, issued, error, wis")), list(tracker.verify())
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    cluster = LocalCluster(n_workers=1, threads_per_worker=1, **options)
+    with cluster, Client(cluster) as client, Tracker(postgres, scheduler=client) as spread:
+        assert rescored(spread) == rescored(local)
 
 
 def test_a_copy_has_the_same_pairs(local, postgres):

@@ -95,6 +95,9 @@ def test_each_frozen_database_opens_and_takes_writes(frozen, db):
         ]
         assert tracker.best("river", as_of="2024-02-15").model == tracker.show("river", "@production").model == "linear"
         assert list(tracker.pairs("houses", "ridge@1").tuples(["sample_id", "error"])) == [("a", 1), ("7", -1)]
+        if frozen.stem >= "0002":
+            forecasts = tracker.sql("SELECT lead, wis FROM pairs WHERE dataset = 'demand' ORDER BY lead")
+            assert list(forecasts.tuples()) == [(1, pytest.approx(0.3)), (2, pytest.approx(0.5))]
         assert tracker.record("houses", by_id("predicted", a=1, b=2), model="ridge").version == "2"
         assert tracker.add_samples("houses", by_id("observed", b=2)).n_rescored == 1
         assert not tracker.verify()

@@ -25,9 +25,6 @@ class QuantileTable:
     def __getitem__(self, rows: Any) -> "QuantileTable":
         return self.mapped(lambda values: values[rows])
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return QuantileTable, (self.levels, self.values)
-
     def mapped(self, function: Callable[[Values], Values]) -> "QuantileTable":
         return QuantileTable(self.levels, lambda: function(self.values)) if self.levels else self
 

@@ -78,7 +78,8 @@ def _store_runs(delivery: Delivery, runs: dict[str, NewRun], tz: str | None, wri
         fix_axis(writer, keyed)
     results = []
     for column, run in progress(runs.items(), "Recording", len(runs)):
-        of_model = delivered(delivery, keyed, column, run.corrects)
+        # With a model column, a row that is empty for one model is there for another.
+        of_model = delivered(delivery, keyed, column, withdraws=run.corrects and not delivery.names_models)
         stored = store_run(writer, run, of_model.predictions)
         results.append(receipt(writer, delivery, keyed, of_model, stored))
     return results

@@ -26,3 +26,10 @@ def fill(tracker):
     tracker.record("houses", houses, model="ridge", params={"alpha": 0.5, "solver": "svd"}, at="2024-01-01")
     tracker.archive("houses", "ridge@1", at="2024-02-01")
     tracker.restore("houses", "ridge@1", at="2024-03-01")
+
+
+def add_forecasts(tracker):
+    """From schema 0002 on."""
+    rows = {"date": ["2024-01-01", "2024-01-02", "2024-01-02"], "issued": ["2023-12-31", "2023-12-31", "2024-01-01"]}
+    rows |= {"observed": [1, 2, 2], "predicted": [1, 4, 3], "q0.1": [0, 1, 1], "q0.9": [2, 6, 4]}
+    tracker.record("demand", rows, model="ets", trained_until="2024-01-01", at="2024-02-01")
