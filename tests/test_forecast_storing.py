@@ -9,7 +9,7 @@ from distributed import Client, LocalCluster
 
 from gof_tracker import Tracker
 from gof_tracker.evaluation.leads import NO_AXIS
-from gof_tracker.evaluation.ordering import combined
+from gof_tracker.evaluation.ordering import as_one
 from gof_tracker.standings.leads import LeadLayout, each_once
 from gof_tracker.storage import quantile_chunks
 from gof_tracker.storage.chunks import Chunks
@@ -248,5 +248,5 @@ def test_verify_names_what_was_tampered_with(local, tampering, subject):
 def test_two_integers_combine_in_order_however_large(bits):
     random = np.random.default_rng(0)
     major, minor = (random.choice(random.integers(-(2**n), 2**n, 9), 60) for n in bits)
-    identity = np.concatenate(combined([major[:20], major[20:]], [minor[:20], minor[20:]]))
+    identity = np.concatenate(as_one([major[:20], major[20:]], [minor[:20], minor[20:]]))
     assert np.array_equal(np.argsort(identity, kind="stable"), np.lexsort((minor, major)))

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gof_tracker.common.clock import BEGINNING, END
-from gof_tracker.evaluation.ordering import ascending_together, combined
+from gof_tracker.evaluation.ordering import as_one, ascending_together
 from gof_tracker.evaluation.quantile_table import NO_QUANTILES, Levels, QuantileTable, concatenated
 from gof_tracker.evaluation.span import Span
 
@@ -174,7 +174,7 @@ def identities(*predictions: Predictions) -> list[Ints]:
 def _with_axis(keys: list[Ints], axes: list[Ints | None]) -> list[Ints]:
     if all(axis is None for axis in axes):
         return keys
-    return combined(keys, [np.empty(0, np.int64) if axis is None else axis for axis in axes])  # an empty part has none
+    return as_one(keys, [np.empty(0, np.int64) if axis is None else axis for axis in axes])  # an empty part has none
 
 
 def ascending(values: Ints) -> bool:

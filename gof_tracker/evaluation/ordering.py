@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 _Ints = NDArray[np.int64]
 
 
-def combined(majors: Sequence[_Ints], minors: Sequence[_Ints]) -> list[_Ints]:
+def as_one(majors: Sequence[_Ints], minors: Sequence[_Ints]) -> list[_Ints]:
     """Two integers as one, equal and ordered across all the parts as the two are."""
     if _range(majors)[1] * _range(minors)[1] >= 2**63:
         minors = _ranks(minors)

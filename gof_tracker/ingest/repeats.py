@@ -6,7 +6,7 @@ import pyarrow as pa
 from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Floats, Ints, Keys, Mask, ascending, comparable, run_starts
-from gof_tracker.evaluation.ordering import combined
+from gof_tracker.evaluation.ordering import as_one
 from gof_tracker.ingest.repeat_advice import repeated_key
 from gof_tracker.ingest.zones import placed
 from gof_tracker.reading.cells.columns import first, mask_of
@@ -33,7 +33,7 @@ def one_per_key(
     rows: RowIndex = slice(None) if usable.all() else np.flatnonzero(usable)
     (key,) = comparable(keys[rows])
     if axis is not None:
-        (key,) = combined([key], [axis[rows]])
+        (key,) = as_one([key], [axis[rows]])
     if ascending(key):
         return rows, values[rows]
     rows = np.flatnonzero(usable)

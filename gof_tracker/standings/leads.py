@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gof_tracker.evaluation.arrays import Floats, Ints, Matched, Pairs, Samples, ascending, find, run_starts
+from gof_tracker.evaluation.arrays import Floats, Ints, Mask, Matched, Pairs, Samples, ascending, find, run_starts
 from gof_tracker.evaluation.entrant import Entrant
 from gof_tracker.evaluation.leads import NO_AXIS, leads_of
-from gof_tracker.evaluation.ordering import combined
+from gof_tracker.evaluation.ordering import as_one
 from gof_tracker.evaluation.source import one_per_digest
 from gof_tracker.storage.loader import Loader
 from gof_tracker.storage.snapshots import entrants_at
@@ -52,7 +52,7 @@ class LeadLayout:
             return Pairs.joined([])
         row = self._positions_in(rows)
         if len(own) < len(row):
-            row = row[find(*combined([own.row, self._row], [own.axis, self._axis]))[1]]
+            row = row[find(*as_one([own.row, self._row], [own.axis, self._axis]))[1]]
         pairs = Pairs(row, own.predicted, own.table)[row >= 0]
         return pairs if ascending(pairs.row) else pairs[np.argsort(pairs.row)]
 
@@ -64,7 +64,7 @@ class LeadLayout:
                 self._unasked[entrant.id, state.event] = own
             if own.axis is None:
                 continue
-            mine, known = combined([own.row, row], [own.axis, axis])
+            mine, known = as_one([own.row, row], [own.axis, axis])
             new = ~find(mine, known)[0]
             before = known.searchsorted(mine[new])
             row, axis = np.insert(row, before, own.row[new]), np.insert(axis, before, own.axis[new])
@@ -77,7 +77,7 @@ class LeadLayout:
             positions = np.flatnonzero(rows.axis != NO_AXIS)
             if rows is not self.rows:
                 numbers = [rows.number[positions], self._samples.number[self._row]]
-                _, at = find(*combined(numbers, [rows.axis[positions], self._axis]))
+                _, at = find(*as_one(numbers, [rows.axis[positions], self._axis]))
                 positions, chosen = np.full(len(self._row), -1), positions
                 positions[at] = chosen
             self._positions = rows, positions
@@ -93,10 +93,16 @@ def each_once(samples: Samples) -> Samples:
     return Samples(*(getattr(samples, name)[first_rows] for name in Samples.__dataclass_fields__))
 
 
+def count_samples(samples: Samples, rows: Mask | Ints | slice) -> int:
+    """How many samples are behind these rows."""
+    numbers = samples.number[rows]
+    return len(np.unique(numbers[run_starts(numbers)]) if isinstance(samples, LeadSamples) else numbers)
+
+
 def samples_covered(samples: Samples, pairs: Pairs, sizes: Ints) -> Ints:
     """For each group, the number of samples that its `sizes` pairs are of."""
     if not isinstance(samples, LeadSamples):
         return sizes
     group = np.repeat(np.arange(len(sizes)), sizes)
-    (identity,) = combined([group], [samples.number[pairs.row]])
+    (identity,) = as_one([group], [samples.number[pairs.row]])
     return np.bincount(group[run_starts(np.sort(identity, kind="stable"))], minlength=len(sizes))
