@@ -153,7 +153,7 @@ def test_another_encoding_must_be_named(local, file):
         ("time,observed,predicted\n0,1,2\n1,1,2\n", ["--id 'time'"]),
         ("time,observed,predicted\n2024-01-01T00:00Z,1,2\n2024-01-01T01:00,1,2\n", ["row 3", "--tz"]),
         ("id,date,observed,predicted\na,2024-01-01,1,2\na,2024-01-02,1,2\n", ["--site"]),
-        ("date,lead,observed,predicted\n2024-01-01,1,5,6\n2024-01-01,2,5,7\n", ["--where lead=1"]),
+        ("date,depth,observed,predicted\n2024-01-01,1,5,6\n2024-01-01,2,5,7\n", ["--where depth=1"]),
         ("observed,predicted,unit\n1,2,mg/L\n1,2,ug/L\n", ["--where", "ug/L"]),
         ('observed,predicted,note\n1,2,"open\n3,4,\n', ["quotes"]),
         ('observed,predicted,tags\n1.234,2.345,"1,2"\n', ["--decimal"]),
