@@ -16,6 +16,7 @@ from gof_tracker.query.question import Question
 from gof_tracker.results.records import Account, Promotion, Run, VersionDetail, score_fields
 from gof_tracker.results.rows import Rows, field_names
 from gof_tracker.standings.group import Group
+from gof_tracker.standings.leads import count_samples, each_once
 from gof_tracker.storage import versions
 from gof_tracker.storage.predictions import joined_predictions
 from gof_tracker.storage.runs import definition_of, runs_of
@@ -33,7 +34,8 @@ def show(question: Question, version: Version) -> list[VersionDetail]:
     scope, members, further = question.scope, question.members(version), question.rank_by.further
     undefined, details = scope.own_scores(members, further).reasons([*STORED.values(), *further]), []
     for group, statistics, reasons in zip(scope.groups, own_statistics(question, version), undefined, strict=True):
-        n = len(group.pairs(members)) if scope.scoring.average else statistics["n"]
+        n_differs = scope.scoring.average or state.revision.axis
+        n = count_samples(group.samples, group.pairs(members).row) if n_differs else statistics["n"]
         has_gaps = n < group.n_scorable and state.revision.keyed_by_time
         detail = VersionDetail(
             **about(state, group.counts, version, n),
@@ -70,13 +72,14 @@ def _account(
     counts, revision, near, advice = group.counts, group.state.revision, 0, None
     unscorable = counts.n_samples - counts.n_scorable
     if group.scoring.changes_pairs:
-        censored = int(np.count_nonzero(np.isnan(scored_values(group.samples, revision.settings))))
-        outside = len(group.rows_outside(version.members))
+        censored = count_samples(group.samples, np.isnan(scored_values(group.samples, revision.settings)))
+        predicted = np.concatenate([group.pairs(version.members).row, group.rows_outside(version.members)])
+        outside = count_samples(group.samples, predicted) - paired
         missing = counts.n_scorable - paired - outside
         return Account(paired, missing, 0, censored, None, unscored=unscorable - censored + outside)
     if predictions is not None:
-        pairs = group.pairs(version.members)
-        near, advice = near_misses(group.samples, predictions, pairs, revision.settings, revision.whole_days, until)
+        samples, numbers = each_once(group.samples), group.samples.number[group.pairs(version.members).row]
+        near, advice = near_misses(samples, predictions, numbers, revision.settings, revision.whole_days, until)
     return Account(paired, counts.n_scorable - paired - near, near, unscorable, advice)
 
 

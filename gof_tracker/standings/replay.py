@@ -58,7 +58,7 @@ def steps(
     scope = Scope(ReplayLoader(session, state), writes[0].events[-1].state, selection)
     for write in progress(writes, "Replaying the history", len(writes)):
         scored = write.scored()
-        earlier, scope = scope, scope.moved_to(write.events[-1].state, [*scored, *baseline])
+        earlier, scope = scope, scope.moved_to(write.events[-1].state, [*scored, *baseline], scored.values())
         for id, snapshot in scored.items():
             (archived if id in archived else active)[id] = snapshot
         left = {id: active.pop(id) for id in write.marked("archive") if id in active}

@@ -2,7 +2,7 @@
 
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,14 +12,15 @@ from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, Samples
 from gof_tracker.evaluation.digests import digests_by_group
 from gof_tracker.evaluation.entrant import Entrant, Members, Version
 from gof_tracker.evaluation.naive_scale import site_scales
-from gof_tracker.evaluation.pairing import pair, reach, scored_values
+from gof_tracker.evaluation.pairing import scored_values
 from gof_tracker.evaluation.scorer import Scorer, within
 from gof_tracker.evaluation.scores import GroupedPairs, Scores
 from gof_tracker.evaluation.source import entrants_by_group, newest_pairs, one_per_digest
-from gof_tracker.evaluation.span import EVERYTHING, Span
+from gof_tracker.evaluation.span import EVERYTHING
 from gof_tracker.evaluation.statistic import Moments, Statistic
 from gof_tracker.standings.group import Group
 from gof_tracker.standings.labels import StoredLabels
+from gof_tracker.standings.leads import LeadLayout
 from gof_tracker.standings.selection import Selection
 from gof_tracker.storage.loader import Loader
 from gof_tracker.storage.session import Session
@@ -51,6 +52,7 @@ class Scope(Group):
         self._joins: set[Members] = set()
         self._n_kept = 0
         self._scales: Floats | None = None
+        self._layout: LeadLayout | None = None  # with an axis, once the samples have been read
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -112,9 +114,10 @@ class Scope(Group):
         if self.scoring.is_plain:
             return entrants_by_group(self, version, pairs, sizes)
         digests = digests_by_group(self.numbers[pairs.row], sizes)
-        return [Entrant(version, Moments(n), digest) for n, digest in zip(sizes.tolist(), digests, strict=True)]
+        summaries = zip(sizes.tolist(), digests, self.samples_covered(pairs, sizes).tolist(), strict=True)
+        return [Entrant(version, Moments(n), digest, n_covered=covered) for n, digest, covered in summaries]
 
-    def moved_to(self, state: State, changed: Iterable[int]) -> "Scope":
+    def moved_to(self, state: State, changed: Iterable[int], snapshots: Iterable[Entrant]) -> "Scope":
         """At a later event. The pairs that were read stay, but for those of the versions that changed."""
         for members in [*self._joins, *((version,) for version in changed)]:
             self._n_kept -= len(self._kept.pop(members, ()))
@@ -124,29 +127,30 @@ class Scope(Group):
             self._scales = None
             for known in self._known.values():
                 known.values.clear()
-        if state.revision.number == self.state.revision.number:
-            for group in (self, *self.groups):
+        groups = (self, *self.groups)
+        if state.revision.number == self.state.revision.number and (not self._layout or self._layout.holds(snapshots)):
+            for group in groups:
                 group.state = state
             return self
         later = Scope(self.loader, state, self.selection, self.labels)
         if self._kept and not self.scoring.transform and later.only_adds_to(self):
-            moved = np.flatnonzero(later.numbers < self.state.revision.next_sample)
+            moved = np.flatnonzero(later.samples.number < self.state.revision.next_sample)
             later._kept, later._n_kept = self._kept, self._n_kept
             if len(moved) and moved[-1] >= len(moved):
-                later._kept = OrderedDict((key, Pairs(moved[at.row], at.predicted)) for key, at in self._kept.items())
+                later._kept = OrderedDict((key, replace(at, row=moved[at.row])) for key, at in self._kept.items())
         return later
 
     def only_adds_to(self, earlier: "Scope") -> bool:
         """Whether the earlier samples are all still selected, unchanged and in their order."""
-        known = self.samples[self.numbers < earlier.state.revision.next_sample]
+        known = self.samples[self.samples.number < earlier.state.revision.next_sample]
         return self.state.settings == earlier.state.settings and known.equals(earlier.samples)
 
     def _read(self, members: Members) -> Pairs:
         if len(members) > 1:
             self._joins.add(members)
             return newest_pairs(len(self.samples), (self.pairs((version,)) for version in members))
-        predictions = self.loader.predictions(self.state, members[0], self._reach)
-        pairs = pair(self.samples, predictions, self.state.settings, self.loader.trained_until(self.state, members[0]))
+        samples = self.samples  # which makes the layout
+        pairs = (self._layout or self.loader).pairs(self.state, members[0], samples)
         if self.scoring.changes_pairs:
             pairs, self._known[members].rows_outside = self.scorer.usable(pairs)
         return pairs
@@ -159,16 +163,12 @@ class Scope(Group):
     def _site_scales(self) -> Floats:
         """Of all samples and all versions, so that no selection moves them."""
         if self._scales is None:
-            whole = Scope(self.loader, self.state)
-            paired = np.zeros(len(whole.samples), bool)
+            samples, settings = self.loader.samples(self.state, EVERYTHING), self.state.settings
+            paired = np.zeros(len(samples), bool)
             for entrant in one_per_digest(entrants_at(self.loader.session, self.state)):
-                paired[whole.pairs(entrant.members).row] = True
-            self._scales = site_scales(whole.samples, whole.observed, paired, self.scoring, self.state.settings.tz)
+                paired[self.loader.pairs(self.state, entrant.id, samples).row] = True
+            self._scales = site_scales(samples, scored_values(samples, settings), paired, self.scoring, settings.tz)
         return self._scales
-
-    @cached_property
-    def _reach(self) -> Span:
-        return self.samples.span().widened(reach(self.state.settings))
 
     @cached_property
     def _arranged(self) -> Arrangement:
@@ -187,7 +187,10 @@ class Scope(Group):
         for wanted in selection.where:
             values, of_sample = self.labels(f"={wanted.column}", samples)
             samples = samples[np.isin(values, wanted.values, invert=wanted.leaves_out)[of_sample]]
-        return samples
+        if not revision.axis:
+            return samples
+        self._layout = LeadLayout(self.loader, self.state, samples)
+        return self._layout.rows
 
 
 class _Part(Group):
