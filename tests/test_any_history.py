@@ -207,10 +207,9 @@ class ForecastHistory(History):
 
     lengths = (6,)
 
-    def first_samples(self, chance):
-        super().first_samples(chance)
-        self.axis = chance.choice(["lead", "issued", "issued", "repeat"])
-        self.met[self.axis] += 1
+    def __init__(self, tracker, name, met, axis):
+        super().__init__(tracker, name, met)
+        self.axis = axis
 
     def at_steps(self, keys, steps):
         return [(*key, key[1] - n * self.step if self.axis == "issued" else n) for key in keys for n in steps]
@@ -284,9 +283,9 @@ def live_through(history, chance, n_writes):
 
 def test_any_history_of_forecasts(tracker):
     met = Counter()
-    for seed in range(6):
-        live_through(ForecastHistory(tracker, f"seed-{seed}", met), random.Random(seed), (10, 16))
-    assert met.keys() >= {"lead", "issued", "repeat", "bare dates", "clock readings", "instants", "apart"}, met
+    for seed, axis in enumerate(["lead", "issued", "repeat", "issued", "lead", "issued"]):
+        live_through(ForecastHistory(tracker, f"seed-{seed}", met, axis), random.Random(seed), (10, 16))
+    assert met.keys() >= {"bare dates", "clock readings", "instants", "apart"}, met
 
 
 def test_any_history(tracker):

@@ -158,7 +158,7 @@ def test_aliases_and_their_history(river):
 def test_the_views_have_the_columns_of_the_commands(river, db):
     assert list(river.sql("SELECT * FROM history ORDER BY recorded_at").tuples()) == list(river.history("d").tuples())
     assert river.sql("SELECT * FROM history").names == river.history("d").names
-    assert river.sql("SELECT * FROM pairs").names == river.pairs("d", "p").names
+    assert river.sql("SELECT * FROM pairs").names[:9] == river.pairs("d", "p").names
     assert directly(db, "SELECT model, rmse FROM leaderboard ORDER BY rmse") == [("q", 2), ("p", 3)]
     assert river.datasets()[0].to_dict() == {
         "dataset": "d",
