@@ -8,6 +8,7 @@ import typer.main
 from gof_tracker import cli  # noqa: F401  # registers the commands
 from gof_tracker.cli import options
 from gof_tracker.cli.registry import COMMANDS, application, in_order
+from gof_tracker.evaluation.quantile_scores import all_of
 from gof_tracker.evaluation.statistics import FURTHER, STORED
 
 DOCS = Path(__file__).parent
@@ -70,7 +71,9 @@ def statistics_tables():
     header = ["name", "statistic", "definition", "best"]
     stored = [[*row, each.acceptable] for row, each in zip(rows(STORED), STORED.values(), strict=True)]
     further = "These are worked out when `--metric`, `--columns` or `--require` names them; `--columns all` gives all."
-    return "\n\n".join([table([*header, "acceptable"], stored), further, table(header, rows(FURTHER))])
+    tables = [table([*header, "acceptable"], stored), further, table(header, rows(FURTHER))]
+    of_quantiles = rows({each.name: each for each in all_of((0.1, 0.9))})
+    return "\n\n".join([*tables, "So are these, for quantiles at any levels:", table(header, of_quantiles)])
 
 
 def pages():

@@ -227,7 +227,7 @@ def test_the_rows_of_a_check(local):
     local.record("d", by_id("predicted", a=2, b=3), model="new")
     local.record("d", by_id("predicted", a=1, b=2, c=3), model="exact")
     checks = local.check("d", "new", against="exact@1", require="abs(mean_error)<=1", by="kind")
-    no_rival = "<= that of exact@1, which has none on shared samples"
+    no_rival = "no worse than exact@1, but that is undefined"
     assert list(checks.tuples(["group", "metric", "n", "value", "requirement", "passed"])) == [
         ("x", "mean_error", 2, 1, "abs <= 1", True),
         ("x", "rmse", 2, 1, "<= 0 (exact@1)", False),

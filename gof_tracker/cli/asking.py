@@ -118,7 +118,11 @@ def check(
         Option(metavar="RULE", help='Such as "rmse<=5" or "abs(pbias_pct)<=15", in place of the ranges.'),
     ] = None,
     against: Annotated[
-        str | None, Option(metavar="VERSION", help="The RMSE, or --metric, must be no worse than this version's.")
+        str | None,
+        Option(
+            metavar="VERSION",
+            help="Be no worse than this version or, with `earlier`, than itself before.",
+        ),
     ] = None,
     max_worse: Annotated[
         str | None, Option(metavar="AMOUNT", help="How much worse it may be: 2%, or an amount.")

@@ -99,14 +99,16 @@ AS_OF = _group("Selection", (str, "--as-of", "TIME", "Answer as things stood the
 PER = _group("Selection", (str, "--per", "WHAT", "version (default), or model: each model's versions joined."))
 BY = _group(
     "Selection",
-    (list[str], "--by", "GROUP", "Within each site, kept column's value, day, week, month, quarter, year, water-year"
-                                 " or season. Repeat it for each combination."),
+    (list[str], "--by", "GROUP", "Within each site, lead, repeat, kept column's value, day, week, month, quarter,"
+                                 " year, water-year or season. Repeat it for each combination."),
 )
 SELECTING = AS_OF | PER | _group(
     "Selection",
     (str, "--since", "TIME", "Only samples from this time, day, month or year on."),
     (str, "--until", "TIME", "Only samples up to this time, or the end of this day, month or year."),
+    (str, "--last", "LENGTH", "Only the samples of the last 30d, 12h or so, up to the newest that can be scored."),
     (list[str], "--site", "SITE", "Only samples at this site."),
+    (list[str], "--lead", "N", "Only the forecasts that are N steps ahead."),
     (list[str], "--where", "COL=VALUE", "Only samples with this value in a kept column; COL!=VALUE leaves them out."),
 ) | BY
 SCORING = _group(

@@ -95,14 +95,25 @@ def as_of(when: When | None) -> int:
     return END if when is None else micros(period(when, "--as-of").last)
 
 
-def duration(length: str | timedelta) -> int:
+def duration(length: str | timedelta, option: str = "--tolerance") -> int:
     if isinstance(length, timedelta) and length >= timedelta(0):
         return length // _TICK
     found = re.fullmatch(r"(\d{1,6}(?:\.\d+)?)\s*([a-z]+?)((?<!\dm)s)?", str(length).strip().lower())
     unit = _UNITS.get(_UNIT_SPELLINGS.get(found[2], found[2])) if found else None
     if not found or not unit:
-        raise GofError(f"--tolerance {length!r} is not a duration. Write it like 90s, 30min, 2h or 1d.")
+        raise GofError(f"{option} {length!r} is not a duration. Write it like 90s, 30min, 2h or 1d.")
     return round(float(found[1]) * unit)
+
+
+def window(length: str | timedelta, option: str) -> int:
+    """A stretch of a record. There, 3m would as likely be months as minutes."""
+    if found := re.fullmatch(r"(\d{1,4})\s*(w|weeks?|m|mo|months?|y|years?)", str(length).strip().lower()):
+        if found[2][0] != "w":
+            raise GofError(f"{option} {length!r}: months and years differ in length. Give days, such as 90d, or 30min.")
+        length = f"{7 * int(found[1])}d"
+    if not (micros := duration(length, option)):
+        raise GofError(f"{option} {length!r} holds no sample. Give a length such as 30d.")
+    return micros
 
 
 def duration_text(length: int) -> str:

@@ -78,6 +78,8 @@ class Selecting(TypedDict, total=False):
     as_of: When | None
     since: When | None
     until: When | None
+    last: str | timedelta | None
+    lead: float | Sequence[float] | None
     site: Names | None
     where: Assignments | None
     per: str | None

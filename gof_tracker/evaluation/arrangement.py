@@ -9,9 +9,10 @@ import numpy as np
 from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.words import counted
-from gof_tracker.evaluation.arrays import Floats, Ints, Samples
+from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, Samples
 from gof_tracker.evaluation.grouping import Grouping, LabelsOf, combined, dense, grouping, sample_periods
 from gof_tracker.evaluation.groups import Groups
+from gof_tracker.evaluation.leads import LeadSamples, lead_numbers
 from gof_tracker.evaluation.scorer import Scorer
 from gof_tracker.evaluation.scoring import Scoring
 
@@ -19,9 +20,16 @@ from gof_tracker.evaluation.scoring import Scoring
 @dataclass(frozen=True)
 class Arrangement:
     scorer: Scorer
-    names: list[str]  # of the groups, where there are any
+    names: list[tuple[str, ...]]  # each group's, in each grouping
     left_out: list[str]  # the samples that only the options keep from being scored
     order: Any  # where each sample came from
+
+    def moved(self, pairs: Pairs) -> Pairs:
+        """Pairs with the samples as they came, now with the samples as they lie."""
+        if isinstance(self.order, slice):
+            return pairs
+        pairs = replace(pairs, row=np.argsort(self.order)[pairs.row])
+        return pairs[np.argsort(pairs.row)]
 
     def left_out_in_words(self) -> list[str]:
         return [f"left out: {', '.join(self.left_out)}"] if self.left_out else []
@@ -43,7 +51,7 @@ def arrange(
     group = combined([each.of_sample for each in groupings]) if by else np.zeros(len(samples), np.int64)
     part = combined([group, *(_positions(samples, each, labels_of, tz) for each in scoring.across)])
     period_times = sample_periods(samples, scoring.average, tz) if scoring.average else None
-    period = part if period_times is None else combined([part, samples.site, dense(period_times)[1]])
+    period = part if period_times is None else _periods(samples, part, period_times)
 
     order: Any = slice(None) if (period[1:] >= period[:-1]).all() else np.argsort(period, kind="stable")
     starts = Groups.of(group[order]).starts if by else np.zeros(1, np.int64)
@@ -60,7 +68,13 @@ def arrange(
     )
     names = [[each.names[at] for at in each.of_sample[order][starts].tolist()] for each in groupings]
     scorer, left_out = _without_unscorable(scorer)
-    return Arrangement(scorer, list(map(" / ".join, zip(*names, strict=True))), left_out, order)
+    return Arrangement(scorer, list(zip(*names, strict=True)), left_out, order)
+
+
+def _periods(samples: Samples, part: Ints, period_times: Ints) -> Ints:
+    """A mean over several leads or repeats would be an ensemble's, and better than any forecast that was made."""
+    leads = [dense(lead_numbers(samples))[1]] if isinstance(samples, LeadSamples) else []
+    return combined([part, samples.site, *leads, dense(period_times)[1]])
 
 
 def _positions(samples: Samples, across: str, labels_of: LabelsOf, tz: str | None) -> Ints:
@@ -89,7 +103,7 @@ def _without_unscorable(scorer: Scorer) -> tuple[Scorer, list[str]]:
     observed, left_out, outside = scorer.observed.copy(), [], None
 
     def leave_out(unfit: Any, why: str) -> None:
-        if n := int(np.count_nonzero(unfit & ~np.isnan(observed))):
+        if n := len(np.unique(scorer.samples.number[unfit & ~np.isnan(observed)])):
             left_out.append(f"{counted(n, 'sample')} {why}")
             observed[unfit] = np.nan
 

@@ -1,4 +1,4 @@
-"""The sign test on a regular series, whose errors persist and so seem biased when they are not."""
+"""The sign test on a regular series or on repeats, whose errors hang together and so seem biased when they are not."""
 
 import numpy as np
 from scipy.special import stdtr
@@ -26,9 +26,12 @@ def is_regular(site: Ints, time: Ints) -> bool:
     return bool(np.mean(np.abs(steps - usual) <= _STEP_SLACK * usual) > 0.5)
 
 
-def serial_sign_p(observed: Floats, predicted: Floats, site: Ints, time: Ints) -> float | None:
-    """Whether the errors' signs have a mean of 0, by the paired test's long-run variance. None if not regular."""
-    if not is_regular(site, time) or (design := design_of(site, time)).n_units < LEAST_TIMES:
+def serial_sign_p(
+    observed: Floats, predicted: Floats, site: Ints, time: Ints, sample: Ints | None = None
+) -> float | None:
+    """Whether the errors' signs have a mean of 0, by the paired test's variance. None where the plain test will do."""
+    has_repeats = sample is not None and len(np.unique(sample)) < len(sample)
+    if not (has_repeats or is_regular(site, time)) or (design := design_of(site, time, sample)).n_units < LEAST_TIMES:
         return None
     signs = np.select([predicted > observed, predicted < observed], [1.0, -1.0])
     mean = float(signs.mean())
@@ -43,7 +46,7 @@ def serial_sign_p(observed: Floats, predicted: Floats, site: Ints, time: Ints) -
 def serial_p_of(scorer: Scorer, pairs: Pairs) -> float | None:
     """Of one group's pairs, as the options score them. Across parts it is the summary of the parts' own."""
     scored = scorer.by_part(pairs)
-    columns = (scored.observed, scored.predicted, *scorer.sites_and_times(scored))
+    columns = (scored.observed, scored.predicted, *scorer.whereabouts(scored))
     by_part = zip(*(np.split(column, scored.groups.starts[1:]) for column in columns), strict=True)
     serial = [serial_sign_p(*part) for part in by_part]
     if all(p is None for p in serial):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from gof_tracker.common.words import label_of
-from gof_tracker.evaluation.statistics import Moments, Statistics
+from gof_tracker.evaluation.statistic import Moments, Statistics
 
 # The ids of the versions whose pairs are meant, oldest first: one, or several to be joined.
 Members = tuple[int, ...]

@@ -8,6 +8,7 @@ import numpy as np
 from gof_tracker.common.clock import NO_TIME
 from gof_tracker.evaluation.arrays import Ints, Samples
 from gof_tracker.evaluation.calendar import PERIODS, period_numbers
+from gof_tracker.evaluation.leads import LEAD_SCALE, LeadSamples, lead_numbers
 
 NO_GROUP = "(none)"
 
@@ -23,7 +24,18 @@ LabelsOf = Callable[[str, Samples], Grouping]
 
 def grouping(samples: Samples, by: str, labels_of: LabelsOf, tz: str | None) -> Grouping:
     """With its names in order."""
-    return _by_period(samples, by, tz) if by in PERIODS else _in_order(labels_of(by, samples))
+    if by in PERIODS:
+        return _by_number(sample_periods(samples, by, tz), PERIODS[by].name_of)
+    if by == "lead" and isinstance(samples, LeadSamples):
+        leads = np.where(np.isnan(samples.lead), NO_TIME, lead_numbers(samples))
+        return _by_number(leads, lambda lead: f"{lead / LEAD_SCALE:.12g}")
+    if by == "repeat" and isinstance(samples, LeadSamples):
+        return _by_number(samples.axis, str)
+    return _in_order(labels_of(by, samples))
+
+
+def group_name(names: tuple[str, ...]) -> str:
+    return " / ".join(names)
 
 
 def sample_periods(samples: Samples, period: str, tz: str | None) -> Ints:
@@ -49,11 +61,12 @@ def combined(columns: Sequence[Ints]) -> Ints:
     return numbers
 
 
-def _by_period(samples: Samples, period: str, tz: str | None) -> Grouping:
-    numbers, of_sample = dense(sample_periods(samples, period, tz))
+def _by_number(of_each: Ints, name_of: Callable[[int], str]) -> Grouping:
+    """NO_TIME, the lowest number, is a sample's lack of one."""
+    numbers, of_sample = dense(of_each)
     if not len(numbers) or numbers[0] != NO_TIME:
-        return Grouping(list(map(PERIODS[period].name_of, numbers.tolist())), of_sample)
-    return Grouping([*map(PERIODS[period].name_of, numbers[1:].tolist()), NO_GROUP], (of_sample - 1) % len(numbers))
+        return Grouping(list(map(name_of, numbers.tolist())), of_sample)
+    return Grouping([*map(name_of, numbers[1:].tolist()), NO_GROUP], (of_sample - 1) % len(numbers))
 
 
 def _in_order(labels: Grouping) -> Grouping:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Levels = tuple[float, ...]  # ascending
+from gof_tracker.evaluation.statistic import Levels
+
 Values = NDArray[np.float64]
 
 

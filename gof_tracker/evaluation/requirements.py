@@ -16,7 +16,7 @@ _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?"
 _LIMIT = rf"{_NUMBER}|[+-]?inf"
 _RULE = re.compile(
     rf"""\s* (?: (?P<first_limit>{_LIMIT}) \s* (?P<first_relation>[<>]=?) \s* )?
-    (?: abs\( \s* (?P<absolute>\w+) \s* \) | (?P<name>\w+) )
+    (?: abs\( \s* (?P<absolute>[\w.]+) \s* \) | (?P<name>[\w.]+) )
     (?: \s* (?P<relation>[<>]=?|==?) \s* (?P<limit>{_LIMIT}) )? \s*""",
     re.VERBOSE | re.IGNORECASE,
 )

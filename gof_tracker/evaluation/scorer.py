@@ -9,6 +9,7 @@ import numpy as np
 from gof_tracker.evaluation.across import ScoresAcross
 from gof_tracker.evaluation.arrays import Floats, Ints, Mask, Pairs, Samples
 from gof_tracker.evaluation.groups import Groups, WeightedGroups
+from gof_tracker.evaluation.quantile_table import NO_QUANTILES
 from gof_tracker.evaluation.scores import GroupedPairs, Premise, Scores
 from gof_tracker.evaluation.scoring import Scoring
 
@@ -78,9 +79,14 @@ class Scorer:
     def usable(self, pairs: Pairs) -> tuple[Pairs, Ints]:
         """The pairs that can be scored, and the rows of those whose prediction the transform does not take."""
         pairs = pairs[~np.isnan(self.observed if len(pairs) == len(self.observed) else self.observed[pairs.row])]
+        # A version that has none of them keeps its pairs, and is told that it lacks the levels.
+        levels = self.scoring.needed_levels if set(self.scoring.needed_levels) <= set(pairs.levels) else ()
+        if levels:
+            pairs = pairs[~np.isnan(pairs.table.at(levels, len(pairs))).any(axis=1)]
         if not self.scoring.transform:
             return pairs, pairs.row[:0]
         inside = self.in_domain(pairs.row, pairs.predicted)
+        inside &= ~np.isnan(transformed(pairs.table.at(levels, len(pairs)), self.scoring.transform)).any(axis=1)
         return pairs[inside], pairs.row[~inside]
 
     def scores(self, pairs: Pairs) -> Scores:
@@ -107,9 +113,10 @@ class Scorer:
         """The values that are scored, in their groups."""
         return self._prepared(pairs, self.sizes)
 
-    def sites_and_times(self, pairs: GroupedPairs) -> tuple[Ints, Ints]:
+    def whereabouts(self, pairs: GroupedPairs) -> tuple[Ints, Ints, Ints]:
+        """What tells a test which pairs hang together: the site, the time and the sample of each."""
         times = self.samples.time if self.period_times is None else self.period_times
-        return self.samples.site[pairs.rows], times[pairs.rows]
+        return self.samples.site[pairs.rows], times[pairs.rows], self.samples.number[pairs.rows]
 
     def _prepared(self, pairs: Pairs, sizes_of: Callable[[Ints], Ints]) -> GroupedPairs:
         rows, predicted = pairs.row, pairs.predicted
@@ -126,7 +133,9 @@ class Scorer:
         if can_leave and not (inside := ~np.isnan(observed)).all():
             rows, observed, predicted = rows[inside], observed[inside], predicted[inside]
             weights = None if weights is None else weights[inside]
-        prepared = GroupedPairs(observed, predicted, sizes_of(rows), weights)
+        table = pairs.table if self.periods is None else NO_QUANTILES  # a mean has no quantiles
+        table = table.mapped(lambda values: transformed(values, transform))
+        prepared = GroupedPairs(observed, predicted, sizes_of(rows), weights, table)
         prepared.rows, prepared.scales = rows, lambda: self.site_scales()[self.samples.site[rows]]
         if can_leave:
             all_inside = prepared.groups.count(np.isnan(predicted)) == 0

@@ -9,10 +9,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from gof_tracker.evaluation.arrays import Floats, Ints, Mask
+from gof_tracker.evaluation.entrant import Entrant
 from gof_tracker.evaluation.formulas import OVERFLOW
 from gof_tracker.evaluation.groups import Groups, WeightedGroups
 from gof_tracker.evaluation.moments import MomentsByGroup, moments_of, relative_errors, stacked
-from gof_tracker.evaluation.statistic import Loss, Moments, Statistic, Statistics
+from gof_tracker.evaluation.pinball import pinball_losses
+from gof_tracker.evaluation.quantile_scores import levels_in_words
+from gof_tracker.evaluation.quantile_table import NO_QUANTILES, QuantileTable
+from gof_tracker.evaluation.statistic import Levels, Loss, Moments, Statistic, Statistics
 from gof_tracker.evaluation.statistics import STORED
 
 
@@ -90,9 +94,14 @@ class GroupedPairs(Scores):
     scales: Callable[[], Floats]  # of each pair's site, likewise
 
     def __init__(
-        self, observed: Floats, predicted: Floats, sizes: Ints | None = None, weights: Floats | None = None
+        self,
+        observed: Floats,
+        predicted: Floats,
+        sizes: Ints | None = None,
+        weights: Floats | None = None,
+        table: QuantileTable = NO_QUANTILES,
     ) -> None:
-        self.observed, self.predicted, self._weights = observed, predicted, weights
+        self.observed, self.predicted, self._weights, self._table = observed, predicted, weights, table
         self.sizes = np.array([len(observed)]) if sizes is None else sizes
         self.is_weighted = weights is not None
         self.premises = [Premise(self.sizes > 0, "there are no pairs", "observed")]  # of all but the counts
@@ -124,6 +133,25 @@ class GroupedPairs(Scores):
     def relative_errors(self) -> Floats:
         return relative_errors(np.abs(self.error), self.observed, self.groups)
 
+    def quantiles(self, levels: Levels) -> Floats:
+        """For a formula: a row for each pair and a column for each level, all of which it requires."""
+        values = self._table.at(levels, len(self.observed))
+        self.require_levels(levels, self.groups.count(np.isnan(values.sum(axis=1))) == 0)
+        return values
+
+    def pinball_losses(self, levels: Levels) -> Floats:
+        """Of each pair, as the mean over the levels."""
+        losses: Floats = pinball_losses(self.observed, QuantileTable(levels, self.quantiles(levels))).sum(axis=1)
+        return losses / len(levels)
+
+    def mean_pinball(self, levels: Levels) -> Floats:
+        return self.groups.mean(self.pinball_losses(levels))
+
+    def require_levels(self, levels: Levels, have_them: Mask) -> None:
+        self.require(
+            have_them & bool(levels), f"it lacks quantiles{f' at {levels_in_words(levels)}' if levels else ''}"
+        )
+
     def all_moments(self) -> Moments:
         """With an array for each sum."""
         if len(self.sizes) == 1 and len(self.observed) and not self.is_weighted:  # quicker in blocks
@@ -142,7 +170,8 @@ class GroupedPairs(Scores):
         """With a group for each of the pairs' labels."""
         order = np.argsort(labels, kind="stable")
         weights = None if self._weights is None else self._weights[order]
-        pairs = type(self)(self.observed[order], self.predicted[order], Groups.of(labels[order]).sizes, weights)
+        sizes = Groups.of(labels[order]).sizes
+        pairs = type(self)(self.observed[order], self.predicted[order], sizes, weights, self._table[order])
         pairs.rows, pairs.scales = self.rows[order], lambda: self.scales()[order]
         return pairs
 
@@ -176,3 +205,20 @@ class GroupedPairs(Scores):
         self.require(np.isfinite(values), OVERFLOW)
         defined = np.logical_and.reduce([premise.holds for premise in self._required])
         return Evaluated(np.where(defined, values, np.nan), self._required)
+
+
+class SnapshotScores(GroupedPairs):
+    """One version on all its pairs, of which only the sums are at hand."""
+
+    def __init__(self, snapshot: Entrant) -> None:
+        super().__init__(np.empty(0), np.empty(0), np.array([snapshot.n]))
+        self.moments, self._level_sums = stacked([snapshot.moments]), snapshot.pinball or ()
+
+    def as_sums(self) -> Self:
+        return self
+
+    def mean_pinball(self, levels: Levels) -> Floats:
+        losses = [each.loss for each in self._level_sums if each.level in levels and each.n == self.sizes[0]]
+        self.require_levels(levels, np.array([len(losses) == len(levels)]))
+        means: Floats = sum(losses) / (self.sizes * len(levels))
+        return means

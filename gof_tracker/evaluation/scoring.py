@@ -6,7 +6,7 @@ from numbers import Integral
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.options import ScoringOptions, names, one_of
-from gof_tracker.evaluation.statistic import Statistic
+from gof_tracker.evaluation.statistic import Levels, Statistic
 
 TRANSFORMS = ("log10", "ln", "log1p", "sqrt")
 AVERAGES = {"day": "daily", "week": "weekly", "month": "monthly", "year": "yearly"}
@@ -20,7 +20,7 @@ FindGrouping = Callable[[str, str], str]
 
 @dataclass(frozen=True)
 class Scoring:
-    """A grouping is a period, "site", or "=" and the name of a kept column."""
+    """A grouping is a period, "site", "lead", "repeat", or "=" and the name of a kept column."""
 
     across: tuple[str, ...] = ()
     summary: str = "median"
@@ -28,11 +28,12 @@ class Scoring:
     average: str | None = None
     weight: str | None = None  # a kept column
     season: int = 1
+    needed_levels: Levels = ()  # a prediction that lacks one counts as missing
 
     @property
     def changes_pairs(self) -> bool:
         """Whether it may leave out some pairs, or score other values than theirs."""
-        return bool(self.transform or self.average or self.weight)
+        return bool(self.transform or self.average or self.weight or self.needed_levels)
 
     @property
     def is_plain(self) -> bool:
@@ -109,5 +110,8 @@ def require_fit(options: ScoringOptions, needed: Iterable[Statistic], shown: Ite
     for each in needed if options.get("weight") else ():
         if not each.takes_weights:
             raise GofError(f"{each.name} has no weighted form. Leave out --weight, or use another statistic.")
+    for each in needed if options.get("average") else ():
+        if each.levels is not None:
+            raise GofError(f"A mean of quantiles is no quantile of the mean, so {each.name} cannot go with --average.")
     if options.get("season") is not None and not any(each.needs_history for each in (*needed, *shown)):
         raise GofError("--season sets the scale of mase. Name mase with --metric, --columns or --require.")

@@ -8,7 +8,7 @@ from scipy.fft import dct
 from scipy.special import stdtr, stdtrit
 
 from gof_tracker.common.clock import NO_TIME
-from gof_tracker.evaluation.arrays import Floats, Ints, several_sites
+from gof_tracker.evaluation.arrays import Floats, Ints, ascending, several_sites
 
 LEVEL = 0.05
 LEAST_TIMES = 5
@@ -18,10 +18,10 @@ _TERMS_PER_STRETCH = 0.3  # cosine terms for each independent stretch of a persi
 
 @dataclass(frozen=True)
 class Design:
-    """Which samples hang together: those at one time, else those at one site, else none."""
+    """Which pairs hang together: those at one time, else those at one site, else those of one sample."""
 
     method: str
-    unit: Ints  # each sample's time, site or self, numbered in order
+    unit: Ints  # each pair's time, site or sample, numbered in order
     n_units: int
     serial: bool
 
@@ -29,13 +29,18 @@ class Design:
         return np.bincount(self.unit, values, self.n_units).astype(np.float64, copy=False)
 
 
-def design_of(site: Ints, time: Ints) -> Design:
+def design_of(site: Ints, time: Ints, sample: Ints | None = None) -> Design:
+    """`sample` numbers each pair's, where some may have several."""
     if len(time) and (time != NO_TIME).all():
         times, unit = np.unique(time, return_inverse=True)
         return Design("Diebold-Mariano test", unit, len(times), serial=True)
     if several_sites(site):
         sites, unit = np.unique(site, return_inverse=True)
         return Design("paired t test, clustered by site", unit, len(sites), serial=False)
+    if sample is not None and not ascending(sample):
+        samples, unit = np.unique(sample, return_inverse=True)
+        by_sample = ", clustered by sample" if len(samples) < len(sample) else ""
+        return Design(f"paired t test{by_sample}", unit, len(samples), serial=False)
     return Design("paired t test", np.arange(len(site)), len(site), serial=False)
 
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from gof_tracker.evaluation.arrays import Floats
     from gof_tracker.evaluation.scores import GroupedPairs
 
+Levels = tuple[float, ...]  # of quantiles, ascending
 Statistics = dict[str, Any]  # those of some pairs, by name; None where undefined
 
 
@@ -62,11 +63,17 @@ class Statistic:
     loss: Loss | None = None
     takes_weights: bool = True
     from_moments: bool = True  # else it reads the pairs themselves, and no snapshot can spare them
+    from_level_sums: bool = False  # a snapshot's sums of the pinball loss do spare them
+    levels: Levels | None = None  # of the quantiles that it needs
     needs_history: bool = False  # it depends on more than the pairs
 
     @property
     def is_count(self) -> bool:
         return self.name == "n" or self.name.startswith("n_")
+
+    @property
+    def from_snapshots(self) -> bool:
+        return self.from_moments or self.from_level_sums
 
     @property
     def is_best_at_zero(self) -> bool:

@@ -4,7 +4,7 @@ Error is predicted minus observed. The first eleven follow Table 8 of USGS Scien
 Report 2010-5008.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,9 +12,8 @@ from gof_tracker.common.errors import GofError, unknown
 from gof_tracker.common.options import listed_names
 from gof_tracker.evaluation import flow_duration
 from gof_tracker.evaluation import formulas as f
-from gof_tracker.evaluation.statistic import Loss, Moments, Statistic, Statistics
-
-__all__ = ["Moments", "Statistic", "Statistics"]
+from gof_tracker.evaluation.quantile_scores import OF_ALL_LEVELS, all_of, at_levels, interval_statistic
+from gof_tracker.evaluation.statistic import Levels, Loss, Statistic
 
 _OfPairs = partial(Statistic, from_moments=False)
 _OfOrder = partial(Statistic, from_moments=False, takes_weights=False)
@@ -98,26 +97,33 @@ _FURTHER = [
 # The stored ones have columns in the database. The further ones are worked out when they are named.
 STORED = {entry.name: entry for entry in _STORED}
 FURTHER = {entry.name: entry for entry in _FURTHER}
-STATISTICS = STORED | FURTHER
+STATISTICS = STORED | FURTHER | {name: make() for name, make in OF_ALL_LEVELS.items()}
 OTHER_NAMES = {"mape": "mare_pct", "bias": "mean_error", "kge": "kge_2009", "pearson_r2": "r2", "r2_score": "nse"}
+_OF_POINTS = [*_STORED, *_FURTHER]
 RMSE = STATISTICS["rmse"]
 
 
 def find_statistic(name: str) -> Statistic | None:
     spelled = name.strip().lower()
-    return STATISTICS.get(OTHER_NAMES.get(spelled, spelled))
+    return STATISTICS.get(OTHER_NAMES.get(spelled, spelled)) or interval_statistic(spelled)
 
 
 def statistic(name: str) -> Statistic:
     if (found := find_statistic(name)) is None:
-        raise unknown("statistic", name, [*STATISTICS, *OTHER_NAMES])
+        raise unknown("statistic", name, [*STATISTICS, *OTHER_NAMES, "within_80", "width_80"])
     return found
 
 
 def statistics_named(columns: object) -> list[Statistic]:
-    """`all` stands for every one."""
+    """`all` stands for every statistic of points, and `with_levels` adds those of quantiles."""
     given = listed_names(columns, "--columns")
-    return [each for name in given for each in (STATISTICS.values() if name.lower() == "all" else [statistic(name)])]
+    return [each for name in given for each in (_OF_POINTS if name.lower() == "all" else [statistic(name)])]
+
+
+def with_levels(columns: Sequence[Statistic], levels: Levels) -> list[Statistic]:
+    """The columns, for quantiles at these levels."""
+    is_all = all(each in columns for each in FURTHER.values())
+    return [at_levels(each, levels) for each in columns] + (all_of(levels) if is_all else [])
 
 
 def own_statistic(function: Callable[..., Any], taken: Collection[str]) -> Statistic:

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from gof_tracker.evaluation.entrant import Members, Version
-from gof_tracker.evaluation.statistics import Statistics
+from gof_tracker.evaluation.statistic import Statistics
 
 # Why nobody can win: the entrants lie apart, on different samples; or an unranked model is better than they look.
 Obstacle = Literal["apart", "model"]

@@ -14,7 +14,8 @@ from gof_tracker.evaluation.pairing import numbered_pairs
 from gof_tracker.evaluation.params import params_digest
 from gof_tracker.evaluation.scores import GroupedPairs
 from gof_tracker.evaluation.source import with_pairs
-from gof_tracker.evaluation.statistics import STORED, Statistics
+from gof_tracker.evaluation.statistic import Statistics
+from gof_tracker.evaluation.statistics import STORED
 from gof_tracker.evaluation.verdict import Place
 from gof_tracker.ingest.rescore import with_counts
 from gof_tracker.results.records import Fault

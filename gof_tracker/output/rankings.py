@@ -59,7 +59,8 @@ def best_sentence(best: Best) -> str:
         sentence += f" Its skill is {'undefined' if best.skill is None else rounded(best.skill)}."
     if best.n_dropped:
         entrant = "version" if best.n_versions is None else "model"
-        sentence += f" The basis leaves out {counted(best.n_dropped, 'sample')} that a ranked {entrant} lacks."
+        dropped = counted(best.n_dropped, "pair" if best.counted == "pair" else "sample")
+        sentence += f" The basis leaves out {dropped} that a ranked {entrant} lacks."
     return sentence
 
 

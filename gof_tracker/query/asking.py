@@ -11,6 +11,7 @@ from gof_tracker.evaluation.scoring import groupings, require_fit, scoring_of
 from gof_tracker.evaluation.statistic import Statistic
 from gof_tracker.evaluation.statistics import RMSE, metric_named
 from gof_tracker.query.described import Described
+from gof_tracker.query.levels import on_usual_levels
 from gof_tracker.query.question import Question
 from gof_tracker.query.references import resolve
 from gof_tracker.results.records import Best, TimelineEntry, VersionDetail
@@ -46,17 +47,24 @@ def ask(
             raise GofError(f"Nothing had been written to {state.name!r} by {as_of}. Give a later --as-of.")
         state = earlier
     selection, rank_by = _selection(Described(session, state), options, by), _rank_by(options, columns)
-    question = Question(session, workers, state, moment, state == latest, selection, rank_by)
-    if not selection.is_whole and not question.scope.counts.n_samples:
-        given = {name: options.get(name) for name in ("since", "until", "site", "where")}
-        chosen = " ".join(f"--{name} {each}" for name, value in given.items() for each in several(value))
-        raise GofError(
-            f"{state.name!r} has no samples{f' within {chosen}. Widen the selection' if chosen else ' yet'}."
-        )
+    question = on_usual_levels(Question(session, workers, state, moment, state == latest, selection, rank_by))
+    _require_samples(question, options)
     for baseline in names(options.get("baseline"), "--baseline"):
-        question.rank_by = replace(rank_by, baseline=resolve(question, baseline))
+        question.rank_by = replace(question.rank_by, baseline=resolve(question, baseline))
         _require_baseline_in_field(question)
     return question
+
+
+def _require_samples(question: Question, options: RankingOptions) -> None:
+    selection, name = question.selection, question.state.name
+    if selection.takes_all and (selection.is_whole or question.state.revision.n_samples):
+        return
+    scope = question.scope
+    if not scope.counts.n_samples or not scope.groups:
+        given = {name: options.get(name) for name in ("since", "until", "last", "site", "lead", "where")}
+        chosen = " ".join(f"--{name} {each}" for name, value in given.items() for each in several(value))
+        lack = "pairs" if scope.counts.n_samples or selection.leads else "samples"
+        raise GofError(f"{name!r} has no {lack}{f' within {chosen}. Widen the selection' if chosen else ' yet'}.")
 
 
 def _rank_by(options: RankingOptions, columns: Sequence[Statistic]) -> RankBy:
@@ -100,14 +108,19 @@ def _selection(described: Described, options: RankingOptions, by: object) -> Sel
     selection = Selection(
         None if since is None else clock.period(since, "--since").first,
         None if until is None else clock.period(until, "--until").last,
+        None if (last := options.get("last")) is None else clock.window(last, "--last"),
         described.site_codes(several(options.get("site"))),
+        described.leads(several(options.get("lead"))),
         described.wanted(options.get("where")),
         groups,
         scoring_of(options, groups, described.grouping),
     )
     bounds = [bound for bound in (selection.since, selection.until) if bound]
-    if bounds and not state.revision.times:
-        raise GofError(f"The samples of {state.name!r} have no times, so --since and --until cannot select them.")
+    if (bounds or last) and not state.revision.times:
+        options_given = "--since and --until" if bounds else "--last"
+        raise GofError(f"The samples of {state.name!r} have no times, so {options_given} cannot select them.")
+    if len(selection.leads) == 1 and "lead" in selection.scoring.across:
+        raise GofError("--lead leaves one lead, so --across lead has nothing to sum up. Give one.")
     if state.revision.times == "clock" and any(bound.tzinfo for bound in bounds):
         raise GofError(f"The times of {state.name!r} have no zone. Leave out the offset, or declare one with --tz.")
     return selection

@@ -10,7 +10,7 @@ from gof_tracker.standings.group import Group
 
 
 def needs_serial_p(group: Group, score: Score) -> bool:
-    return bool(group.state.revision.times) and fails_sign_test(score.sign_p, score.sign_z)
+    return bool(group.state.revision.times or group.state.revision.axis) and fails_sign_test(score.sign_p, score.sign_z)
 
 
 def serial_p(group: Group, pairs: Pairs) -> float | None:

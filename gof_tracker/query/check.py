@@ -2,13 +2,10 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from gof_tracker.common.clock import END, NO_TIME
+from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.words import counted, rounded
-from gof_tracker.evaluation.arrays import Ints, Mask, Pairs, shared
-from gof_tracker.evaluation.coverage import least_variation, reaches, variation_shares
+from gof_tracker.evaluation.calendar import PERIODS
 from gof_tracker.evaluation.entrant import Version
 from gof_tracker.evaluation.requirements import (
     ACCEPTABLE,
@@ -17,43 +14,53 @@ from gof_tracker.evaluation.requirements import (
     no_worse_than,
     require_one_meaning,
 )
-from gof_tracker.evaluation.span import Span
 from gof_tracker.evaluation.statistic import Statistic, Statistics
 from gof_tracker.evaluation.statistics import RMSE, STORED
 from gof_tracker.query.bias import serial_p
 from gof_tracker.query.boards import own_statistics
+from gof_tracker.query.gated import Gated, fitting_window
+from gof_tracker.query.levels import on_levels_of
 from gof_tracker.query.question import Question
 from gof_tracker.query.references import require_two, resolve
 from gof_tracker.results.records import Checks, Criterion
 from gof_tracker.standings.group import Group
 
-_ANY_TIME = Span(NO_TIME, END)  # also none
-
 
 def check(
     question: Question, reference: str, typed: list[Requirement], against: str | None, max_worse: str | float | None
 ) -> Checks:
-    rival = None if against is None else resolve(question, against, exact_for="--against")
-    version, metric = resolve(question, reference), question.rank_by.metric
+    is_self = against is not None and against.strip().lower() == "earlier"
+    rival = None if against is None or is_self else resolve(question, against, exact_for="--against")
+    version = resolve(question, reference)
     if rival is not None:
         require_two(version, rival)
-    elif max_worse is not None:
+    elif max_worse is not None and not is_self:
         raise GofError("--max-worse needs a version to compare with. Name it with --against.")
-    _require_each_option_used(question, typed, is_ranked="@best" in (reference.strip(), against), has_rival=bool(rival))
+    is_ranked = "@best" in (reference.strip(), against)
+    _require_each_option_used(question, typed, is_ranked, has_rival=against is not None)
+    question = on_levels_of(question, [rival or version])  # the rival's, so that dropping the tails is no way to pass
+    metric, earlier = question.rank_by.metric, _earlier_scores(question, version) if is_self else {}
     usual = [rule for rule in ACCEPTABLE.values() if not (rule.is_sign_test and question.selection.scoring.weight)]
-    required = typed if typed or rival else usual
+    required = typed if typed or against else usual
     criteria, covered = [], True
     for group, statistics in zip(question.scope.groups, own_statistics(question, version), strict=True):
         for rule in typed:
             require_one_meaning(rule, statistics)
-        rows, sides = _required(group, version, statistics, required), _sides(group, version, rival)
-        rows += [_against(group, metric, sides, rival.label, max_worse or 0)] if rival else []
-        rows.append(coverage := _coverage(question, group, sides[0].row))
+        rows, gated = _required(group, version, statistics, required), Gated.of(group, version, rival)
+        if rival:
+            rows.append(_against_rival(gated, metric, rival.label, max_worse))
+        if is_self:
+            score, n = statistics[metric.name], statistics["n"]
+            rows.append(_no_worse(metric, score, n, earlier.get(group.name), "its earlier score", max_worse))
+        rows.append(coverage := gated.coverage(question))
         criteria += [replace(row, group=group.name) for row in rows]
         covered &= coverage.passed
     checks = Checks.of(Criterion, criteria)
-    checks.subject, checks.pooled = _subject(question, version, rival), question.rows_are_pooled()
-    checks.notes = [] if covered else [_fitting_window(question, version, rival)]
+    checks.subject = _subject(question, version, "its own earlier samples" if is_self else rival and rival.label)
+    checks.pooled, checks.notes = (
+        question.rows_are_pooled(),
+        [] if covered else [fitting_window(question, version, rival)],
+    )
     checks.notes += [f"Scoring: {question.scoring}."] if question.scoring else []
     return checks
 
@@ -90,65 +97,47 @@ def _required(group: Group, version: Version, statistics: Statistics, required: 
     return rows
 
 
-def _sides(group: Group, version: Version, rival: Version | None) -> tuple[Pairs, ...]:
-    """The version's pairs; with a rival, those of both on the samples that they share."""
-    pairs = group.pairs(version.members)
-    return shared(pairs, group.pairs(rival.members)) if rival else (pairs,)
-
-
-def _against(
-    group: Group, metric: Statistic, sides: tuple[Pairs, ...], rival: str, max_worse: str | float
-) -> Criterion:
-    own_scores, other_scores = map(group.scores, sides)
+def _against_rival(gated: Gated, metric: Statistic, rival: str, max_worse: str | float | None) -> Criterion:
+    own_scores, other_scores = map(gated.group.scores, gated.sides)
     (own,), (other,), (n,) = own_scores.values(metric), other_scores.values(metric), own_scores.values(STORED["n"])
-    needed = no_worse_than(metric, other or 0, max_worse)
+    return _no_worse(metric, own, n, other, rival, max_worse)
+
+
+def _no_worse(
+    metric: Statistic, own: float | None, n: int, other: float | None, whose: str, max_worse: str | float | None
+) -> Criterion:
+    needed = no_worse_than(metric, other or 0, max_worse or 0)
     if other is None:
-        return Criterion(metric.name, own, f"no worse than {rival}, which has none on shared samples", False, n=n)
+        return Criterion(metric.name, own, f"no worse than {whose}, but that is undefined", False, n=n)
     limits = " and ".join(f"{bound.relation} {bound.limit:.6g}" for bound in needed.bounds)
     slack = f" {'-' if metric.best == 'highest' else '+'} {max_worse}" if max_worse else ""
     passed = own is not None and all(bound.holds(own) for bound in needed.bounds)
-    return Criterion(metric.name, own, f"{limits} ({rival}{slack})", passed, n=n)
+    return Criterion(metric.name, own, f"{limits} ({whose}{slack})", passed, n=n)
 
 
-def _coverage(question: Question, group: Group, paired: Ints, span: Span = _ANY_TIME) -> Criterion:
-    """As in a ranking, enough samples will not do if they are only the calm ones."""
-    expected = _scorable_within(group, span)
-    paired, n_expected = paired[expected[paired]], int(np.count_nonzero(expected))
-    least, n = group.rule(question.rank_by).min_coverage, len(paired)
-    value = n / n_expected if n_expected else None
-    needed, passed = f">= {least:g}", value is not None and reaches(value, least)
-    if passed and n < n_expected:
-        variation = float(variation_shares(group.observed, expected)[paired].sum())
-        if not reaches(variation, least_variation(least)):
-            needed += f", with {least_variation(least):.0%} of the observed variation (it has {variation:.0%})"
-            passed = False
-    return Criterion("coverage", value, needed, passed, n=n)
+def _earlier_scores(question: Question, version: Version) -> dict[str | None, float | None]:
+    """By group, on the samples before the selection, and otherwise selected as it is."""
+    selection, revision = question.selection, question.state.revision
+    if selection.since is None and selection.last is None:
+        raise GofError(
+            "--against earlier needs samples before the selection. Select the later ones with --last or --since."
+        )
+    for period in PERIODS.keys() & set(selection.by) - {"season"}:
+        raise GofError(
+            f"No {period} has earlier samples of its own, so --by {period} cannot go with --against earlier."
+        )
+    start = max(selection.span(revision).first, window.first if (window := question.scope.window) else NO_TIME)
+    before = replace(selection, since=None, last=None, until=revision.time_of(start - 1))
+    scope = replace(question, selection=before).scope
+    scores = scope.values_by_group(version.members, question.rank_by.metric)
+    return {group.name: score for group, score in zip(scope.groups, scores, strict=True)}
 
 
-def _scorable_within(group: Group, span: Span) -> Mask:
-    return span.holds(group.samples.time) & ~np.isnan(group.observed)
-
-
-def _fitting_window(question: Question, version: Version, rival: Version | None) -> str:
-    scope, revision = question.scope, question.state.revision
-    times = scope.samples.time[_sides(scope, version, rival)[0].row]
-    who = f"{version.label} and {rival.label} both pair" if rival else f"{version.label} pairs"
-    note = f"{who} {len(times):,} of the {counted(scope.n_scorable, 'sample')} that can be scored."
-    if not len(times := times[times != NO_TIME]):
-        return note
-    span = Span(int(times.min()), int(times.max()))
-    window = f"--since {revision.time_text(span.first)} --until {revision.time_text(span.last)}"
-    groups = [group for group in scope.groups if _scorable_within(group, span).any()]
-    if all(_coverage(question, group, _sides(group, version, rival)[0].row, span) for group in groups):
-        return f"{note} To judge that period alone, give {window}."
-    return f"{note} Even within {window}, the coverage falls short."
-
-
-def _subject(question: Question, version: Version, rival: Version | None) -> str:
-    samples, revision = question.scope.samples, question.state.revision
+def _subject(question: Question, version: Version, rival: str | None) -> str:
+    samples, revision = question.scope.each_sample, question.state.revision
     window = counted(len(samples), "sample")
     if len(times := samples.time[samples.time != NO_TIME]):
         window += f" from {revision.time_text(int(times.min()))} to {revision.time_text(int(times.max()))}"
     if words := question.selection_in_words():
         window += f" ({'; '.join(words)})"
-    return f"{version.label} in {question.state.name}{f' against {rival.label}' if rival else ''}, on {window}"
+    return f"{version.label} in {question.state.name}{f' against {rival}' if rival else ''}, on {window}"

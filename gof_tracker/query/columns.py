@@ -36,7 +36,7 @@ def with_columns(question: Question, rows: Rows[Standing], shown: list[Version],
             names.append(f"params.{name}" if name in fields else name)
             columns[names[-1]] = [each.get(param) for each in params]
         elif name.lower() == "all":
-            names += STATISTICS
+            names += [*STORED, *(each for each in rows.further if find_statistic(each))]
         elif named := find_statistic(name):
             names.append(named.name)
         else:

@@ -15,6 +15,7 @@ from gof_tracker.evaluation.significance import Design, Test, design_of, paired_
 from gof_tracker.evaluation.statistic import Statistic
 from gof_tracker.query.bias import needs_serial_p, serial_p
 from gof_tracker.query.boards import with_relative
+from gof_tracker.query.levels import on_levels_of
 from gof_tracker.query.pairs import SampleNames
 from gof_tracker.query.question import Question
 from gof_tracker.query.references import require_two
@@ -41,6 +42,7 @@ class _Side:
 def compare(question: Question, a: Version, b: Version) -> list[Comparison]:
     require_two(a, b)
     require_test(question, "compare")
+    question = on_levels_of(question, [a, b])
     both = [definition_of(question.session, question.state, version).listed() for version in (a, b)]
     values = {name: [side.get(name) for side in both] for name in sorted(both[0] | both[1])}
     differing = {name: sides for name, sides in values.items() if sides[0] != sides[1]}
@@ -73,7 +75,7 @@ def _within(
 ) -> Comparison:
     metric, is_across = question.rank_by.metric, bool(group.scoring.across)
     score_a, score_b = getattr(a.score, metric.name), getattr(b.score, metric.name)
-    site, time = group.scorer.sites_and_times(a.scored)
+    site, time, sample = group.scorer.whereabouts(a.scored)
     worse = None  # by how much a is, in each part or else at each site
     if is_across or several_sites(site):
         by_part = (side.scored if is_across else side.scored.regrouped(site) for side in (a, b))
@@ -81,7 +83,7 @@ def _within(
     if is_across and worse is not None:
         test, method = signed_rank_test(worse), "Wilcoxon signed-rank test"
     else:
-        design = design_of(site, time)
+        design = design_of(site, time, sample)
         test, method = _test_of_loss(metric, a, b, design), design.method
     return Comparison(
         dataset=group.state.name,
@@ -139,7 +141,8 @@ def _moved_most(group: Group, names: SampleNames, a: GroupedPairs, b: GroupedPai
         most = _largest(np.abs(a.error**2 - b.error**2))
     values = {"observed": a.observed, "predicted_a": a.predicted, "predicted_b": b.predicted}
     columns = {name: pa.array(column[most], from_pandas=True) for name, column in values.items()}
-    return Rows(Move, names.of(group.samples[a.rows[most]]) | columns)
+    samples = group.samples[a.rows[most]]
+    return Rows(Move, names.of(samples) | names.along_axis(samples) | columns)
 
 
 def _largest(sizes: Floats) -> Ints:

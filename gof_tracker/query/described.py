@@ -1,4 +1,4 @@
-"""The sites, periods and kept columns that a query's options name."""
+"""The sites, leads, periods and kept columns that a query's options name."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -7,6 +7,7 @@ from gof_tracker.common.errors import GofError, unknown
 from gof_tracker.common.notices import logger
 from gof_tracker.common.options import Assignments, assignments, several
 from gof_tracker.common.words import listing
+from gof_tracker.evaluation.params import number_in
 from gof_tracker.standings.selection import Wanted
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State
@@ -42,6 +43,14 @@ class Described:
             raise unknown("site", site, known, repr(self.state.name))
         return tuple(known[site] for site in wanted)
 
+    def leads(self, given: list[object]) -> tuple[float, ...]:
+        if given and self.state.revision.axis not in ("lead", "issued"):
+            raise GofError(f"The predictions of {self.state.name!r} have no leads for --lead. They come with a run.")
+        leads = [number_in(str(lead).strip()) for lead in given]
+        if None in leads:
+            raise GofError(f"--lead {given[leads.index(None)]!r} is not a number. Give the steps ahead, such as 7.")
+        return tuple(round(lead, 6) for lead in leads if lead is not None)
+
     def wanted(self, given: Assignments | None) -> tuple[Wanted, ...]:
         """The values for one column are alternatives, and are matched as those of a file are."""
         typed: dict[tuple[str, bool], list[object]] = {}
@@ -58,6 +67,8 @@ class Described:
         name, revision = given.casefold(), self.state.revision
         period = name.replace("_", "-")
         is_period = period in PERIODS and revision.times
+        if name == ("lead" if revision.axis == "issued" else revision.axis):
+            return name
         if option != "--average" and (not is_period or period in _YIELD_TO_COLUMNS) and self._is_kept(name):
             return f"={name}"
         if is_period:
@@ -65,9 +76,9 @@ class Described:
         if name == "site" and revision.sole_site:
             return name
         kept = self._labels.kept_columns()
-        if name == "site" or period in PERIODS:
+        if name in ("site", "lead", "repeat") or period in PERIODS:
             others = f" They can be grouped by {listing(kept)}." if kept and option != "--average" else ""
-            lack = "sites" if name == "site" else "times"
+            lack = "times" if period in PERIODS else f"{name}s"
             raise GofError(f"The samples of {self.state.name!r} have no {lack} for {option} {given}.{others}")
         error = unknown("group", given, [*PERIODS, "site", *kept])
         raise GofError(f"{error} To group by a column, add the samples with --keep.")

@@ -90,7 +90,7 @@ def _entry(question: Question, change: WinnerChange, statistics: Statistics, gro
         change.cause,
         group,
         further=further,
-        scoring=question.scoring,
+        scoring="; ".join(question.options_in_words()) or None,
     )
     if winner := change.winner:
         entry.model, entry.version, entry.n_versions = winner.model, winner.name, winner.n_versions

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 from gof_tracker.common.clock import NO_TIME
 from gof_tracker.evaluation.arrays import Ints, Samples
 from gof_tracker.evaluation.entrant import Version
+from gof_tracker.evaluation.leads import LeadSamples
 from gof_tracker.query.question import Question
 from gof_tracker.results.records import Pair
 from gof_tracker.results.rows import Rows
-from gof_tracker.standings.leads import LeadSamples
 from gof_tracker.storage.labels import IDS, SITES, Labels
 
 
@@ -29,8 +29,7 @@ def pairs(question: Question, version: Version) -> Rows[Pair]:
     columns |= sample_names.of(samples)
     columns |= {"observed": pa.array(observed), "predicted": pa.array(paired.predicted)}
     columns["error"] = pa.array(error, mask=np.isinf(error))
-    if isinstance(samples, LeadSamples):
-        columns |= sample_names.along_axis(samples)
+    columns |= sample_names.along_axis(samples)
     if question.selection.by:
         group_names = pa.array([group.name for group in scope.groups])
         columns["group"] = group_names.take(np.repeat(np.arange(len(group_names)), scope.scorer.sizes(paired.row)))
@@ -54,8 +53,10 @@ class SampleNames:
             ids = pc.coalesce(self._labels(IDS, samples.time_or_id), pa.array(samples.time_or_id).cast(pa.string()))
         return {"sample_id": ids, "site": self._labels(SITES, samples.site), "time": self._times(samples.time)}
 
-    def along_axis(self, samples: LeadSamples) -> dict[str, Any]:
+    def along_axis(self, samples: Samples) -> dict[str, Any]:
         """Those of `lead`, `issued` and `repeat` that the dataset has."""
+        if not isinstance(samples, LeadSamples):
+            return {}
         if self._state.revision.axis == "repeat":
             return {"repeat": pa.array(samples.axis)}
         lead = {"lead": pa.array(samples.lead, from_pandas=True)}

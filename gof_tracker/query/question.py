@@ -5,9 +5,11 @@ from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from gof_tracker.common.clock import duration_text
 from gof_tracker.common.errors import unknown
 from gof_tracker.common.notices import progress
 from gof_tracker.evaluation.entrant import Version, joined_by_model
+from gof_tracker.evaluation.quantile_scores import levels_in_words
 from gof_tracker.results.rows import cell_text
 from gof_tracker.standings.selection import RankBy, Selection
 from gof_tracker.storage.session import Session
@@ -65,20 +67,33 @@ class Question:
     @property
     def counted(self) -> str:
         """What `n` counts."""
-        return "mean" if self.selection.scoring.average else "sample"
+        return "mean" if self.selection.scoring.average else "pair" if self.state.revision.axis else "sample"
 
     @cached_property
     def scoring(self) -> str | None:
-        """In words, the scoring options and the samples that they leave out."""
-        scoring, rank_by = self.selection.scoring, self.rank_by
-        words = scoring.in_words()
+        """In words, the window, the scoring options and the samples that they leave out."""
+        words = self.options_in_words()
+        if self.selection.last and (window := self.scope.window):
+            first, last = self.scope.each_sample.time.min(), window.last
+            words[0] += f", from {self.state.revision.time_text(int(first))} to {self.state.revision.time_text(last)}"
+        if self.selection.scoring.changes_pairs:
+            words += self.scope.left_out_in_words()
+        return "; ".join(words) or None
+
+    def options_in_words(self) -> list[str]:
+        """What holds at every moment of the history."""
+        selection, rank_by = self.selection, self.rank_by
+        words = [f"the last {duration_text(selection.last)}"] if selection.last else []
+        if selection.leads:
+            words.append(f"lead {' or '.join(f'{lead:g}' for lead in selection.leads)}")
+        words += selection.scoring.in_words()
+        for levels in {each.levels for each in rank_by.further if each.from_level_sums and each.levels}:
+            words.append(f"quantiles at {levels_in_words(levels)}")
         if rank_by.pairwise:
             words.append("relative to each rival on the pairs that the two share")
         if rank_by.baseline:
             words.append(f"skill by {rank_by.metric.name} against {rank_by.baseline.label}")
-        if scoring.changes_pairs:
-            words += self.scope.left_out_in_words()
-        return "; ".join(words) or None
+        return words
 
     def ungrouped(self) -> "Question":
         return replace(self, selection=replace(self.selection, by=())) if self.selection.by else self

@@ -28,7 +28,8 @@ def why_unranked(question: Question, board: Board, place: Place, advise: bool) -
     winner, n_basis = board.ranked[0].version, board.n_basis
     if overlap.n_in_basis == n_basis:
         return f"has no {metric} on the samples of the basis"
-    note = f"covers {overlap.n_in_basis:,} of the {counted(n_basis, 'sample')} of the basis{_outside(question, place)}"
+    basis = counted(n_basis, "pair" if question.state.revision.axis else "sample")
+    note = f"covers {overlap.n_in_basis:,} of the {basis} of the basis{_outside(question, place)}"
     if not overlap.n_shared:
         return f"{note}, and shares none with {winner.label}"
     if skips_extremes := _skips_extremes(question, overlap.n_in_basis / n_basis, overlap.variation):

@@ -12,6 +12,7 @@ from gof_tracker.evaluation.pairing import scored_values
 from gof_tracker.evaluation.statistics import STORED
 from gof_tracker.query.bias import needs_serial_p, serial_p
 from gof_tracker.query.boards import about, own_statistics
+from gof_tracker.query.levels import on_levels_of
 from gof_tracker.query.question import Question
 from gof_tracker.results.records import Account, Promotion, Run, VersionDetail, score_fields
 from gof_tracker.results.rows import Rows, field_names
@@ -24,6 +25,7 @@ from gof_tracker.storage.training import trained_until
 
 
 def show(question: Question, version: Version) -> list[VersionDetail]:
+    question = on_levels_of(question, [version])
     session, state = question.session, question.state
     definition, runs = definition_of(session, state, version), _runs(question, version)
     promotions = Rows.of(Promotion, [] if version.joined else _promotions(question, version))
@@ -72,7 +74,7 @@ def _account(
     counts, revision, near, advice = group.counts, group.state.revision, 0, None
     unscorable = counts.n_samples - counts.n_scorable
     if group.scoring.changes_pairs:
-        censored = count_samples(group.samples, np.isnan(scored_values(group.samples, revision.settings)))
+        censored = int(np.count_nonzero(np.isnan(scored_values(each_once(group.samples), revision.settings))))
         predicted = np.concatenate([group.pairs(version.members).row, group.rows_outside(version.members)])
         outside = count_samples(group.samples, predicted) - paired
         missing = counts.n_scorable - paired - outside

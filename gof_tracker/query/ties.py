@@ -74,7 +74,7 @@ def _in_confidence_set(group: Group, loss: Loss, pairs_of: Callable[[int], Pairs
             sizes: Floats = np.minimum(np.abs(errors) / scale, 1e50)
         return sizes**loss.power
 
-    design = design_of(*group.scorer.sites_and_times(leader))
+    design = design_of(*group.scorer.whereabouts(leader))
     p_values = membership_p_values(loss_of, k, design)
     return too_little(design) if p_values is None else (p_values >= LEVEL).tolist()
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from gof_tracker.common.options import Predicting
 from gof_tracker.evaluation.arrays import Floats, Ints
+from gof_tracker.evaluation.settings import Axis
 from gof_tracker.reading.cells.columns import whole
 from gof_tracker.reading.cells.forecast_numbers import read_leads, read_repeats
 from gof_tracker.reading.cells.labels import read_attributes, read_ids, read_labels, site_names
@@ -15,7 +16,7 @@ from gof_tracker.reading.cells.times import Times, read_times
 from gof_tracker.reading.cells.zones import zone_in_brackets
 from gof_tracker.reading.quantiles import Quantiles
 from gof_tracker.reading.roles.assign import without_guesses
-from gof_tracker.reading.roles.found import Axis, Guess, Roles
+from gof_tracker.reading.roles.found import Guess, Roles
 from gof_tracker.reading.table import Table
 
 

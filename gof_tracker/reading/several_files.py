@@ -13,13 +13,14 @@ import pyarrow as pa
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.words import counted, listing
 from gof_tracker.evaluation.arrays import Floats
+from gof_tracker.evaluation.settings import Axis
 from gof_tracker.reading.cells.columns import joined, whole
 from gof_tracker.reading.cells.times import Times
 from gof_tracker.reading.cells.units import same_unit
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.reading.names import plain, role_of
 from gof_tracker.reading.quantiles import OnDemand, Quantiles
-from gof_tracker.reading.roles.found import Axis, Guess, Roles
+from gof_tracker.reading.roles.found import Guess, Roles
 from gof_tracker.reading.table import Table, stacked
 
 _ROLES = ("id", "site", "time", "observed", "predicted")

@@ -116,7 +116,7 @@ class Best(Standing):
     n_dropped: int
     challenger: str | None
     pooled: bool
-    counted: str  # what `n` counts: a sample, or a mean of some
+    counted: str  # what `n` counts: a sample, a pair where a sample has several, or a mean
     among: list[str] | None = None  # the models that the field was narrowed to
 
 
@@ -259,6 +259,9 @@ class Move(Record):
     observed: float
     predicted_a: float
     predicted_b: float
+    lead: float | None = None
+    issued: datetime | None = None
+    repeat: int | None = None
 
 
 @dataclass

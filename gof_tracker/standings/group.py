@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,12 +11,13 @@ from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, Samples, several_
 from gof_tracker.evaluation.basis import Rule
 from gof_tracker.evaluation.digests import pair_numbers
 from gof_tracker.evaluation.entrant import Entrant, Members
+from gof_tracker.evaluation.leads import LeadSamples
 from gof_tracker.evaluation.scorer import Scorer
 from gof_tracker.evaluation.scores import Scores
 from gof_tracker.evaluation.scoring import Scoring
 from gof_tracker.evaluation.source import values_from_sums
 from gof_tracker.evaluation.statistic import Statistic
-from gof_tracker.standings.leads import LeadSamples, count_samples, samples_covered
+from gof_tracker.standings.leads import each_once, samples_covered
 from gof_tracker.standings.selection import RankBy
 from gof_tracker.storage.state import SampleCounts, State
 
@@ -53,10 +55,21 @@ class Group:
     def numbers(self) -> Ints:
         return pair_numbers(self.samples.number, self.samples.axis if isinstance(self.samples, LeadSamples) else None)
 
+    def unpaired(self) -> Samples | None:
+        """For one lead or repeat: the samples that no version pairs at any, and so lie in no such group."""
+        return None
+
+    @cached_property
+    def each_sample(self) -> Samples:
+        """Those that a coverage is a share of, each once. `observed` is NaN where one cannot be scored."""
+        own, unpaired = each_once(replace(self.samples, observed=self.observed)), self.unpaired()
+        return own if unpaired is None else Samples.joined([own, unpaired])
+
     @cached_property
     def counts(self) -> SampleCounts:
-        every, censored, scorable = slice(None), self.samples.censored != 0, ~np.isnan(self.observed)
-        return SampleCounts(*(count_samples(self.samples, rows) for rows in (every, censored, scorable)))
+        each = self.each_sample
+        n_censored, n_scorable = np.count_nonzero(each.censored), np.count_nonzero(~np.isnan(each.observed))
+        return SampleCounts(len(each), int(n_censored), int(n_scorable))
 
     @property
     def n_scorable(self) -> int:

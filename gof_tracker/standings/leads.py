@@ -1,13 +1,12 @@
 """In a dataset with an axis, what is ranked on is a sample at one lead, issue time or repeat."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 
-from gof_tracker.evaluation.arrays import Floats, Ints, Mask, Matched, Pairs, Samples, ascending, find, run_starts
+from gof_tracker.evaluation.arrays import Ints, Mask, Matched, Pairs, Samples, ascending, find, run_starts
 from gof_tracker.evaluation.entrant import Entrant
-from gof_tracker.evaluation.leads import NO_AXIS, leads_of
+from gof_tracker.evaluation.leads import NO_AXIS, LeadSamples, leads_of
 from gof_tracker.evaluation.ordering import as_one
 from gof_tracker.evaluation.source import one_per_digest
 from gof_tracker.storage.loader import Loader
@@ -15,14 +14,6 @@ from gof_tracker.storage.snapshots import entrants_at
 from gof_tracker.storage.state import State
 
 _PAIRS_KEPT = 5_000_000
-
-
-@dataclass(frozen=True)
-class LeadSamples(Samples):
-    """A sample once for each value of the axis at which some version pairs it; or, if none does, once at NO_AXIS."""
-
-    axis: Ints
-    lead: Floats  # NaN for a repeat, and at NO_AXIS
 
 
 class LeadLayout:

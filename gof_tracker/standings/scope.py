@@ -4,6 +4,7 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -11,16 +12,19 @@ from gof_tracker.evaluation.arrangement import Arrangement, arrange
 from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, Samples
 from gof_tracker.evaluation.digests import digests_by_group
 from gof_tracker.evaluation.entrant import Entrant, Members, Version
+from gof_tracker.evaluation.grouping import group_name
+from gof_tracker.evaluation.leads import AXIS_GROUPINGS
 from gof_tracker.evaluation.naive_scale import site_scales
 from gof_tracker.evaluation.pairing import scored_values
 from gof_tracker.evaluation.scorer import Scorer, within
-from gof_tracker.evaluation.scores import GroupedPairs, Scores
+from gof_tracker.evaluation.scores import Scores, SnapshotScores
+from gof_tracker.evaluation.scoring import Scoring
 from gof_tracker.evaluation.source import entrants_by_group, newest_pairs, one_per_digest
-from gof_tracker.evaluation.span import EVERYTHING
+from gof_tracker.evaluation.span import EVERYTHING, Span
 from gof_tracker.evaluation.statistic import Moments, Statistic
 from gof_tracker.standings.group import Group
 from gof_tracker.standings.labels import StoredLabels
-from gof_tracker.standings.leads import LeadLayout
+from gof_tracker.standings.selecting import Selected, select
 from gof_tracker.standings.selection import Selection
 from gof_tracker.storage.loader import Loader
 from gof_tracker.storage.session import Session
@@ -39,6 +43,11 @@ class _Known:
     rows_outside: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
 
+def _size(pairs: Pairs) -> int:
+    """Two quantiles take the room of a pair."""
+    return len(pairs) * (1 + len(pairs.levels) // 2)
+
+
 class Scope(Group):
     """All the selected samples, those of one group side by side."""
 
@@ -52,7 +61,6 @@ class Scope(Group):
         self._joins: set[Members] = set()
         self._n_kept = 0
         self._scales: Floats | None = None
-        self._layout: LeadLayout | None = None  # with an axis, once the samples have been read
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -62,8 +70,16 @@ class Scope(Group):
     def groups(self) -> list[Group]:
         if not self.selection.by:
             return [self]
-        names, bounds = self._arranged.names, self.scorer.bounds.tolist()
-        return [_Part(self, at, name, slice(bounds[at], bounds[at + 1])) for at, name in enumerate(names)]
+        parts = zip(self._arranged.names, pairwise(self.scorer.bounds.tolist()), self._unpaired_by_group(), strict=True)
+        return [_Part(self, at, group_name(name), slice(*ends), rest) for at, (name, ends, rest) in enumerate(parts)]
+
+    @property
+    def window(self) -> Span | None:
+        return self._selected.window
+
+    def unpaired(self) -> Samples | None:
+        unpaired = self._selected.unpaired
+        return unpaired and replace(unpaired, observed=scored_values(unpaired, self.state.settings))
 
     @cached_property
     def counts(self) -> SampleCounts:
@@ -80,10 +96,10 @@ class Scope(Group):
     def pairs(self, members: Members) -> Pairs:
         if members not in self._kept:
             self._kept[members] = pairs = self._read(members)
-            self._n_kept += len(pairs)
+            self._n_kept += _size(pairs)
             while self._n_kept > _PAIRS_KEPT and len(self._kept) > 2:
                 _, dropped = self._kept.popitem(last=False)
-                self._n_kept -= len(dropped)
+                self._n_kept -= _size(dropped)
         self._kept.move_to_end(members)
         return self._kept[members]
 
@@ -92,10 +108,12 @@ class Scope(Group):
         return np.setdiff1d(np.concatenate([self._known[id,].rows_outside for id in members]), paired)
 
     def own_scores(self, members: Members, statistics: Sequence[Statistic]) -> Scores:
+        if self.selection.is_whole and len(members) == 1 and all(each.from_snapshots for each in statistics):
+            return SnapshotScores(*entrants_at(self.loader.session, self.state, members))
         if not all(statistic.from_moments for statistic in statistics):
             return super().own_scores(members, statistics)
         known = self._known[members]
-        known.sums = known.sums or self._stored_sums(members) or super().own_scores(members, statistics).as_sums()
+        known.sums = known.sums or super().own_scores(members, statistics).as_sums()
         return known.sums
 
     def values_by_group(self, members: Members, metric: Statistic) -> list[float | None]:
@@ -120,7 +138,7 @@ class Scope(Group):
     def moved_to(self, state: State, changed: Iterable[int], snapshots: Iterable[Entrant]) -> "Scope":
         """At a later event. The pairs that were read stay, but for those of the versions that changed."""
         for members in [*self._joins, *((version,) for version in changed)]:
-            self._n_kept -= len(self._kept.pop(members, ()))
+            self._n_kept -= _size(self._kept.pop(members)) if members in self._kept else 0
             self._known.pop(members, None)
         self._joins.clear()
         if self._scales is not None:  # any version's first pair can change every other's score
@@ -128,7 +146,8 @@ class Scope(Group):
             for known in self._known.values():
                 known.values.clear()
         groups = (self, *self.groups)
-        if state.revision.number == self.state.revision.number and (not self._layout or self._layout.holds(snapshots)):
+        layout = self._selected.layout if "_selected" in vars(self) else None  # only once the samples have been read
+        if state.revision.number == self.state.revision.number and (not layout or layout.holds(snapshots)):
             for group in groups:
                 group.state = state
             return self
@@ -149,16 +168,10 @@ class Scope(Group):
         if len(members) > 1:
             self._joins.add(members)
             return newest_pairs(len(self.samples), (self.pairs((version,)) for version in members))
-        samples = self.samples  # which makes the layout
-        pairs = (self._layout or self.loader).pairs(self.state, members[0], samples)
+        pairs = (self._selected.layout or self.loader).pairs(self.state, members[0], self.samples)
         if self.scoring.changes_pairs:
             pairs, self._known[members].rows_outside = self.scorer.usable(pairs)
         return pairs
-
-    def _stored_sums(self, members: Members) -> Scores | None:
-        if len(members) > 1 or not self.selection.is_whole:
-            return None
-        return GroupedPairs.summed([each.moments for each in entrants_at(self.loader.session, self.state, members)])
 
     def _site_scales(self) -> Floats:
         """Of all samples and all versions, so that no selection moves them."""
@@ -171,32 +184,36 @@ class Scope(Group):
         return self._scales
 
     @cached_property
-    def _arranged(self) -> Arrangement:
-        samples, settings = self._selected(), self.state.settings
-        observed, by = scored_values(samples, settings), self.selection.by
-        return arrange(samples, observed, by, self.scoring, self.labels, settings.tz, self._site_scales)
+    def _selected(self) -> Selected:
+        return select(self.loader, self.state, self.selection, self.labels)
 
-    def _selected(self) -> Samples:
-        selection, revision = self.selection, self.state.revision
-        span = selection.span(revision)
-        samples = self.loader.samples(self.state, span if revision.keyed_by_time else EVERYTHING)
-        if span != EVERYTHING:
-            samples = samples[span.holds(samples.time)]
-        if selection.sites:
-            samples = samples[np.isin(samples.site, selection.sites)]
-        for wanted in selection.where:
-            values, of_sample = self.labels(f"={wanted.column}", samples)
-            samples = samples[np.isin(values, wanted.values, invert=wanted.leaves_out)[of_sample]]
-        if not revision.axis:
-            return samples
-        self._layout = LeadLayout(self.loader, self.state, samples)
-        return self._layout.rows
+    @cached_property
+    def _arranged(self) -> Arrangement:
+        return self._arrange(self._selected.rows, self.selection.by, self.scoring)
+
+    def _arrange(self, samples: Samples, by: tuple[str, ...], scoring: Scoring) -> Arrangement:
+        settings = self.state.settings
+        return arrange(
+            samples, scored_values(samples, settings), by, scoring, self.labels, settings.tz, self._site_scales
+        )
+
+    def _unpaired_by_group(self) -> list[Samples | None]:
+        """Those that belong to no lead or repeat count against each, within the other groupings."""
+        by, names = self.selection.by, self._arranged.names
+        if (unpaired := self._selected.unpaired) is None:
+            return [None] * len(names)
+        others = [at for at, each in enumerate(by) if each not in AXIS_GROUPINGS]
+        arranged = self._arrange(unpaired, tuple(by[at] for at in others), replace(self.scoring, across=()))
+        scorer = arranged.scorer
+        each = replace(scorer.samples, observed=scorer.observed)
+        rows = dict(zip(arranged.names if others else [()], starmap(slice, pairwise(scorer.bounds)), strict=True))
+        return [each[rows.get(tuple(name[at] for at in others), slice(0))] for name in names]
 
 
 class _Part(Group):
-    def __init__(self, scope: Scope, position: int, name: str, rows: slice) -> None:
+    def __init__(self, scope: Scope, position: int, name: str, rows: slice, unpaired: Samples | None) -> None:
         self.state, self.scoring, self.name = scope.state, scope.scoring, name
-        self._scope, self._position, self._rows = scope, position, rows
+        self._scope, self._position, self._rows, self._unpaired = scope, position, rows, unpaired
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -204,6 +221,9 @@ class _Part(Group):
 
     def pairs(self, members: Members) -> Pairs:
         return within(self._scope.pairs(members), self._rows)
+
+    def unpaired(self) -> Samples | None:
+        return self._unpaired
 
     def rows_outside(self, members: Members) -> Ints:
         rows = self._scope.rows_outside(members) - self._rows.start

@@ -25,9 +25,11 @@ class Wanted(NamedTuple):
 class Selection:
     since: datetime | None = None
     until: datetime | None = None
+    last: int | None = None  # microseconds before the newest sample that can be scored
     sites: tuple[int, ...] = ()  # codes
+    leads: tuple[float, ...] = ()
     where: tuple[Wanted, ...] = ()
-    by: tuple[str, ...] = ()  # each a period, "site", or "=" and the name of a kept column
+    by: tuple[str, ...] = ()  # each a period, "site", "lead", "repeat", or "=" and the name of a kept column
     scoring: Scoring = field(default_factory=Scoring)
 
     @property

@@ -11,7 +11,8 @@ from sqlalchemy import Row, bindparam, select
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Floats, Predictions
-from gof_tracker.evaluation.quantile_table import Levels, QuantileTable
+from gof_tracker.evaluation.quantile_table import QuantileTable
+from gof_tracker.evaluation.statistic import Levels
 from gof_tracker.storage import schema
 from gof_tracker.storage.chunks import Chunks
 from gof_tracker.storage.parquet import from_parquet, to_parquet

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from typing import Literal
 
 from gof_tracker.common.words import listing
+from gof_tracker.evaluation.settings import Axis
 
-Axis = Literal["lead", "issued", "repeat"]  # what tells several predictions for one sample apart
 AXES: tuple[Axis, ...] = ("lead", "issued", "repeat")  # the preferred one first
 ISSUED = "(issued)"  # the column that holds one issue time for all rows
 
