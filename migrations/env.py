@@ -1,5 +1,6 @@
 """Runs the migrations in one locked transaction: the caller's, or one on the database that gof would use."""
 
+from contextlib import closing
 from typing import Any
 
 from alembic import context
@@ -36,11 +37,32 @@ def migrate(session: Session) -> None:
         rebuild(session)
 
 
+def command_of_alembic() -> None:
+    """As `alembic ...` runs it. Only `upgrade` changes the database, or creates it."""
+    options = context.config.cmd_opts
+    command = options.cmd[0].__name__ if options and hasattr(options, "cmd") else "upgrade"
+    if command == "downgrade":
+        raise GofError("gof has no downgrade. To go back, restore the backup that was made before the upgrade.")
+    if command == "stamp":
+        raise GofError("A stamp would claim a schema that the tables may not have. Run `gof upgrade` instead.")
+    if context.is_offline_mode():
+        raise GofError("--sql cannot work: the migrations read the stored rows and pack them. Run it without --sql.")
+
+    def run(database: Database) -> None:
+        with database.migration(create=command == "upgrade") as own:
+            migrate(own)
+
+    with closing(Database()) as database:
+        if command == "upgrade":
+            database.creating(run)
+        else:
+            run(database)
+
+
 if given := context.config.attributes.get("session"):
     migrate(given)
 else:
     try:
-        with Database().migration() as own:
-            migrate(own)
+        command_of_alembic()
     except GofError as error:
         raise SystemExit(str(error)) from None

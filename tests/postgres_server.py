@@ -1,4 +1,4 @@
-"""A throwaway PostgreSQL server on loopback.
+"""A throwaway PostgreSQL server on loopback, and a PgBouncer in front of it.
 
 `python -m tests.postgres_server COMMAND...` runs a command with the server's URL in GOF_TEST_POSTGRES.
 """
@@ -10,6 +10,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,18 +24,26 @@ def programs():
     return next((Path(path).resolve().parent for path in found if path), None)
 
 
+def pgbouncer():
+    return shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
 class Server:
-    def __init__(self, folder, durable):
+    def __init__(self, folder, durable, options):
         self.folder = folder
         # The server refuses to run as root.
         self.user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
         if self.user:
             shutil.chown(folder, self.user)
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
-        self.url = f"postgresql://postgres@127.0.0.1:{port}/postgres"
-        self.options = f"-p {port} -h 127.0.0.1 -k '' -c fsync={'on' if durable else 'off'}"
+        self.port = free_port()
+        self.url = f"postgresql://postgres@127.0.0.1:{self.port}/postgres"
+        self.options = f"-p {self.port} -h 127.0.0.1 -k '' -c fsync={'on' if durable else 'off'} {options}"
         self._run("initdb", "--no-sync", "-A", "trust", "-U", "postgres", "-E", "UTF8", "--locale", "C")
 
     def _run(self, program, *arguments):
@@ -50,14 +59,35 @@ class Server:
 
 
 @contextmanager
-def running(durable=False):
+def running(durable=False, options=""):
     with tempfile.TemporaryDirectory() as folder:
-        server = Server(folder, durable)
+        server = Server(folder, durable, options)
         server.start()
         try:
             yield server
         finally:
             server.crash()
+
+
+@contextmanager
+def pooling(server):
+    """Gives the port of a PgBouncer in transaction mode, which hands each transaction the next of its sessions."""
+    port, folder = free_port(), Path(server.folder)
+    (folder / "users").write_text('"postgres" ""\n')
+    (folder / "pgbouncer.ini").write_text(
+        f"[databases]\n* = host=127.0.0.1 port={server.port}\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+        "auth_type = trust\nauth_file = users\npool_mode = transaction\nserver_round_robin = 1\nlogfile = pooler.log\n"
+    )
+    with subprocess.Popen([pgbouncer(), "-q", "pgbouncer.ini"], user=server.user, cwd=folder) as pooler:
+        try:
+            while not (folder / "pooler.log").exists() or "process up" not in (folder / "pooler.log").read_text():
+                assert pooler.poll() is None, "PgBouncer did not start"
+                time.sleep(0.02)
+            yield port
+        finally:
+            pooler.kill()
+            (folder / "pooler.log").unlink(missing_ok=True)
 
 
 @contextmanager

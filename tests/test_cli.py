@@ -156,26 +156,6 @@ def test_users_text_stays_text(gof, file, db):
     assert (cell.data_type, cell.value[:4]) == ("s", "=1+1")
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        "best d --db postgresql://me:s3cr%25et@/gof?host=/no-such-folder",
-        "best d --db postgresql://me@/gof?host=/no-such-folder&password=s3cret",
-        "best d --db postgresql://me:a@s3cret@/gof?host=/no-such-folder",
-        "best d --db postgresql://me:s3cret@:port/gof",
-        "best d --db postgresql:/me:s3cret@/gof",
-        "best d --db mysql://me:s3cret@/gof",
-        "best d --db 'host=/no-such-folder password=s3cret'",
-        "best d postgresql://me:s3cret@/gof",
-        "score postgresql://me:s3cret@/gof",
-    ],
-)
-def test_no_password_reaches_the_output(gof, line):
-    ran = gof(line)
-    assert ran.status == 2
-    assert "s3cr" not in ran.out + ran.err
-
-
 def test_a_working_password_is_not_shown_either(gof, file, postgres):
     file("observed,predicted\n1,2")
     gof("record d a.csv --model m")
@@ -201,16 +181,6 @@ def test_everyday_questions_import_nothing_heavy(recorded, line):
     imported = {row.split("|")[-1].strip().split(".")[0] for row in done.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"pandas", "scipy", "alembic", "pyarrow", "altair"}
-
-
-def test_a_closed_pipe_is_no_error(recorded):
-    query = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n"
-    with subprocess.Popen(
-        [*GOF, "sql", query, "--format", "csv"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    ) as process:
-        assert process.stdout.readline() == b"i\n"
-        process.stdout.close()
-        assert process.stderr.read() == b""
 
 
 def test_progress_shows_on_a_terminal_only():

@@ -3,6 +3,8 @@
 import os
 import signal
 import sys
+import warnings
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -75,6 +77,64 @@ def test_the_command_line_takes_an_address(client, postgres, gof):
     assert gof(line).status == 0
     directly(postgres, "UPDATE gof_snapshot SET mae = 9")
     assert gof(line).status == 1
+
+
+class WritesMeanwhile(WorkerPlugin):
+    """Once `verify` has begun, and before the worker reads, another process corrects a sample and deletes a version."""
+
+    def __init__(self, db, marker):
+        self.db, self.marker = db, marker
+
+    def transition(self, key, start, finish, **_):
+        if finish == "executing" and "unwrap" in str(key) and not self.marker.exists():
+            self.marker.touch()
+            with Tracker(self.db) as tracker:
+                tracker.add_samples("d", [5.0, 6.0], ids=["x", "y"], replace=True)
+                tracker.delete("d", "b@1", yes=True)
+
+
+def test_verify_sees_one_state_during_a_write(client, postgres, tmp_path):
+    with Tracker(postgres, scheduler=client) as tracker:
+        tracker.record_many("d", {"id": ["x", "y"], "observed": [1.0, None], "a": [1, 2], "b": [2, 3]})
+        client.register_plugin(WritesMeanwhile(postgres, tmp_path / "wrote"), name="writes")
+        try:
+            assert list(tracker.verify()) == []
+        finally:
+            client.unregister_worker_plugin("writes")
+        assert list(tracker.leaderboard("d").tuples(["model", "n"])) == [("a", 2)]
+
+
+def claim_dask(release):
+    import distributed
+
+    before, distributed.__version__ = distributed.__version__, release
+    return before
+
+
+def test_a_cluster_of_another_dask_is_refused_before_it_gets_work(client, postgres, gof):
+    """The workers are real, and only claim to be old."""
+    with Tracker(postgres) as tracker:
+        tracker.record("d", [1], observed=[1], model="m")
+    (real,) = set(client.run(claim_dask, "2025.1.0").values())
+    try:
+        with warnings.catch_warnings(record=True) as warned:
+            ran = gof(f"verify --db {postgres} --scheduler {client.scheduler.address}")
+    finally:
+        client.run(claim_dask, real)
+    assert (ran.status, warned) == (2, [])
+    assert f"A worker has Dask 2025.1.0, and this program has {real}" in ran.err
+
+
+def test_workers_of_another_gof_are_refused(client, postgres):
+    installed = Path("other/gof_tracker-9.dist-info").absolute()
+    installed.mkdir(parents=True)
+    (installed / "METADATA").write_text("Name: gof-tracker\nVersion: 9\n")
+    client.run(lambda: sys.path.insert(0, str(installed.parent)))
+    try:
+        with Tracker(postgres, scheduler=client) as tracker, refused("A worker has gof-tracker 9"):
+            tracker.add_samples("d", [1])
+    finally:
+        client.run(lambda: sys.path.remove(str(installed.parent)))
 
 
 def test_it_says_what_is_missing(client, local, monkeypatch):

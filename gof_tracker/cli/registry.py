@@ -14,6 +14,7 @@ from gof_tracker.cli.options import DATABASE, OUTPUT, OptionGroup
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.options import several
 from gof_tracker.output.destination import Destination
+from gof_tracker.storage.database import has_committed
 from gof_tracker.tracker import Tracker
 
 Function = Callable[..., None]
@@ -35,10 +36,12 @@ class Command:
 
         def run(**typed: Any) -> None:
             given = {name: value for name, value in typed.items() if value is not None and value != []}
+            has_committed.set(False)
             with ExitStack() as stack:
                 if "out" in own:
                     inputs = several(given.get("files", given.get("file")))
-                    given["out"] = Destination(given.pop("format", None), given.pop("output", None), inputs)
+                    format, path = given.pop("format", None), given.pop("output", None)
+                    given["out"] = Destination(format, path, inputs, has_committed.get)
                 if "tracker" in own:
                     tracker = Tracker(given.pop("db", None), scheduler=given.pop("scheduler", None))
                     given["tracker"] = stack.enter_context(tracker)
@@ -88,7 +91,7 @@ def _print_release(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
 
-        print(f"gof-tracker {version('gof-tracker')}")
+        print(f"gof-tracker {version('gof-tracker')}", flush=True)
         raise typer.Exit
 
 

@@ -6,7 +6,10 @@ import logging
 import os
 import shutil
 import sys
+import traceback
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import TextIO
 
 import typer
 
@@ -21,7 +24,8 @@ from gof_tracker.output.page import wrapped
 
 def say(text: str) -> None:
     width = shutil.get_terminal_size().columns
-    print(wrapped(text, width) if sys.stderr.isatty() else printable(text), file=sys.stderr, flush=True)
+    with suppress(OSError):  # a note that nobody can read must not stop the work, or change its exit status
+        print(wrapped(text, width) if sys.stderr.isatty() else printable(text), file=sys.stderr, flush=True)
 
 
 class _Notes(logging.Handler):
@@ -43,6 +47,8 @@ def run(arguments: Sequence[str]) -> int:
         message = error.format_message() if hasattr(error, "format_message") else str(error)
         command = f"{arguments[0]} " if arguments and arguments[0] in COMMANDS else ""
         say(f"Error: {without_passwords(message).rstrip('.')} (see `gof {command}--help`).")
+    except SystemExit:  # how Typer and Rich end where nobody reads the help or the demo
+        return 0
     except MemoryError:
         say("Error: there is not enough memory. Deliver the input in parts, or select fewer samples.")
     finally:
@@ -51,26 +57,36 @@ def run(arguments: Sequence[str]) -> int:
     return 2
 
 
+def _prepared(stream: TextIO | None) -> TextIO:
+    stream = stream or open(os.devnull, "w")  # noqa: SIM115  # it is None after `>&-`
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(
+            encoding=None if stream.isatty() else "utf-8", errors="backslashreplace", write_through=False
+        )
+    return stream
+
+
+def _flush_or_drop(stream: TextIO) -> None:
+    """What could not be written is still in the buffer, and would turn any exit status into 120."""
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def main() -> None:
     gc.set_threshold(100_000)  # imports make many objects and no garbage
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(
-                encoding=None if stream.isatty() else "utf-8", errors="backslashreplace", write_through=False
-            )
+    streams = sys.stdout, sys.stderr = _prepared(sys.stdout), _prepared(sys.stderr)
     if sys.stderr.isatty():
         on_progress.set(ProgressBar())
     try:
         status = run(sys.argv[1:])
-        sys.stdout.flush()
     except (KeyboardInterrupt, typer.Abort):
         status = 130
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 0
     except Exception as error:  # status 1 would read as a failed check
         if os.environ.get("GOF_DEBUG"):
-            raise
+            for line in without_passwords(traceback.format_exc()).splitlines():
+                say(line)
         say(
             without_passwords(
                 f"Error: {type(error).__name__}: {error}. This was not foreseen; GOF_DEBUG=1 shows where."
@@ -79,5 +95,7 @@ def main() -> None:
         status = 2
     if status == 130:
         say("Interrupted. A write is either whole or absent, and repeating it is safe.")
+    for stream in streams:
+        _flush_or_drop(stream)
     gc.freeze()  # spares the last collection, which takes longer than most commands
     sys.exit(status)

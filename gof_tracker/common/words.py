@@ -5,12 +5,16 @@ import re
 from collections.abc import Iterable
 
 _URL_PASSWORD = re.compile(r"(:/{1,3}[^\s:/]*:)\S*@")
-_NAMED_PASSWORD = re.compile(r"((?:password|passwd|pwd)=)('[^']*'|[^\s&]*)", re.IGNORECASE)
+_QUERY_PASSWORD = re.compile(r"([?&]\w*(?:password|passwd|pwd)=)[^\s&]*", re.IGNORECASE)
+# As libpq reads a value: in quotes or not, with a backslash to escape, and with spaces around the sign.
+_NAMED_PASSWORD = re.compile(
+    r"""((?:password|passwd|pwd)=|password += *)(?!\*\*\*&)('(?:\\.|[^'\\])*'|"[^"]*"|(?:\\.|\S)*)""", re.IGNORECASE
+)
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def without_passwords(text: str) -> str:
-    return _NAMED_PASSWORD.sub(r"\1***", _URL_PASSWORD.sub(r"\1***@", text))
+    return _NAMED_PASSWORD.sub(r"\1***", _QUERY_PASSWORD.sub(r"\1***", _URL_PASSWORD.sub(r"\1***@", text)))
 
 
 def printable(text: str) -> str:

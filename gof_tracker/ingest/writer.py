@@ -30,6 +30,8 @@ from gof_tracker.storage.workers import Workers
 
 T = TypeVar("T")
 
+_SKEW = 5 * clock.MINUTE  # clocks that are both right may differ by this
+
 
 @dataclass
 class Writer:
@@ -80,18 +82,26 @@ def writing(
 ) -> Iterator[Writer]:
     """Ranks at the end, and commits, only if an event was appended: a repeat leaves no trace."""
     moment = None if at is None else clock.micros(clock.period(at, "--at").first)
-    if moment is not None and moment > clock.now():
-        raise GofError(f"--at {_shown(moment)} lies in the future. A time without an offset is read as UTC.")
     with working("Writing"), database.write(dataset, create) as session:
+        now = session.locked_at
+        # This machine's "now" is no future, though the server's clock be a little behind.
+        if moment is not None and moment > max(now, min(clock.now(), now + _SKEW)):
+            raise GofError(f"--at {_shown(moment)} lies in the future. A time without an offset is read as UTC.")
         state = find_state(session, dataset) or (start_dataset if create else current_state)(session, dataset)
-        # Taken under the lock, and never behind another machine's clock, so the log is in time order.
-        time = max(clock.now(), state.holds_from + 1) if moment is None else moment
+        # Taken under the lock, and never behind an earlier write, so the log is in time order.
+        time = max(now, state.holds_from + 1) if moment is None else moment
         writer = Writer(session, workers, state, time, is_first=not state.event)
         yield writer
         if not writer.write.events:
             session.discard()
             return
         rank_write(session, state, writer.write, writer.started)
+        if time > now + _SKEW:
+            logger.warning(
+                f"An earlier write to {dataset!r} is dated {_shown(state.holds_from)}, but the clock says"
+                f" {_shown(now)}. This write is dated just after it, so --as-of sees it only from then on."
+                " Set the clocks of the machines that write here."
+            )
         if writer.is_first and not writer.state.revision.n_samples:
             close = nearest(dataset, set(dataset_names(session)) - {dataset})
             logger.info(f"{dataset!r} is a new dataset.{f' Did you mean {close!r}?' if close else ''}")

@@ -64,6 +64,7 @@ def delete(database: Database, dataset: str, reference: str | None, whole: bool,
             tables.remove_version(session, state, version.id)
             if left := find_state(session, dataset):
                 rebuild_standings(session, left)
+    database.shrink()
     return Outcome(subject, "deleted")
 
 

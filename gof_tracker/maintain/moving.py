@@ -18,8 +18,8 @@ def copy(database: Database, location: Location) -> Outcome:
         raise GofError("The target is empty. Give a new file's path or a postgresql:// URL.")
     with closing(Database(location)) as target, database.read() as source:
         refusal = GofError(f"{target.name} already holds gof data. Copy into a new file or an empty database.")
-        if target.backend.location == database.backend.location:
-            raise refusal
+        if target.backend.location == database.backend.location or target.is_same_file(database):
+            raise refusal  # the write would wait for our own read
         with target.write(None, create=True) as session:
             if not is_empty(session):
                 raise refusal

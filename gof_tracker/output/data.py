@@ -1,4 +1,4 @@
-"""Results at full precision, for programs and spreadsheets."""
+"""Results at full precision, for programs."""
 
 import csv
 import json
@@ -9,14 +9,12 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from gof_tracker.common.clock import iso
-from gof_tracker.common.errors import GofError
 from gof_tracker.results.rows import Record, Rows
 
 Tuples = Iterable[Sequence[Any]]
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _AS_THEY_ARE = {int, float, type(None)}
-_SHEET_ROWS = 1_048_575
 
 
 def _plain(value: Any) -> Any:
@@ -49,7 +47,7 @@ def write_json(names: Sequence[str], rows: Tuples, stream: TextIO) -> None:
     stream.write("[]\n" if opening == "[\n" else "\n]\n")
 
 
-def _flat(value: Any) -> Any:
+def flat(value: Any) -> Any:
     """A value for one cell: nested ones as JSON, times as ISO 8601."""
     if value is None or isinstance(value, str | int | float):
         return value
@@ -59,7 +57,7 @@ def _flat(value: Any) -> Any:
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, bool):
         return "true" if value else "false"
-    cell = _flat(value)
+    cell = flat(value)
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 
 
@@ -91,23 +89,8 @@ def write_parquet(columns: dict[str, Any], path: Path) -> None:
         if isinstance(cells, pa.Array):
             return cells
         try:
-            return pa.array([cell if isinstance(cell, date) else _flat(cell) for cell in cells])
+            return pa.array([cell if isinstance(cell, date) else flat(cell) for cell in cells])
         except (pa.ArrowException, OverflowError):  # SQLite lets one column mix text and numbers
-            return pa.array([None if cell is None else str(_flat(cell)) for cell in cells])
+            return pa.array([None if cell is None else str(flat(cell)) for cell in cells])
 
     pyarrow.parquet.write_table(pa.table({name: typed(cells) for name, cells in columns.items()}), path)
-
-
-def write_excel(names: Sequence[str], rows: Tuples, path: Path) -> None:
-    import xlsxwriter
-
-    with path.open("wb") as stream, xlsxwriter.Workbook(stream, {"constant_memory": True}) as book:
-        sheet = book.add_worksheet()
-        sheet.add_write_handler(str, lambda page, *cell: page.write_string(*cell))  # never a formula or a link
-        sheet.set_column(0, len(names) - 1, 14)
-        sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, names, book.add_format({"bold": True}))
-        for number, row in enumerate(rows, 1):
-            if number > _SHEET_ROWS:
-                raise GofError(f"A worksheet holds {_SHEET_ROWS:,} rows, and there are more. Write .csv or .parquet.")
-            sheet.write_row(number, 0, map(_flat, row))

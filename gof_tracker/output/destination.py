@@ -4,7 +4,7 @@ import io
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -15,6 +15,7 @@ from gof_tracker.common.notices import logger
 from gof_tracker.common.options import one_of
 from gof_tracker.common.words import printable
 from gof_tracker.output import data
+from gof_tracker.output.excel import write_excel
 from gof_tracker.output.files import kind_of, replacing
 from gof_tracker.output.page import Grid, Page, markdown_lines, terminal_lines
 from gof_tracker.results.rows import Record, Rows
@@ -34,8 +35,16 @@ _EXTENSIONS = {
 class Destination:
     """Checked when it is made, so that a bad one stops a command before it writes."""
 
-    def __init__(self, format: str | None, path: Path | None, inputs: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        format: str | None,
+        path: Path | None,
+        inputs: Sequence[str] = (),
+        is_receipt: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """`is_receipt` says whether the command has changed the database by then."""
         self.path = path
+        self._is_receipt = is_receipt
         self.format = "table" if format is None else one_of(format, FORMATS, "--format")
         if path is not None:
             by_extension = _EXTENSIONS[kind_of(path, _EXTENSIONS)]
@@ -49,7 +58,7 @@ class Destination:
     def one(self, record: Record, page: Page) -> None:
         """A result that is a single object in JSON."""
         if self.format == "json":
-            with self._text() as stream:
+            with self._delivering(), self._text() as stream:
                 data.write_object(record, stream)
         else:
             fields = record.to_dict()
@@ -57,7 +66,7 @@ class Destination:
 
     def rows(self, rows: Rows[Any], page: Page | None = None) -> None:
         if self.format == "parquet" and self.path:
-            with replacing(self.path) as draft:
+            with self._delivering(), replacing(self.path) as draft:
                 data.write_parquet({name: rows.columns[name] for name in rows.names}, draft)
         else:
             self.stream(rows.names, rows.tuples(), chain(page or [Grid(rows.names, rows.tuples())], rows.notes))
@@ -74,10 +83,10 @@ class Destination:
         if self.format == "parquet":
             self.rows(Rows.from_tuples(dict, names, list(rows)))
         elif self.format == "xlsx" and self.path:
-            with replacing(self.path) as draft:
-                data.write_excel(names, rows, draft)
+            with self._delivering(), replacing(self.path) as draft:
+                write_excel(names, rows, draft)
         else:
-            with self._text() as stream:
+            with self._delivering(), self._text() as stream:
                 if self.format in ("json", "csv"):
                     (data.write_json if self.format == "json" else data.write_csv)(names, rows, stream)
                 else:
@@ -85,9 +94,25 @@ class Destination:
                     stream.writelines(f"{line}\n" for line in lines)
 
     @contextmanager
+    def _delivering(self) -> Iterator[None]:
+        """An error would say that nothing was stored, so a lost receipt is only told."""
+        try:
+            yield
+        except GofError as error:
+            if not self._is_receipt():
+                raise
+            logger.warning(f"The write is stored, but its result is lost. {error}")
+
+    @contextmanager
     def _text(self) -> Iterator[TextIO]:
         if self.path is None:
-            yield _Screen() if sys.stdout.isatty() else sys.stdout
+            try:
+                yield _Screen() if sys.stdout.isatty() else sys.stdout
+                sys.stdout.flush()
+            except BrokenPipeError:
+                pass  # the reader, such as `head`, has had enough; the command still has its own exit status
+            except OSError as error:
+                raise GofError(f"Cannot write to standard output: {error.strerror}. Check where it leads.") from None
         else:
             with replacing(self.path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
                 yield stream

@@ -1,10 +1,8 @@
 """`sql`: one read-only statement."""
 
 import math
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
 from decimal import Decimal
 from itertools import chain
 from typing import Any
@@ -13,16 +11,14 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.common.limits import checked_text
 from gof_tracker.storage.database import Database
 
-_SQLITE_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d{6})?")
-
 
 @contextmanager
 def stream(database: Database, query: str) -> Iterator[tuple[list[str], Iterator[tuple[Any, ...]]]]:
     checked_text(query, "query", limit=1_000_000)
-    with database.read() as session, session.backend.select(session.connection, query) as (names, batches):
+    with database.read() as session, session.backend.query(session.connection, query) as (names, batches):
         if not names:
             raise GofError("The query is empty. Give one SELECT, such as: SELECT * FROM leaderboard")
-        yield _distinct(names), chain.from_iterable(_plain(names, batch) for batch in batches)
+        yield _distinct(names), chain.from_iterable(zip(*map(_plain_column, batch), strict=True) for batch in batches)
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -33,18 +29,9 @@ def _distinct(names: list[str]) -> list[str]:
     return seen
 
 
-def _plain(names: list[str], batch: Any) -> Iterator[tuple[Any, ...]]:
-    return zip(*map(_plain_column, names, zip(*batch, strict=True)), strict=True)
-
-
-def _plain_column(name: str, cells: tuple[Any, ...]) -> Iterable[Any]:
-    """The same values from either database: the views' times and flags, floats, and NULL where not finite."""
-    kinds = set(map(type, cells)) - {type(None)}
-    if name in ("time", "recorded_at") and kinds == {str} and all(map(_SQLITE_TIME.fullmatch, filter(None, cells))):
-        return (cell and datetime.fromisoformat(f"{cell}Z") for cell in cells)
-    if name in ("archived", "git_dirty") and set(cells) <= {0, 1, None}:
-        return (cell if cell is None else bool(cell) for cell in cells)
-    return cells if kinds.isdisjoint((float, Decimal)) else map(_plain_number, cells)
+def _plain_column(cells: Sequence[Any]) -> Iterable[Any]:
+    """The same numbers from either database: floats, and NULL where not finite."""
+    return cells if set(map(type, cells)).isdisjoint((float, Decimal)) else map(_plain_number, cells)
 
 
 def _plain_number(cell: Any) -> Any:

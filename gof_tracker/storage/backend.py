@@ -11,8 +11,10 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.common.notices import logger, progress
 
 PATIENCE = 1800  # seconds
+ROWS_PER_FETCH = 10_000
 
 Batches = Iterator[Sequence[Sequence[Any]]]
+Columns = list[Sequence[Any]]  # a batch, turned
 
 
 class Backend(Protocol):
@@ -25,8 +27,8 @@ class Backend(Protocol):
     def begin_read(self, connection: Connection) -> None:
         """See one unchanging state until the end."""
 
-    def begin_write(self, connection: Connection, dataset: str | None) -> None:
-        """Become the only writer of a dataset, or with None of the whole database."""
+    def begin_write(self, connection: Connection, dataset: str | None) -> int:
+        """Become the only writer of a dataset, or with None of the whole database. Gives the database's time."""
 
     def commit(self, connection: Connection) -> None: ...
 
@@ -35,6 +37,9 @@ class Backend(Protocol):
 
     def back_up(self, suffix: str) -> str | None:
         """Copy the database beside itself, where that is ours to do, and say where."""
+
+    def shrink(self, connection: Connection) -> None:
+        """Give unused space back, where that is ours to do. It runs outside any transaction."""
 
     def table_names(self, connection: Connection) -> set[str]: ...
 
@@ -46,10 +51,11 @@ class Backend(Protocol):
     def load_encoded(self, connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
         """Insert whole rows of integers and of values that are already in the database's own form."""
 
-    def select(
-        self, connection: Connection, query: str, size: int = 10_000
-    ) -> AbstractContextManager[tuple[list[str], Batches]]:
-        """Stream one statement that cannot write, `size` rows at a time."""
+    def unload(self, connection: Connection, query: str, size: int) -> AbstractContextManager[Batches]:
+        """Stream one of our own statements, `size` rows at a time."""
+
+    def query(self, connection: Connection, query: str) -> AbstractContextManager[tuple[list[str], Iterator[Columns]]]:
+        """Stream a user's statement, which cannot write, with its columns' names. Nothing may follow it."""
 
     def advice(self, error: BaseException) -> str: ...
 

@@ -1,18 +1,20 @@
 """Open a database of either kind, and run transactions on it."""
 
 import os
-import re
 import sqlite3
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
 
 from gof_tracker.common.errors import GofError
+from gof_tracker.common.notices import logger, working
 from gof_tracker.storage import migrate
+from gof_tracker.storage.address import FileAddress, address_of
 from gof_tracker.storage.backend import Backend
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.sqlite import Draft, SQLite
@@ -20,23 +22,16 @@ from gof_tracker.storage.sqlite import Draft, SQLite
 Location = str | os.PathLike[str]
 T = TypeVar("T")
 
+has_committed = ContextVar("has_committed", default=False)  # from then on, "nothing was written" is untrue
+
 
 def _backend(location: str) -> Backend:
-    if not re.search(r"^[\w+]{2,}:/|password=", location):
-        return SQLite(location)
-    try:
-        url = make_url(location)
-    except (ArgumentError, ValueError):
-        raise GofError("The database URL cannot be read. Write it as postgresql://user@host:5432/name.") from None
-    if url.get_backend_name() == "sqlite":
-        return SQLite(url.database or "")
-    if url.get_backend_name() not in ("postgresql", "postgres"):
-        raise GofError(f"{url.drivername}:// is not supported. Give a file's path or a postgresql:// URL.")
-    if "@" in f"{url.host}{url.database}":
-        raise GofError("The database URL has more than one @. Write an @ in a password as %40.")
+    address = address_of(location)
+    if isinstance(address, FileAddress):
+        return SQLite(address.path, address.mode)
     from gof_tracker.storage.postgres import PostgreSQL
 
-    return PostgreSQL(url)
+    return PostgreSQL(address)
 
 
 def _driver_errors() -> tuple[type[Exception], ...]:
@@ -62,10 +57,10 @@ class Database:
         self._process = os.getpid()
 
     @contextmanager
-    def read(self) -> Iterator[Session]:
+    def read(self, begin: Callable[[Connection], None] | None = None) -> Iterator[Session]:
         self._must_exist()
         with self._session() as session:
-            self.backend.begin_read(session.connection)
+            (begin or self.backend.begin_read)(session.connection)
             self._check_schema(session)
             yield session
 
@@ -77,11 +72,11 @@ class Database:
         elif not self._has_schema:
             self._create_schema()
         with self._session() as session:
-            self.backend.begin_write(session.connection, dataset)
+            session.locked_at = self.backend.begin_write(session.connection, dataset)
             self._check_schema(session)
             yield session
             if not session.discarded:
-                self.backend.commit(session.connection)
+                self._commit(session)
 
     def creating(self, write: Callable[["Database"], T]) -> T:
         """Run a write that may be the first. That one goes to a draft, so that a refusal leaves no file."""
@@ -102,7 +97,17 @@ class Database:
         with self._session() as session, self.backend.migrating(session.connection):
             self.backend.begin_write(session.connection, None)
             yield session
-            self.backend.commit(session.connection)
+            self._commit(session)
+
+    def shrink(self) -> None:
+        """Give unused space back after a write. That write stands, so a failure is only told."""
+        try:
+            with working("Freeing space"), self._session() as session:
+                self.backend.shrink(session.connection)
+        except GofError:
+            logger.warning(
+                f"{self.name} could not be made smaller, which takes room for two copies. Later writes reuse the space."
+            )
 
     def is_new(self) -> bool:
         """Whether a write would have to create the schema."""
@@ -112,12 +117,20 @@ class Database:
             self.backend.begin_read(session.connection)
             return migrate.stored_version(session) is None
 
+    def is_same_file(self, other: "Database") -> bool:
+        a, b = self.backend, other.backend
+        return isinstance(a, SQLite) and isinstance(b, SQLite) and a.exists() and a.path.samefile(b.path)
+
     def _create_schema(self) -> None:
         if self.is_new():
             migrate.load_alembic()  # slow, so not under the lock
             with self.migration() as session:
                 if migrate.stored_version(session) is None:
                     migrate.to_newest(session)
+
+    def _commit(self, session: Session) -> None:
+        self.backend.commit(session.connection)
+        has_committed.set(True)
 
     def _check_schema(self, session: Session) -> None:
         migrate.require_newest(session, self._has_schema)

@@ -6,14 +6,20 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, cast
 
 import psycopg
-from sqlalchemy import URL, Connection, Integer, Table, create_engine, event
+from sqlalchemy import Connection, Integer, Table, create_engine, event
 
 from gof_tracker.common.errors import GofError
-from gof_tracker.common.words import without_passwords
-from gof_tracker.storage.backend import Batches, wait_until
+from gof_tracker.storage.address import ServerAddress
+from gof_tracker.storage.backend import ROWS_PER_FETCH, Batches, Columns, wait_until
 
 _SCHEMA_LOCK = 0x676F66  # "gof"
 _DATASET_LOCKS = _SCHEMA_LOCK + 1
+# All is set for one transaction: behind a pooler, the next may get another session.
+# A server's own choice of the last two could round the floats that it sends, and garble the bytes that we copy.
+_SETTINGS = "SET LOCAL jit = off; SET LOCAL extra_float_digits = 3; SET LOCAL standard_conforming_strings = on"
+_QUERY_SETTINGS = "SET LOCAL TIME ZONE 'UTC'; SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres"
+_BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+_PROCESS_AND_TIME = "SELECT pg_backend_pid(), CAST(extract(epoch FROM clock_timestamp()) * 1000000 AS BIGINT)"
 
 
 def _driver(connection: Connection) -> psycopg.Connection[Any]:
@@ -26,17 +32,40 @@ def _in_binary_if_asked(cursor: psycopg.Cursor[Any], _statement: str, _parameter
         cursor.format = psycopg.pq.Format.BINARY
 
 
+def _begin(driver: psycopg.Connection[Any], statements: str) -> int:
+    """Open a transaction in one round trip, and give the server's time."""
+    cursor = driver.execute(f"{statements}; {_SETTINGS}; {_PROCESS_AND_TIME}".encode(), prepare=False)
+    while cursor.nextset():
+        pass
+    ((process, time),) = cursor.fetchall()
+    # Prepared statements belong to a session. A pooler hands those round, and announces a process of its own.
+    driver.prepare_threshold = 5 if process == driver.info.backend_pid else None
+    return int(time)
+
+
+@contextmanager
+def _cursor(driver: psycopg.Connection[Any], query: str) -> Iterator[psycopg.ServerCursor[Any]]:
+    """It takes one SELECT and nothing else."""
+    driver.execute(f"{_QUERY_SETTINGS}; SET LOCAL cursor_tuple_fraction = 1".encode(), prepare=False)
+    with driver.cursor("gof_query") as cursor:
+        yield cursor.execute(query.encode())
+
+
 class PostgreSQL:
-    def __init__(self, url: URL) -> None:
-        self.location = url.render_as_string(hide_password=False)
-        self.name = without_passwords(str(url))
+    def __init__(self, address: ServerAddress) -> None:
+        self.location, self.name = address.text, address.name
         self.engine = create_engine(
-            url.set(drivername="postgresql+psycopg"),
+            "postgresql+psycopg://",
             isolation_level="AUTOCOMMIT",  # transactions are begun here, as on SQLite
             pool_pre_ping=True,
             max_overflow=-1,
             use_native_hstore=False,
-            connect_args={"client_encoding": "utf8", "connect_timeout": url.query.get("connect_timeout", 15)},
+            connect_args={
+                "connect_timeout": 15,
+                **address.keywords,
+                "client_encoding": "utf8",
+                "prepare_threshold": None,
+            },
         )
         event.listen(self.engine, "do_execute", _in_binary_if_asked)
 
@@ -44,20 +73,29 @@ class PostgreSQL:
         return True
 
     def begin_read(self, connection: Connection) -> None:
-        _driver(connection).execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off")
+        _begin(_driver(connection), _BEGIN_READ)
 
-    def begin_write(self, connection: Connection, dataset: str | None) -> None:
-        driver = _driver(connection)
+    def export_snapshot(self, connection: Connection) -> str:
+        """A name for the committed state that this transaction sees, which holds until it ends."""
+        return str(connection.exec_driver_sql("SELECT pg_export_snapshot()").scalar())
+
+    def begin_read_at(self, connection: Connection, snapshot: str) -> None:
+        _begin(_driver(connection), f"{_BEGIN_READ}; SET TRANSACTION SNAPSHOT '{snapshot}'")
+
+    def begin_write(self, connection: Connection, dataset: str | None) -> int:
+        driver, time = _driver(connection), 0
         locks = f"pg_advisory_xact_lock({_SCHEMA_LOCK}, 0)"
         if dataset is not None:
             key = zlib.crc32(dataset.encode()) >> 1
             locks = f"pg_advisory_xact_lock_shared({_SCHEMA_LOCK}, 0), pg_advisory_xact_lock({_DATASET_LOCKS}, {key})"
 
         def attempt() -> bool:
+            nonlocal time
             try:
-                driver.execute(
-                    "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL jit = off; SET LOCAL lock_timeout = '1s';"
-                    f"SELECT {locks}; SET LOCAL lock_timeout TO DEFAULT"
+                time = _begin(
+                    driver,
+                    "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '1s';"
+                    f"SELECT {locks}; SET LOCAL lock_timeout TO DEFAULT",
                 )
             except psycopg.errors.LockNotAvailable:
                 driver.rollback()
@@ -65,6 +103,7 @@ class PostgreSQL:
             return True
 
         wait_until(attempt, self.name)
+        return time
 
     def commit(self, connection: Connection) -> None:
         _driver(connection).commit()
@@ -73,6 +112,9 @@ class PostgreSQL:
         return nullcontext()
 
     def back_up(self, suffix: str) -> None:
+        return None
+
+    def shrink(self, connection: Connection) -> None:
         return None
 
     def table_names(self, connection: Connection) -> set[str]:
@@ -109,14 +151,17 @@ class PostgreSQL:
                 copy.write_row(row)
 
     @contextmanager
-    def select(self, connection: Connection, query: str, size: int = 10_000) -> Iterator[tuple[list[str], Batches]]:
-        driver = _driver(connection)
-        driver.execute("SET LOCAL TIME ZONE 'UTC'; SET LOCAL cursor_tuple_fraction = 1")
+    def unload(self, connection: Connection, query: str, size: int) -> Iterator[Batches]:
+        with _cursor(_driver(connection), query) as cursor:
+            yield iter(lambda: cursor.fetchmany(size), [])
+
+    @contextmanager
+    def query(self, connection: Connection, query: str) -> Iterator[tuple[list[str], Iterator[Columns]]]:
         try:
-            # A cursor takes one SELECT and nothing else, and the transaction is read-only.
-            with driver.cursor("gof_query") as cursor:
-                cursor.execute(query.encode())
-                yield ([column.name for column in cursor.description or ()], iter(lambda: cursor.fetchmany(size), []))
+            with _cursor(_driver(connection), query) as cursor:
+                names = [column.name for column in cursor.description or ()]
+                batches = iter(lambda: cursor.fetchmany(ROWS_PER_FETCH), [])
+                yield names, (list(zip(*batch, strict=True)) for batch in batches)
         except psycopg.Error as error:
             cause = error.diag.message_primary or str(error)
             raise GofError(f"The query failed: {cause}. {error.diag.message_hint or 'Give one SELECT.'}") from None
@@ -124,4 +169,8 @@ class PostgreSQL:
     def advice(self, error: BaseException) -> str:
         if isinstance(error, psycopg.errors.InsufficientPrivilege | psycopg.errors.ReadOnlySqlTransaction):
             return "Use a role that has this permission."
+        if isinstance(error, psycopg.errors.InvalidSchemaName):
+            return "Create the schema that the search_path names."
+        if "unsupported startup parameter" in str(error):
+            return "A pooler may refuse `options`. Leave it out, and use ALTER ROLE ... SET instead."
         return "Check the server and the URL, and repeat the command: a repeat never writes twice."

@@ -28,6 +28,7 @@ class Session:
         self.connection = connection
         self.backend = backend
         self.discarded = False
+        self.locked_at = 0  # when a write got its lock, by the database's clock
 
     def run(self, statement: Executable, /, **values: Any) -> None:
         self.connection.execute(statement, values)
@@ -56,7 +57,7 @@ class Session:
     def unload(self, statement: Select[Any], size: int = 10_000) -> Iterator["Batches"]:
         """Bulk select: the driver's own tuples, `size` at a time."""
         query = statement.compile(self.connection, compile_kwargs={"literal_binds": True})
-        with self.backend.select(self.connection, str(query), size) as (_, batches):
+        with self.backend.unload(self.connection, str(query), size) as batches:
             yield batches
 
     def discard(self) -> None:

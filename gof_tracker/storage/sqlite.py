@@ -3,24 +3,29 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any, cast
 
 from sqlalchemy import Connection, QueuePool, StaticPool, Table, create_engine
 
+from gof_tracker.common import clock
 from gof_tracker.common.errors import GofError
-from gof_tracker.storage.backend import Batches, batch_starts, wait_until
+from gof_tracker.common.words import without_passwords
+from gof_tracker.storage.backend import Batches, Columns, batch_starts
+from gof_tracker.storage.sqlite_locks import alone, error_code, patiently
+from gof_tracker.storage.sqlite_query import run_query
 
+_OLDEST = (3, 35)  # for RETURNING
+_UNUSED_SHARE = 0.05  # below it, writing the whole file again is not worth its time
 _ROWS_PER_STATEMENT = 250
 _ROWS_PER_BATCH = 200 * _ROWS_PER_STATEMENT
-_READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 _ADVICE = {
     sqlite3.SQLITE_NOTADB: "It was left alone. Name a database with --db.",
     sqlite3.SQLITE_FULL: "Nothing was written. Free some space and repeat the command.",
     sqlite3.SQLITE_IOERR: "Nothing was written. Check the disk and its free space, and repeat the command.",
-    sqlite3.SQLITE_READONLY: "Writing needs permission on the file and on its folder.",
+    sqlite3.SQLITE_READONLY: "Writing needs permission on the file and on its folder, and no mode=ro.",
     sqlite3.SQLITE_CANTOPEN: "Check that its folder exists, and the permissions.",
     sqlite3.SQLITE_CORRUPT: "Restore it from a backup.",
 }
@@ -28,10 +33,6 @@ _ADVICE = {
 
 def _driver(connection: Connection) -> sqlite3.Connection:
     return cast(sqlite3.Connection, connection.connection.driver_connection)
-
-
-def _code(error: BaseException) -> int:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def _insert(
@@ -64,43 +65,37 @@ def _indexed_afterwards(driver: sqlite3.Connection, table: str, n_new: int) -> I
 
 
 class SQLite:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, mode: str) -> None:
+        if sqlite3.sqlite_version_info < _OLDEST:
+            raise GofError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and gof needs {_OLDEST[0]}.{_OLDEST[1]} or later."
+                " Use a Python that has a newer one, or give --db a postgresql:// URL."
+            )
         if path in ("", ":memory:"):
             raise GofError("A database in memory would lose its history. Name a file, such as gof.db.")
-        self.name = path
-        self._path = Path(path).expanduser().absolute()
-        self.location = str(self._path)
+        self.name = without_passwords(path)
+        self.path = Path(path).expanduser().absolute()
+        self._mode = mode
+        self.location = str(self.path) if mode == "rwc" else f"{self.path.as_uri()}?mode={mode}"
         self.engine = create_engine("sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1)
 
     def _connect(self) -> sqlite3.Connection:
         # The driver sends no BEGIN before reads or DDL, so transactions are begun here.
-        driver = sqlite3.connect(self.location, timeout=1, isolation_level=None, check_same_thread=False)
+        driver = sqlite3.connect(self.location, uri=True, timeout=0, isolation_level=None, check_same_thread=False)
         for setting in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = FAST", "cache_size = -65536"):
-            self._patiently(driver, f"PRAGMA {setting}")
+            patiently(driver, f"PRAGMA {setting}", self.name)
         return driver
 
-    def _patiently(self, driver: sqlite3.Connection, statement: str) -> None:
-        def attempt() -> bool:
-            try:
-                driver.execute(statement).fetchall()
-            except sqlite3.OperationalError as error:
-                if _code(error) != sqlite3.SQLITE_BUSY:
-                    raise
-                return False
-            return True
-
-        wait_until(attempt, self.name)
-
     def exists(self) -> bool:
-        return self._path.exists()
+        return self.path.exists()
 
     def can_create(self) -> bool:
-        return not self.exists() and os.access(self._path.parent, os.W_OK)
+        return self._mode == "rwc" and not self.exists() and os.access(self.path.parent, os.W_OK)
 
     def adopt(self, draft: "Draft") -> bool:
         """Fill the file with the draft's content, unless another writer has got there first."""
         with closing(self._connect()) as driver, draft.engine.connect() as source:
-            self._patiently(driver, "BEGIN EXCLUSIVE")
+            alone(driver, "BEGIN EXCLUSIVE", self.name)
             is_empty = driver.execute("SELECT 1 FROM sqlite_master").fetchone() is None
             driver.execute("PRAGMA locking_mode = EXCLUSIVE")  # a backup needs the transaction ended, and we the lock
             driver.rollback()
@@ -110,13 +105,18 @@ class SQLite:
 
     def begin_read(self, connection: Connection) -> None:
         _driver(connection).execute("BEGIN")
-        self._patiently(_driver(connection), "SELECT 1 FROM sqlite_master LIMIT 1")
+        patiently(_driver(connection), "SELECT 1 FROM sqlite_master LIMIT 1", self.name)
 
-    def begin_write(self, connection: Connection, dataset: str | None) -> None:
-        self._patiently(_driver(connection), "BEGIN IMMEDIATE")
+    def begin_write(self, connection: Connection, dataset: str | None) -> int:
+        driver = _driver(connection)
+        # A long reader is waited for now. At the commit, the wait would shut every other reader out.
+        alone(driver, "BEGIN EXCLUSIVE", self.name)
+        driver.rollback()
+        patiently(driver, "BEGIN IMMEDIATE", self.name)
+        return clock.now()
 
     def commit(self, connection: Connection) -> None:
-        self._patiently(_driver(connection), "COMMIT")
+        patiently(_driver(connection), "COMMIT", self.name)
 
     @contextmanager
     def migrating(self, connection: Connection) -> Iterator[None]:
@@ -130,10 +130,19 @@ class SQLite:
             driver.execute("PRAGMA foreign_keys = ON")
 
     def back_up(self, suffix: str) -> str:
-        target = f"{self._path}.{suffix}"
+        target = f"{self.path}.{suffix}"
         with closing(self._connect()) as source, closing(sqlite3.connect(target)) as backup:
             source.backup(backup)
         return target
+
+    def shrink(self, connection: Connection) -> None:
+        driver = _driver(connection)
+        self.begin_read(connection)
+        unused, pages = driver.execute("SELECT * FROM pragma_freelist_count, pragma_page_count").fetchone()
+        driver.rollback()
+        if unused >= _UNUSED_SHARE * pages:
+            alone(driver, "VACUUM", self.name)
+            driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()  # if the user chose WAL
 
     def table_names(self, connection: Connection) -> set[str]:
         return {name.lower() for (name,) in _driver(connection).execute("SELECT name FROM sqlite_master")}
@@ -158,34 +167,22 @@ class SQLite:
         _driver(connection).executemany(f"INSERT INTO {table.name} VALUES ({', '.join('?' * len(table.c))})", rows)
 
     @contextmanager
-    def select(self, connection: Connection, query: str, size: int = 10_000) -> Iterator[tuple[list[str], Batches]]:
-        driver = _driver(connection)
-        # A connection's first use of these counts as a change of the schema, which the authorizer would refuse.
-        driver.execute("SELECT 1 FROM json_each('[]'), json_tree('[]')").fetchall()
-        driver.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY)
-        driver.set_progress_handler(lambda: 0, 100_000)  # lets Python see Ctrl-C
-        try:
-            with closing(driver.execute(query)) as cursor:
-                names = [column[0] for column in cursor.description or ()]
-                yield names, iter(lambda: cursor.fetchmany(size), [])
-        except sqlite3.Error as error:
-            if _code(error) == sqlite3.SQLITE_INTERRUPT:
-                raise KeyboardInterrupt from None
-            refused = _code(error) == sqlite3.SQLITE_AUTH or "one statement" in str(error)
-            raise GofError(f"The query failed: {'only one SELECT may run' if refused else error}.") from None
-        finally:
-            driver.set_authorizer(None)
-            driver.set_progress_handler(None, 0)
+    def unload(self, connection: Connection, query: str, size: int) -> Iterator[Batches]:
+        with closing(_driver(connection).execute(query)) as cursor:
+            yield iter(lambda: cursor.fetchmany(size), [])
+
+    def query(self, connection: Connection, query: str) -> AbstractContextManager[tuple[list[str], Iterator[Columns]]]:
+        return run_query(_driver(connection), query)
 
     def advice(self, error: BaseException) -> str:
-        return _ADVICE.get(_code(error), "")
+        return _ADVICE.get(error_code(error), "")
 
 
 class Draft(SQLite):
     """SQLite's nameless temporary database, which leaves nothing behind however its process ends."""
 
     def __init__(self, name: str) -> None:
-        self.name, self.location = name, ""
+        self.name, self.location, self._mode = name, "", "rwc"
         self.engine = create_engine("sqlite://", creator=self._connect, poolclass=StaticPool)
 
     def exists(self) -> bool:

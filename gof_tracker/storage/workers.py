@@ -1,13 +1,19 @@
 """Work that is done version by version: here, or spread over a Dask cluster through the same function."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
 from itertools import chain
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.notices import progress
 from gof_tracker.storage.database import Database
 from gof_tracker.storage.session import Session
+
+if TYPE_CHECKING:
+    from gof_tracker.storage.postgres import PostgreSQL
 
 J = TypeVar("J")
 T = TypeVar("T")
@@ -32,45 +38,90 @@ class Workers:
 
 
 class DaskWorkers(Workers):
-    """Workers open the database themselves and see what is committed; the caller alone writes."""
+    """Workers open the database themselves, at the committed state that the caller sees; the caller alone writes."""
 
     are_local = False
 
     def __init__(self, database: Database, scheduler: Any) -> None:
         try:
             from distributed import Client
+            from distributed.versions import VersionMismatchWarning
         except ImportError:
             raise GofError('--scheduler needs Dask. In the project\'s folder, run: pip install ".[dask]"') from None
         if database.backend.engine.name == "sqlite":
             raise GofError("--scheduler needs a database that every worker can reach. Copy this one to PostgreSQL.")
         self._database = database
         self._own_client = isinstance(scheduler, str)
-        try:
-            self._client = Client(scheduler, timeout=10, set_as_default=False) if self._own_client else scheduler
-        except (OSError, ValueError) as error:
-            raise GofError(f"Cannot reach the Dask scheduler: {error}. Check --scheduler.") from None
+        with _explaining_failure(), warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
+            try:
+                self._client = Client(scheduler, timeout=10, set_as_default=False) if self._own_client else scheduler
+            except (OSError, ValueError) as error:
+                raise GofError(f"Cannot reach the Dask scheduler: {error}. Check --scheduler.") from None
+            if difference := _other_release(self._client):
+                self.close()
+                raise GofError(f"{difference}. Install the same release on both, or leave out --scheduler.")
 
     def map(self, session: Session, task: Task[J, T, R], job: J, items: Sequence[T], label: str) -> Iterator[R]:
-        from distributed import KilledWorker
-
-        threads = sum(self._client.nthreads().values())
-        if not threads:
-            raise GofError("The Dask scheduler has no workers. Start one with `dask worker`.")
-        size = len(items) // (threads * _BATCHES_PER_THREAD) + 1
-        batches = [_Opaque(items[start : start + size]) for start in range(0, len(items), size)]
-        # As a task's result rather than scattered data, the job survives the loss of a worker.
-        shared = self._client.submit(_Opaque.unwrap, _Opaque((self._database, task, job)), pure=False)
-        futures = self._client.map(_run_batch, batches, shared=shared, pure=False)
-        try:
-            yield from chain.from_iterable(future.result() for future in progress(futures, label, len(futures)))
-        except KilledWorker:
-            raise GofError("Dask workers kept dying, and nothing was written. See their logs.") from None
-        finally:
-            self._client.cancel(futures)
+        snapshot = _server(self._database).export_snapshot(session.connection)
+        with _explaining_failure():
+            threads = sum(self._client.nthreads().values())
+            if not threads:
+                raise GofError("The Dask scheduler has no workers. Start one with `dask worker`.")
+            size = len(items) // (threads * _BATCHES_PER_THREAD) + 1
+            batches = [_Opaque(items[start : start + size]) for start in range(0, len(items), size)]
+            # As a task's result rather than scattered data, the job survives the loss of a worker.
+            common = _Opaque((self._database.backend.location, snapshot, task, job))
+            shared = self._client.submit(_Opaque.unwrap, common, pure=False)
+            futures = self._client.map(_run_batch, batches, shared=shared, pure=False)
+            try:
+                yield from chain.from_iterable(future.result() for future in progress(futures, label, len(futures)))
+            finally:
+                self._client.cancel(futures)
 
     def close(self) -> None:
         if self._own_client:
             self._client.close()
+
+
+def _server(database: Database) -> "PostgreSQL":
+    return cast("PostgreSQL", database.backend)
+
+
+def _other_release(client: Any) -> str | None:
+    """Dask's messages change between its releases, and so may gof's results."""
+    from importlib.metadata import version
+
+    found = client.get_versions()
+    ours = found["client"]["packages"]["distributed"]
+    for who, theirs in [("The scheduler", found["scheduler"]), *(("A worker", w) for w in found["workers"].values())]:
+        if theirs["packages"]["distributed"] != ours:
+            return f"{who} has Dask {theirs['packages']['distributed']}, and this program has {ours}"
+    ours = version("gof-tracker")
+    for release in client.run(version, "gof-tracker", on_error="return").values():
+        if release != ours:
+            has = f"gof-tracker {release}" if isinstance(release, str) else "no gof-tracker"
+            return f"A worker has {has}, and this program is {ours}"
+    return None
+
+
+@contextmanager
+def _explaining_failure() -> Iterator[None]:
+    from importlib.metadata import version
+
+    from distributed import KilledWorker
+
+    try:
+        yield
+    except (GofError, MemoryError):
+        raise
+    except KilledWorker:
+        raise GofError("Dask workers kept dying, and nothing was written. See their logs.") from None
+    except Exception as error:
+        said = str(error).strip().partition("\n")[0].rstrip(".")
+        raise GofError(
+            f"The Dask cluster failed: {type(error).__name__}: {said}. Its scheduler and workers need this program's"
+            f" Dask, {version('distributed')}, and its gof-tracker. See their logs."
+        ) from error
 
 
 class _Opaque:
@@ -84,10 +135,9 @@ class _Opaque:
 
 
 def _run_batch(items: _Opaque, shared: Any) -> list[Any]:
-    database, task, job = shared
-    own = Database(database.backend.location)
-    try:
-        with own.read() as session:
-            return list(task(session, job, items.value))
-    finally:
-        own.close()
+    location, snapshot, task, job = shared
+    with (
+        closing(Database(location)) as own,
+        own.read(partial(_server(own).begin_read_at, snapshot=snapshot)) as session,
+    ):
+        return list(task(session, job, items.value))
