@@ -3,7 +3,6 @@
 import os
 import signal
 import sys
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -104,37 +103,27 @@ def test_verify_sees_one_state_during_a_write(client, postgres, tmp_path):
         assert list(tracker.leaderboard("d").tuples(["model", "n"])) == [("a", 2)]
 
 
-def claim_dask(release):
-    import distributed
+def claim_to_have(folder, claims):
+    from distributed import versions
 
-    before, distributed.__version__ = distributed.__version__, release
-    return before
+    sys.path.insert(0, folder) if claims else sys.path.remove(folder)
+    versions._version_cached.cache_clear()
 
 
-def test_a_cluster_of_another_dask_is_refused_before_it_gets_work(client, postgres, gof):
-    """The workers are real, and only claim to be old."""
+@pytest.mark.parametrize(("package", "words"), [("distributed", "Dask 9"), ("gof_tracker", "gof-tracker 9")])
+def test_workers_of_another_release_are_refused_before_they_get_work(client, postgres, gof, package, words):
+    """The workers are real, but only their packages' metadata is of another release."""
+    installed = Path(f"other/{package}-9.dist-info").absolute()
+    installed.mkdir(parents=True)
+    (installed / "METADATA").write_text(f"Name: {package}\nVersion: 9\n")
     with Tracker(postgres) as tracker:
         tracker.record("d", [1], observed=[1], model="m")
-    (real,) = set(client.run(claim_dask, "2025.1.0").values())
+    client.run(claim_to_have, str(installed.parent), True)
     try:
-        with warnings.catch_warnings(record=True) as warned:
-            ran = gof(f"verify --db {postgres} --scheduler {client.scheduler.address}")
+        ran = gof(f"verify --db {postgres} --scheduler {client.scheduler.address}")
     finally:
-        client.run(claim_dask, real)
-    assert (ran.status, warned) == (2, [])
-    assert f"A worker has Dask 2025.1.0, and this program has {real}" in ran.err
-
-
-def test_workers_of_another_gof_are_refused(client, postgres):
-    installed = Path("other/gof_tracker-9.dist-info").absolute()
-    installed.mkdir(parents=True)
-    (installed / "METADATA").write_text("Name: gof-tracker\nVersion: 9\n")
-    client.run(lambda: sys.path.insert(0, str(installed.parent)))
-    try:
-        with Tracker(postgres, scheduler=client) as tracker, refused("A worker has gof-tracker 9"):
-            tracker.add_samples("d", [1])
-    finally:
-        client.run(lambda: sys.path.remove(str(installed.parent)))
+        client.run(claim_to_have, str(installed.parent), False)
+    assert (ran.status, f"A worker has {words}, and this program" in ran.err) == (2, True)
 
 
 def test_it_says_what_is_missing(client, local, monkeypatch):

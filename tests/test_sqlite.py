@@ -1,6 +1,8 @@
 """SQLite as people meet it: its URIs, its one lock, its free pages and its loose types."""
 
 import os
+import resource
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -14,7 +16,7 @@ import pytest
 
 from gof_tracker import Tracker
 from gof_tracker.storage import read_ahead
-from tests.frozen import fill
+from tests.frozen import FROZEN, fill
 from tests.helpers import GOF, alembic, directly, everything, refused
 
 # It reads a table, and so holds the lock.
@@ -192,6 +194,24 @@ def test_delete_gives_its_space_back(local, journal):
     local.delete("big", all=True, yes=True)
     assert size() < small + 50_000
     assert (list(local.verify()), directly("gof.db", "PRAGMA journal_mode")) == ([], [(journal,)])
+
+
+def on_a_small_disk(n_bytes, *arguments):
+    def fill_the_disk():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (n_bytes, n_bytes))
+
+    return subprocess.run([*GOF, *arguments], preexec_fn=fill_the_disk, capture_output=True, text=True)
+
+
+def test_a_backup_is_whole_or_absent_and_as_private_as_its_database(local):
+    with closing(sqlite3.connect("gof.db")) as connection:
+        connection.executescript((FROZEN / "0001.sql").read_text())
+    os.chmod("gof.db", 0o600)
+    assert (on_a_small_disk(50_000, "upgrade").returncode, os.listdir()) == (2, ["gof.db"])
+    local.upgrade()
+    (backup,) = Path().glob("gof.db.schema-0001.*.bak")
+    assert backup.stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.parametrize(

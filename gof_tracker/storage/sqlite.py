@@ -1,6 +1,7 @@
 """SQLite: one file, the rollback journal and full sync."""
 
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
@@ -130,10 +131,15 @@ class SQLite:
             driver.execute("PRAGMA foreign_keys = ON")
 
     def back_up(self, suffix: str) -> str:
-        target = f"{self.path}.{suffix}"
-        with closing(self._connect()) as source, closing(sqlite3.connect(target)) as backup:
-            source.backup(backup)
-        return target
+        target = Path(f"{self.path}.{suffix}")
+        draft = Path(f"{target}.part")  # half a backup must not look like one
+        try:
+            with closing(self._connect()) as source, closing(sqlite3.connect(draft)) as backup:
+                shutil.copymode(self.path, draft)
+                source.backup(backup)
+            return str(draft.replace(target))
+        finally:
+            draft.unlink(missing_ok=True)
 
     def shrink(self, connection: Connection) -> None:
         driver = _driver(connection)
