@@ -18,7 +18,7 @@ from gof_tracker.tracker import Tracker
 PANEL = "Record"
 
 
-@command(PANEL, "gof score results.csv", o.READING, o.PREDICTING, o.CENSORED)
+@command(PANEL, "gof score results.csv", o.READING, o.PREDICTING, o.CENSORED, o.BY, o.SCORING, o.COLUMNS)
 def score(
     out: Destination,
     file: o.FileArgument,
@@ -27,7 +27,8 @@ def score(
 ) -> None:
     """Statistics of a file with observed and predicted columns. Uses no database."""
     found = api.score(file, **options)
-    out.rows(Rows.of(Score, [found]), [details.judged_table(found, None), *rankings.serial_note([found])])
+    scores = found if isinstance(found, Rows) else Rows.of(Score, [found])
+    out.rows(scores, details.score_page(list(scores), o.chosen_statistics(options)))
 
 
 @command(
@@ -80,10 +81,13 @@ def record(
     replace: Annotated[
         bool, Option("--replace", help="Let this run change the predictions or params of --version.")
     ] = False,
+    trained_until: Annotated[
+        str | None, Option(metavar="TIME", help="The end of the training period. The version is scored only after it.")
+    ] = None,
     **options: Any,
 ) -> None:
     """Store a run of predictions and its snapshot. An observed column adds samples too."""
-    options |= {"version": version, "params": param, "note": note, "replace": replace}
+    options |= {"version": version, "params": param, "note": note, "replace": replace, "trained_until": trained_until}
     if model is None and ("predicted" in options or "wide" in options):
         runs = tracker.record_many(dataset, _paths(files), **options)
     else:

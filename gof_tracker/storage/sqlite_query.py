@@ -17,7 +17,7 @@ _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION,
 _DESCRIBING = {"table_list", "table_info", "table_xinfo", "index_list", "index_info", "foreign_key_list"}
 
 # The views' columns whose type SQLite lacks.
-_TIMES = ("time", "recorded_at", "issued", "since", "until")
+_TIMES = ("time", "recorded_at", "trained_until", "issued", "since", "until")
 _FLAGS = ("archived", "git_dirty")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d{6})?")
 _TOKEN = re.compile(r"--.*|/\*[\s\S]*?\*/|'[^']*'|\w+|[^\s\"`\[\]]")
