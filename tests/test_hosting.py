@@ -21,6 +21,7 @@ from gof_tracker.storage import migrate
 from tests import postgres_server
 from tests.frozen import fill
 from tests.helpers import GOF, directly, everything, refused
+from tests.test_upgrade import restore
 
 ODD_SETTINGS = (
     "extra_float_digits=0 DateStyle=German IntervalStyle=iso_8601 TimeZone=Asia/Kathmandu bytea_output=escape"
@@ -83,6 +84,15 @@ def test_odd_settings_change_no_digit_and_no_time(local, route, request):
         assert list(hosted.sql("SELECT interval '36 hours', CAST(DATE '2024-02-01' AS TEXT)").tuples()) == [
             (timedelta(hours=36), "2024-02-01")
         ]
+
+
+def test_an_upgrade_behind_a_pooler_keeps_every_digit(direct, pooled, monkeypatch):
+    monkeypatch.setenv("GOF_DB", pooled)
+    restore(f"{direct}?options=-cstandard_conforming_strings%3Don", "0001.sql")
+    directly(direct, f"UPDATE gof_prediction SET value = {0.1 + 0.2!r}")
+    with Tracker() as tracker:
+        tracker.upgrade()
+        assert {pair.predicted for pair in tracker.pairs("houses", "ridge@1")} == {0.1 + 0.2}
 
 
 def test_many_writers_share_a_pooler_and_leave_nothing_in_its_sessions(pooled, gof, file):

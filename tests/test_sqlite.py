@@ -15,7 +15,8 @@ import numpy as np
 import pytest
 
 from gof_tracker import Tracker
-from gof_tracker.storage import read_ahead
+from gof_tracker.common.notices import on_progress
+from gof_tracker.storage import backend, read_ahead
 from tests.frozen import FROZEN, fill
 from tests.helpers import GOF, alembic, directly, everything, refused
 
@@ -202,6 +203,22 @@ def on_a_small_disk(n_bytes, *arguments):
         resource.setrlimit(resource.RLIMIT_FSIZE, (n_bytes, n_bytes))
 
     return subprocess.run([*GOF, *arguments], preexec_fn=fill_the_disk, capture_output=True, text=True)
+
+
+@pytest.mark.timeout(60)
+def test_a_delete_stands_though_the_file_cannot_be_made_smaller(local, gof, monkeypatch):
+    local.record("big", np.random.default_rng(0).normal(size=10_000), model="m")
+    monkeypatch.setattr(backend, "PATIENCE", 0)
+    with closing(sqlite3.connect("gof.db", isolation_level=None)) as reader:
+
+        def a_reader_comes(label, done, _):
+            if (label, done) == ("Freeing space", 0):
+                reader.execute("BEGIN").execute("SELECT * FROM runs").fetchall()
+
+        listening = on_progress.set(a_reader_comes)
+        ran = gof("delete big --all --yes")
+        on_progress.reset(listening)
+    assert (ran.status, "could not be made smaller" in ran.err, list(local.datasets())) == (0, True, [])
 
 
 def test_a_backup_is_whole_or_absent_and_as_private_as_its_database(local):

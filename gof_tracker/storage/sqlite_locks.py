@@ -32,7 +32,7 @@ def alone(driver: sqlite3.Connection, statement: str, name: str) -> None:
         nonlocal paused
         if _ran(driver, statement):
             return True
-        if time.monotonic() - paused > (paused - began) / 10:
+        if time.monotonic() - paused > (paused - began) / 4:
             time.sleep(_PAUSE)
             paused = time.monotonic()
         return False
