@@ -53,7 +53,8 @@ def _replayed(question: Question) -> Iterator[HistoryEntry]:
             statistics = entrant_statistics(group, rank_by, entrant)
             if last.get(entrant.version.label) != (now := (entrant.digest, statistics)):
                 last[entrant.version.label] = now
-                start = about(state, group.counts, entrant.version._replace(recorded_at=state.holds_from), entrant.n)
+                version = entrant.version._replace(recorded_at=state.holds_from)
+                start = about(state, group.counts, version, entrant.n_covered)
                 yield HistoryEntry(**start, **score_fields(statistics))
 
 

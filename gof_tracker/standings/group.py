@@ -1,5 +1,6 @@
 """Samples that are ranked together, as the ranker sees them."""
 
+import sys
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -7,12 +8,14 @@ import numpy as np
 
 from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, Samples, several_sites
 from gof_tracker.evaluation.basis import Rule
+from gof_tracker.evaluation.digests import pair_numbers
 from gof_tracker.evaluation.entrant import Entrant, Members
 from gof_tracker.evaluation.scorer import Scorer
 from gof_tracker.evaluation.scores import Scores
 from gof_tracker.evaluation.scoring import Scoring
 from gof_tracker.evaluation.source import values_from_sums
 from gof_tracker.evaluation.statistic import Statistic
+from gof_tracker.standings.leads import LeadSamples, count_samples, samples_covered
 from gof_tracker.standings.selection import RankBy
 from gof_tracker.storage.state import SampleCounts, State
 
@@ -46,18 +49,25 @@ class Group:
     def observed(self) -> Floats:
         return self.scorer.observed
 
-    @property
+    @cached_property
     def numbers(self) -> Ints:
-        return self.samples.number
+        return pair_numbers(self.samples.number, self.samples.axis if isinstance(self.samples, LeadSamples) else None)
 
     @cached_property
     def counts(self) -> SampleCounts:
-        n_censored, n_scorable = np.count_nonzero(self.samples.censored), np.count_nonzero(~np.isnan(self.observed))
-        return SampleCounts(len(self.samples), int(n_censored), int(n_scorable))
+        every, censored, scorable = slice(None), self.samples.censored != 0, ~np.isnan(self.observed)
+        return SampleCounts(*(count_samples(self.samples, rows) for rows in (every, censored, scorable)))
 
     @property
     def n_scorable(self) -> int:
         return self.counts.n_scorable
+
+    @property
+    def most_pairs(self) -> int:
+        return sys.maxsize if self.state.revision.axis else self.n_scorable
+
+    def samples_covered(self, pairs: Pairs, sizes: Ints) -> Ints:
+        return samples_covered(self.samples, pairs, sizes)
 
     def has_several_sites(self) -> bool:
         return several_sites(self.samples.site)
