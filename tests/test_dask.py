@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -75,6 +76,54 @@ def test_the_command_line_takes_an_address(client, postgres, gof):
     assert gof(line).status == 0
     directly(postgres, "UPDATE gof_snapshot SET mae = 9")
     assert gof(line).status == 1
+
+
+class WritesMeanwhile(WorkerPlugin):
+    """Once `verify` has begun, and before the worker reads, another process corrects a sample and deletes a version."""
+
+    def __init__(self, db, marker):
+        self.db, self.marker = db, marker
+
+    def transition(self, key, start, finish, **_):
+        if finish == "executing" and "unwrap" in str(key) and not self.marker.exists():
+            self.marker.touch()
+            with Tracker(self.db) as tracker:
+                tracker.add_samples("d", [5.0, 6.0], ids=["x", "y"], replace=True)
+                tracker.delete("d", "b@1", yes=True)
+
+
+def test_verify_sees_one_state_during_a_write(client, postgres, tmp_path):
+    with Tracker(postgres, scheduler=client) as tracker:
+        tracker.record_many("d", {"id": ["x", "y"], "observed": [1.0, None], "a": [1, 2], "b": [2, 3]})
+        client.register_plugin(WritesMeanwhile(postgres, tmp_path / "wrote"), name="writes")
+        try:
+            assert list(tracker.verify()) == []
+        finally:
+            client.unregister_worker_plugin("writes")
+        assert list(tracker.leaderboard("d").tuples(["model", "n"])) == [("a", 2)]
+
+
+def claim_to_have(folder, claims):
+    from distributed import versions
+
+    sys.path.insert(0, folder) if claims else sys.path.remove(folder)
+    versions._version_cached.cache_clear()
+
+
+@pytest.mark.parametrize(("package", "words"), [("distributed", "Dask 9"), ("gof_tracker", "gof-tracker 9")])
+def test_workers_of_another_release_are_refused_before_they_get_work(client, postgres, gof, package, words):
+    """The workers are real, but only their packages' metadata is of another release."""
+    installed = Path(f"other/{package}-9.dist-info").absolute()
+    installed.mkdir(parents=True)
+    (installed / "METADATA").write_text(f"Name: {package}\nVersion: 9\n")
+    with Tracker(postgres) as tracker:
+        tracker.record("d", [1], observed=[1], model="m")
+    client.run(claim_to_have, str(installed.parent), True)
+    try:
+        ran = gof(f"verify --db {postgres} --scheduler {client.scheduler.address}")
+    finally:
+        client.run(claim_to_have, str(installed.parent), False)
+    assert (ran.status, f"A worker has {words}, and this program" in ran.err) == (2, True)
 
 
 def test_it_says_what_is_missing(client, local, monkeypatch):
