@@ -256,3 +256,17 @@ def test_writers_of_other_datasets_and_readers_do_not_wait(direct):
         with tracker._database.write("d"), psycopg.connect(direct) as reader:
             reader.execute("SELECT * FROM pairs")
             assert (tracker.record("e", [4], observed=[1], model="m").rmse, tracker.best("d").rmse) == (3, 2)
+
+
+def test_a_renamed_schema_takes_writes_and_still_guards_its_rows(direct):
+    directly(direct, "CREATE SCHEMA first")
+    with Tracker(f"{direct}?options=-csearch_path%3Dfirst") as tracker:
+        tracker.record("d", [3], ids=["a"], observed=[1], model="m")
+    directly(direct, 'ALTER SCHEMA first RENAME TO "Second"; CREATE SCHEMA first')
+    with Tracker(f"{direct}?options=-csearch_path%3D%22Second%22") as tracker:
+        assert tracker.record("e", [4], ids=["b"], observed=[1], model="m").rmse == 3
+        tracker.delete("d", all=True, yes=True)
+        assert not tracker.verify()
+    for table in ("gof_label", "gof_sample"):  # from a session that has the schema on no path
+        with pytest.raises(psycopg.errors.ForeignKeyViolation):
+            directly(direct, f'UPDATE "Second".{table} SET dataset_id = 999')

@@ -44,6 +44,8 @@ def upgrade() -> None:
         op.execute("PRAGMA legacy_alter_table = OFF")
     else:
         op.execute("DROP FUNCTION gof_prediction_owner, gof_match_owner CASCADE")
+        for table in ("gof_label", "gof_sample"):
+            _check_owner_in_own_schema(table)
         for new, old in SUCCEEDS.items():
             _copy_grants(old, new)
         _copy_grants("gof_run", "gof_training")
@@ -207,6 +209,23 @@ def _alter_tables() -> None:
         table.add_column(sa.Column("n_shared", sa.Integer()))
         table.add_column(sa.Column("own_score", sa.Double()))
         table.add_column(sa.Column("winner_score", sa.Double()))
+
+
+def _check_owner_in_own_schema(table: str) -> None:
+    """The check held its schema's name, and failed once that was renamed. Its SET clause restores the caller's path."""
+    op.execute(f"""CREATE OR REPLACE FUNCTION {table}_owner() RETURNS trigger
+        LANGUAGE plpgsql SET search_path = pg_catalog AS $$ BEGIN
+        PERFORM set_config('search_path', quote_ident(TG_TABLE_SCHEMA), true);
+        IF TG_TABLE_NAME = 'gof_dataset' THEN
+            IF OLD.id IS DISTINCT FROM NEW.id AND EXISTS (SELECT FROM {table} WHERE dataset_id = OLD.id) THEN
+                RAISE foreign_key_violation USING MESSAGE = '{table} still refers to this gof_dataset';
+            END IF;
+        ELSIF EXISTS (SELECT FROM (SELECT DISTINCT dataset_id FROM written) w
+            WHERE NOT EXISTS (SELECT FROM gof_dataset WHERE id = w.dataset_id FOR KEY SHARE)) THEN
+            RAISE foreign_key_violation USING MESSAGE = '{table} refers to no gof_dataset';
+        END IF;
+        RETURN NULL;
+        END $$""")
 
 
 def _copy_grants(old: str, new: str) -> None:
