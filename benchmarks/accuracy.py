@@ -46,6 +46,26 @@ def site_effects(sizes):
     )
 
 
+def overlapping(days, leads, carry):
+    """Each day's forecast errs by the sum of the shocks since it was made, so those for one time share theirs."""
+    issued, lead = np.repeat(np.arange(days), leads), np.tile(np.arange(1, leads + 1), days)
+
+    def errors(random):
+        walk = autoregressive(random, days + leads, carry)[0].cumsum()
+        return walk[issued + lead] - walk[issued]
+
+    return np.zeros(len(lead), int), issued + lead, errors, issued + lead
+
+
+def repeated(n, repeats):
+    sample = np.repeat(np.arange(n), repeats)
+
+    def errors(random):
+        return random.normal(size=n)[sample] + random.normal(0, 0.1, len(sample))
+
+    return np.zeros(len(sample), int), np.full(len(sample), NO_TIME), errors, sample
+
+
 # The scenario, and how much larger the second version's errors are.
 CASES = {
     "independent, n = 30": (independent(30), 1),
@@ -57,14 +77,21 @@ CASES = {
     "shared across 10 sites, AR(1) 0.8, 200 times": (shared_across_sites(200, 10, 0.8), 1),
     "site effects, no times, 12 sites of 20": (site_effects([20] * 12), 1),
     "site effects, no times, 12 sites of 2 to 120": (site_effects([2, 3, 4, 5, 6, 8, 10, 12, 15, 25, 40, 120]), 1),
+    "daily 7-day forecasts, 60 days": (overlapping(60, 7, 0), 1),
+    "daily 7-day forecasts, 365 days": (overlapping(365, 7, 0), 1),
+    "daily 7-day forecasts, AR(1) 0.5 shocks, 365 days": (overlapping(365, 7, 0.5), 1),
+    "100 samples in ten near-identical repeats": (repeated(100, 10), 1),
     "1.5 times the error, AR(1) 0.8, n = 300": (serial(300, 0.8), 1.5),
+    "1.5 times the error, daily 7-day forecasts, 60 days": (overlapping(60, 7, 0), 1.5),
+    "1.5 times the error, daily 7-day forecasts, 365 days": (overlapping(365, 7, 0), 1.5),
+    "1.5 times the error, 100 samples in ten repeats": (repeated(100, 10), 1.5),
 }
 
 
 def shares(scenario, ratio, trials):
     """Of the trials: called different by compare, no verdict, ruled out by --ties, and by a plain t test."""
-    site, time, errors = scenario
-    random, design, counts = np.random.default_rng(2010), design_of(site, time), np.zeros(4)
+    site, time, errors, *sample = scenario
+    random, design, counts = np.random.default_rng(2010), design_of(site, time, *sample), np.zeros(4)
     for _ in range(trials):
         a, b = errors(random), ratio * errors(random)
         test = paired_test(a, b, design)

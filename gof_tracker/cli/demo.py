@@ -20,7 +20,7 @@ def demo(
     example: Annotated[str, Option(metavar="NAME", help="river, sites (a study with many) or forecasts.")] = "river",
     db: Annotated[str | None, Option(metavar="PATH_OR_URL", help="Else gof.db in that folder.")] = None,
 ) -> None:
-    """Build an example database of a simulated river, and show the main commands on it."""
+    """Build a database of simulated data, and show the main commands on it."""
     chosen = import_module(f"gof_tracker.cli.examples.{one_of(example, ('river', 'sites', 'forecasts'), '--example')}")
     database, files = Database(db or folder / "gof.db"), chosen.files()
     try:

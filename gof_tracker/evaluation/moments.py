@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from gof_tracker.evaluation.arrays import Floats, Mask
+from gof_tracker.evaluation.arrays import Floats, Mask, run_starts
 from gof_tracker.evaluation.formulas import PerGroup
 from gof_tracker.evaluation.groups import Groups, WeightedGroups
 from gof_tracker.evaluation.statistic import Moments
 
 # Small enough to stay in the processor's cache, and for BLAS to stay on one thread.
 _BLOCK = 10_000
+_BLOCK_OF_GROUPS = 30_000
 
 
 class _OneGroup:
@@ -122,6 +124,21 @@ def moments_of(observed: Floats, predicted: Floats) -> Moments:
     return moments
 
 
+@np.errstate(all="ignore")
+def moments_by_group(observed: Floats, predicted: Floats, groups: Groups) -> Moments:
+    """All the sums, with an array for each, for some groups at a time."""
+    firsts = np.flatnonzero(run_starts(groups.starts // _BLOCK_OF_GROUPS)).tolist()
+    blocks = []
+    for first, stop in pairwise([*(firsts or [0]), len(groups.sizes)]):
+        some, start = Groups(groups.sizes[first:stop]), groups.starts[first] if firsts else 0
+        rows = slice(start, start + some.sizes.sum())
+        if len(some.sizes) == 1:
+            blocks.append(stacked([moments_of(observed[rows], predicted[rows])]))
+        else:
+            blocks.append(Moments._make(map(_Terms(observed[rows], predicted[rows], some).sum, Moments._fields)))
+    return Moments._make(map(np.concatenate, zip(*blocks, strict=True)))
+
+
 class MomentsByGroup:
     """Has the attributes of `Moments`, with an array for each. Those of an empty group are 0.
 
@@ -152,6 +169,13 @@ def merged(a: Moments, b: Moments) -> Moments:
     """The moments of two disjoint sets of pairs together."""
     if not a.n or not b.n:
         return a if a.n else b
+    both = merged_where_both(a, b)
+    return both._replace(max_error=float(both.max_error))
+
+
+@np.errstate(all="ignore")
+def merged_where_both(a: Moments, b: Moments) -> Moments:
+    """Neither may be empty. The sums may be arrays."""
     n = a.n + b.n
     observed_step = (b.observed_origin - a.observed_origin) + (b.observed_offset - a.observed_offset)
     predicted_step = (b.predicted_origin - a.predicted_origin) + (b.predicted_offset - a.predicted_offset)
@@ -172,5 +196,5 @@ def merged(a: Moments, b: Moments) -> Moments:
         squared_errors=a.squared_errors + b.squared_errors,
         absolute_errors=a.absolute_errors + b.absolute_errors,
         relative_errors=a.relative_errors + b.relative_errors,
-        max_error=max(a.max_error, b.max_error),
+        max_error=np.maximum(a.max_error, b.max_error),
     )

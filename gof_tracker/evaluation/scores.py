@@ -12,7 +12,7 @@ from gof_tracker.evaluation.arrays import Floats, Ints, Mask
 from gof_tracker.evaluation.entrant import Entrant
 from gof_tracker.evaluation.formulas import OVERFLOW
 from gof_tracker.evaluation.groups import Groups, WeightedGroups
-from gof_tracker.evaluation.moments import MomentsByGroup, moments_of, relative_errors, stacked
+from gof_tracker.evaluation.moments import MomentsByGroup, moments_by_group, relative_errors, stacked
 from gof_tracker.evaluation.pinball import pinball_losses
 from gof_tracker.evaluation.quantile_scores import levels_in_words
 from gof_tracker.evaluation.quantile_table import NO_QUANTILES, QuantileTable
@@ -154,8 +154,8 @@ class GroupedPairs(Scores):
 
     def all_moments(self) -> Moments:
         """With an array for each sum."""
-        if len(self.sizes) == 1 and len(self.observed) and not self.is_weighted:  # quicker in blocks
-            return stacked([moments_of(self.observed, self.predicted)])
+        if len(self.observed) and not self.is_weighted:  # quicker in blocks
+            return moments_by_group(self.observed, self.predicted, self.groups)
         return Moments._make(getattr(self.moments, name) for name in Moments._fields)
 
     def each_moments(self) -> list[Moments]:

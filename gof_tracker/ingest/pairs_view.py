@@ -4,8 +4,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from gof_tracker.common.notices import progress
+from gof_tracker.evaluation.arrays import NumberedPairs, Samples
 from gof_tracker.evaluation.entrant import Entrant
 from gof_tracker.evaluation.pairing import numbered_pairs
+from gof_tracker.evaluation.site_sums import SiteSums
+from gof_tracker.ingest.site_sums import keep_site_sums, sums_to_keep
 from gof_tracker.storage.forecast_arrays import ViewedPairs, viewed
 from gof_tracker.storage.pair_arrays import add_pairs, remove_pairs
 from gof_tracker.storage.predictions import predictions_at
@@ -23,15 +26,23 @@ class Rescored(NamedTuple):
 
     entrant: Entrant
     pairs_to_store: ViewedPairs
+    site_sums: SiteSums | None
     replaces_stored: bool = False
 
 
-def store_pairs(session: Session, results: Iterable[Rescored]) -> list[Entrant]:
+def rescored(state: State, entrant: Entrant, pairs: NumberedPairs, samples: Samples) -> Rescored:
+    """The entrant has gained these pairs, which are of some of the samples."""
+    return Rescored(entrant, viewed(pairs, state.revision.lead_rule), sums_to_keep(state, entrant, pairs, samples))
+
+
+def store_pairs(session: Session, state: State, results: Iterable[Rescored]) -> list[Entrant]:
     """Those of many small versions go in one load."""
     entrants, waiting, n_waiting = [], [], 0
     for result in results:
         if result.replaces_stored:
             remove_pairs(session, result.entrant.id)
+        if result.site_sums:
+            keep_site_sums(session, state, result.entrant, result.site_sums)
         entrants.append(result.entrant)
         waiting.append((result.entrant.id, result.pairs_to_store))
         if (n_waiting := n_waiting + len(result.pairs_to_store)) > _PAIRS_PER_LOAD:

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gof_tracker.evaluation.arrays import NumberedPairs, Samples
+from gof_tracker.evaluation.arrays import NumberedPairs, Samples, find
 from gof_tracker.evaluation.entrant import Entrant
 from gof_tracker.evaluation.pairing import numbered_pairs, reach, scored_values
-from gof_tracker.evaluation.settings import LeadRule
 from gof_tracker.evaluation.source import with_pairs
 from gof_tracker.evaluation.span import EVERYTHING, Span
-from gof_tracker.ingest.pairs_view import Rescored, rebuild_pair_arrays, store_pairs
+from gof_tracker.ingest.pairs_view import Rescored, rebuild_pair_arrays, rescored, store_pairs
+from gof_tracker.ingest.site_sums import rebuild_site_sums, sums_to_keep
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.storage.forecast_arrays import viewed
 from gof_tracker.storage.predictions import predictions_at, versions_within
@@ -35,6 +35,14 @@ class SampleChange:
     def rewrites_predictions(self) -> bool:
         return self.after.revision.first_event > self.before.event
 
+    @property
+    def moves_samples(self) -> bool:
+        """Whether one is now at another site. That changes no pair, and so no snapshot."""
+        if self.old is None:
+            return False
+        found, at = find(self.old.number, self.new.number)
+        return not np.array_equal(self.old.site[found], self.new.site[at])
+
 
 def rescore(writer: Writer, change: SampleChange, touched: Span) -> int:
     """Re-score the versions with predictions in the touched span, and count the new snapshots."""
@@ -44,9 +52,11 @@ def rescore(writer: Writer, change: SampleChange, touched: Span) -> int:
     workers = Workers() if change.rewrites_predictions else writer.workers
     job = change, Trainings(session, change.after.dataset_id)
     results = workers.map(session, _rescore_versions, job, entrants, "Re-scoring")
-    snapshots = writer.add_snapshots(store_pairs(session, filter(None, results)))
+    snapshots = writer.add_snapshots(store_pairs(session, change.after, filter(None, results)))
     if change.before.revision.axis and change.before.revision.lead_rule != change.after.revision.lead_rule:
         rebuild_pair_arrays(session, change.after)
+    if change.moves_samples:
+        rebuild_site_sums(session, change.after)
     return len(snapshots)
 
 
@@ -54,28 +64,29 @@ def _rescore_versions(
     session: Session, job: tuple[SampleChange, Trainings], entrants: Iterable[Entrant]
 ) -> Iterator[Rescored | None]:
     change, trainings = job
-    before, after, rule = change.before, change.after, change.after.revision.lead_rule
+    before, after = change.before, change.after
     span = change.new.span().widened(reach(after.settings)) if change.old is None else EVERYTHING
     for entrant in entrants:
         earlier = predictions_at(session, before, entrant.id, span)
         predictions = predictions_at(session, after, entrant.id) if change.rewrites_predictions else earlier
         pairs = numbered_pairs(change.new, predictions, after.settings, trainings.until(after, entrant.id))
         if change.old is None:
-            yield Rescored(with_pairs(entrant, pairs), viewed(pairs, rule)) if len(pairs) else None
+            yield rescored(after, with_pairs(entrant, pairs), pairs, change.new) if len(pairs) else None
         else:
             old = numbered_pairs(change.old, earlier, before.settings, trainings.until(before, entrant.id))
-            yield _afresh(entrant, old, pairs, rule)
+            yield _afresh(change, entrant, old, pairs)
 
 
-def _afresh(entrant: Entrant, old: NumberedPairs, new: NumberedPairs, rule: LeadRule) -> Rescored | None:
+def _afresh(change: SampleChange, entrant: Entrant, old: NumberedPairs, new: NumberedPairs) -> Rescored | None:
     if new.equals(old):
         return None
     entrant = with_pairs(Entrant(entrant.version), new)
+    sums, rule = sums_to_keep(change.after, entrant, new, change.new), change.after.revision.lead_rule
     # The arrays hold no observed values, so a corrected sample changes only the score of its quantiles there.
     if not new.table.levels:
         old, new = replace(old, observed=old.predicted), replace(new, observed=new.predicted)
     added = new.beyond(old)
-    return Rescored(entrant, viewed(new if added is None else added, rule), replaces_stored=added is None)
+    return Rescored(entrant, viewed(new if added is None else added, rule), sums, replaces_stored=added is None)
 
 
 def with_counts(revision: Revision, samples: Samples, added_only: bool) -> Revision:

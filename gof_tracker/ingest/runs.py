@@ -10,9 +10,8 @@ from gof_tracker.evaluation.params import params_digest
 from gof_tracker.evaluation.source import with_pairs
 from gof_tracker.ingest.joining import Fit, NewRun, choose_version
 from gof_tracker.ingest.matching import require_chosen_match
-from gof_tracker.ingest.pairs_view import Rescored, store_pairs
+from gof_tracker.ingest.pairs_view import Rescored, rescored, store_pairs
 from gof_tracker.ingest.writer import Writer
-from gof_tracker.storage.forecast_arrays import viewed
 from gof_tracker.storage.predictions import add_predictions, predictions_at
 from gof_tracker.storage.runs import Definition, add_run, index_params
 from gof_tracker.storage.samples import samples_at
@@ -60,9 +59,7 @@ def _start_version(writer: Writer, run: NewRun, delivered: Predictions) -> Entra
         add_training(session, writer.state, version.id, trained_until)
     samples = samples_at(session, writer.state, predictions.span().widened(reach(settings)))
     pairs = numbered_pairs(samples, predictions, settings, trained_until)
-    snapshot = _snapshot(
-        writer, Rescored(with_pairs(Entrant(version), pairs), viewed(pairs, writer.state.revision.lead_rule))
-    )
+    snapshot = _snapshot(writer, rescored(writer.state, with_pairs(Entrant(version), pairs), pairs, samples))
     add_run(session, writer.state, version.id, definition, run.origin(), len(predictions))
     return snapshot
 
@@ -81,16 +78,16 @@ def _added(writer: Writer, entrant: Entrant, fit: Fit) -> Rescored | None:
     added = numbered_pairs(samples, current_predictions([fit.held, fit.news]), settings, until).beyond(earlier)
     if added is None:
         return None
-    return Rescored(with_pairs(entrant, added, earlier), viewed(added, state.revision.lead_rule))
+    return rescored(state, with_pairs(entrant, added, earlier), added, samples)
 
 
 def _afresh(writer: Writer, version: Version, trained_until: int | None) -> Rescored:
     session, state = writer.session, writer.state
-    predictions = predictions_at(session, state, version.id)
-    pairs = numbered_pairs(samples_at(session, state), predictions, state.settings, trained_until)
-    return Rescored(with_pairs(Entrant(version), pairs), viewed(pairs, state.revision.lead_rule), replaces_stored=True)
+    samples, predictions = samples_at(session, state), predictions_at(session, state, version.id)
+    pairs = numbered_pairs(samples, predictions, state.settings, trained_until)
+    return rescored(state, with_pairs(Entrant(version), pairs), pairs, samples)._replace(replaces_stored=True)
 
 
-def _snapshot(writer: Writer, rescored: Rescored) -> Entrant:
-    (snapshot,) = writer.add_snapshots(store_pairs(writer.session, [rescored]))
+def _snapshot(writer: Writer, result: Rescored) -> Entrant:
+    (snapshot,) = writer.add_snapshots(store_pairs(writer.session, writer.state, [result]))
     return snapshot

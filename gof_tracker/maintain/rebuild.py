@@ -6,14 +6,13 @@ from gof_tracker.common.notices import logger
 from gof_tracker.evaluation.span import EVERYTHING
 from gof_tracker.ingest.matching import unchosen_match
 from gof_tracker.ingest.pairs_view import rebuild_pair_arrays
+from gof_tracker.ingest.site_sums import rebuild_site_sums
 from gof_tracker.standings.replay import rebuild_standings
 from gof_tracker.storage.labels import ATTRIBUTES, IDS, SITES
 from gof_tracker.storage.runs import definitions, index_params
 from gof_tracker.storage.samples import SAMPLES, samples_from_rows
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import all_datasets
-
-__all__ = ["rebuild", "rebuild_pair_arrays"]
 
 
 def rebuild(session: Session) -> None:
@@ -24,6 +23,7 @@ def rebuild(session: Session) -> None:
         for version, definition in definitions(session, state, None).items():
             index_params(session, version, definition.params)
         rebuild_pair_arrays(session, state)
+        rebuild_site_sums(session, state)
         rebuild_standings(session, state)
         if unchosen_match(session, state, EVERYTHING) == "monthly":  # earlier releases let this pass
             logger.warning(

@@ -4,15 +4,18 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import NumberedPairs, Predictions, Samples, current_predictions, current_samples
 from gof_tracker.evaluation.entrant import Entrant, Version
 from gof_tracker.evaluation.pairing import numbered_pairs
 from gof_tracker.evaluation.params import params_digest
 from gof_tracker.evaluation.scores import GroupedPairs
+from gof_tracker.evaluation.site_sums import site_sums
 from gof_tracker.evaluation.source import with_pairs
 from gof_tracker.evaluation.statistic import Statistics
 from gof_tracker.evaluation.statistics import STORED
@@ -30,6 +33,7 @@ from gof_tracker.storage.predictions import PREDICTIONS
 from gof_tracker.storage.runs import definitions, params_digests, runs_of
 from gof_tracker.storage.samples import SAMPLES, samples_from_rows
 from gof_tracker.storage.session import Session
+from gof_tracker.storage.site_sums import site_sums_at
 from gof_tracker.storage.snapshots import snapshots_until
 from gof_tracker.storage.state import State, events_until
 from gof_tracker.storage.training import Trainings
@@ -103,9 +107,23 @@ def _version_findings(session: Session, job: _Job, version: Version) -> Iterator
         if run.n_predictions != n_written[run.event]:
             yield Finding(f"predictions of the run of event {run.event}", run.n_predictions, n_written[run.event])
     yield from _snapshot_findings(session, job, version, predictions)
-    pairs = viewed(job.pairs(version, predictions, job.state), job.state.revision.lead_rule)
-    if not holds_pairs(session, version.id, pairs):
+    pairs = job.pairs(version, predictions, job.state)
+    if not holds_pairs(session, version.id, viewed(pairs, job.state.revision.lead_rule)):
         yield Finding("arrays of the pairs view", "other pairs", f"{len(pairs)} pairs")
+    if not _holds_site_sums(session, job, version, pairs):
+        yield Finding("cache of the sums at each site", "other sums", f"those of {len(pairs)} pairs")
+
+
+def _holds_site_sums(session: Session, job: _Job, version: Version, pairs: NumberedPairs) -> bool:
+    try:
+        stored = site_sums_at(session, job.state, version.id)
+    except GofError:
+        return False
+    if stored is None:
+        return True
+    fresh = site_sums(pairs, current_samples([job.samples.until(job.state)]))
+    scores = (GroupedPairs.summed(each.moments).statistics() for each in (stored, fresh))
+    return np.array_equal(stored.sites, fresh.sites) and not any(map(partial(_differences, ""), *scores))
 
 
 def _snapshot_findings(

@@ -8,6 +8,7 @@ from itertools import pairwise, starmap
 
 import numpy as np
 
+from gof_tracker.evaluation.across import ScoresAcross
 from gof_tracker.evaluation.arrangement import Arrangement, arrange
 from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, Samples
 from gof_tracker.evaluation.digests import digests_by_group
@@ -17,7 +18,7 @@ from gof_tracker.evaluation.leads import AXIS_GROUPINGS
 from gof_tracker.evaluation.naive_scale import site_scales
 from gof_tracker.evaluation.pairing import scored_values
 from gof_tracker.evaluation.scorer import Scorer, within
-from gof_tracker.evaluation.scores import Scores, SnapshotScores
+from gof_tracker.evaluation.scores import GroupedPairs, Scores, SnapshotScores
 from gof_tracker.evaluation.scoring import Scoring
 from gof_tracker.evaluation.source import entrants_by_group, newest_pairs, one_per_digest
 from gof_tracker.evaluation.span import EVERYTHING, Span
@@ -28,6 +29,7 @@ from gof_tracker.standings.selecting import Selected, select
 from gof_tracker.standings.selection import Selection
 from gof_tracker.storage.loader import Loader
 from gof_tracker.storage.session import Session
+from gof_tracker.storage.site_sums import site_sums_at
 from gof_tracker.storage.snapshots import entrants_at
 from gof_tracker.storage.state import SEVERAL_SITES, SampleCounts, State
 
@@ -113,7 +115,7 @@ class Scope(Group):
         if not all(statistic.from_moments for statistic in statistics):
             return super().own_scores(members, statistics)
         known = self._known[members]
-        known.sums = known.sums or super().own_scores(members, statistics).as_sums()
+        known.sums = known.sums or self._kept_site_sums(members) or super().own_scores(members, statistics).as_sums()
         return known.sums
 
     def values_by_group(self, members: Members, metric: Statistic) -> list[float | None]:
@@ -172,6 +174,14 @@ class Scope(Group):
         if self.scoring.changes_pairs:
             pairs, self._known[members].rows_outside = self.scorer.usable(pairs)
         return pairs
+
+    def _kept_site_sums(self, members: Members) -> Scores | None:
+        if not self.selection.takes_all or self.scoring.across != ("site",) or len(members) > 1:
+            return None
+        sums = site_sums_at(self.loader.session, self.state, members[0])
+        return sums and ScoresAcross(
+            GroupedPairs.summed(sums.moments), np.array([len(sums.sites)]), self.scoring.summary
+        )
 
     def _site_scales(self) -> Floats:
         """Of all samples and all versions, so that no selection moves them."""

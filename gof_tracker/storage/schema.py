@@ -267,6 +267,15 @@ forecast_array = Table(
     Index("ix_gof_forecast_array_version", "version_id"),
 )
 
+site_sums = Table(
+    "gof_site_sums",
+    metadata,
+    _owner("version"),
+    _required("event"),  # of the snapshot that they add up to
+    _required("checksum", BigInteger),
+    _required("data", LargeBinary),
+)
+
 basis = Table(
     "gof_basis",
     metadata,

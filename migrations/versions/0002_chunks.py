@@ -50,6 +50,7 @@ def upgrade() -> None:
             _copy_grants(old, new)
         _copy_grants("gof_run", "gof_training")
         _copy_grants("gof_match", "gof_forecast_array")
+        _copy_grants("gof_standing", "gof_site_sums")
     for old in ("gof_prediction", *SUCCEEDS.values()):
         op.drop_table(old)
 
@@ -100,6 +101,15 @@ def _create_tables(on_sqlite: bool) -> None:
     )
     op.create_index("ix_gof_forecast_array_version", "gof_forecast_array", ["version_id"])
     op.create_table(
+        "gof_site_sums",
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("event", sa.Integer(), nullable=False),
+        sa.Column("checksum", sa.BigInteger(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        _owned_by("gof_site_sums", "version"),
+        sa.PrimaryKeyConstraint("version_id", name=op.f("pk_gof_site_sums")),
+    )
+    op.create_table(
         "gof_winner",
         sa.Column("dataset_id", sa.Integer(), nullable=False),
         sa.Column("event", sa.Integer(), nullable=False),
@@ -123,7 +133,7 @@ def _create_tables(on_sqlite: bool) -> None:
         sa.PrimaryKeyConstraint("dataset_id", "version_id", "event", name=op.f("pk_gof_training")),
     )
     if not on_sqlite:  # compressing costs more than it saves
-        chunks = ["prediction_chunk.data", "prediction_chunk.quantiles", "sample_chunk.data"]
+        chunks = ["prediction_chunk.data", "prediction_chunk.quantiles", "sample_chunk.data", "site_sums.data"]
         arrays = ["pair_array.offsets", "pair_array.predicted", *(f"forecast_array.{name}" for name in forecasts)]
         for column in chunks + arrays:
             op.execute(f"ALTER TABLE gof_{column.replace('.', ' ALTER ')} SET STORAGE EXTERNAL")

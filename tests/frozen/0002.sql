@@ -34,7 +34,7 @@ CREATE TABLE gof_event (
 	CONSTRAINT fk_gof_event_gof_revision FOREIGN KEY(dataset_id, revision) REFERENCES gof_revision (dataset_id, number),
 	CONSTRAINT fk_gof_event_gof_version FOREIGN KEY(version_id) REFERENCES gof_version (id)
 );
-INSERT INTO "gof_event" VALUES(1,1,'samples',1798907735670648,-4611686018427387904,1,NULL,NULL,1);
+INSERT INTO "gof_event" VALUES(1,1,'samples',1798909080321000,-4611686018427387904,1,NULL,NULL,1);
 INSERT INTO "gof_event" VALUES(1,2,'run',1704067200000000,1704067200000000,1,1,NULL,2);
 INSERT INTO "gof_event" VALUES(1,3,'promote',1706745600000000,1706745600000000,1,1,'production',3);
 INSERT INTO "gof_event" VALUES(1,4,'run',1709251200000000,1709251200000000,1,2,NULL,4);
@@ -155,11 +155,11 @@ CREATE TABLE "gof_revision" (
 	axis TEXT,
 	monthly BOOLEAN,
 	CONSTRAINT pk_gof_revision PRIMARY KEY (dataset_id, number),
-	CONSTRAINT fk_gof_revision_gof_dataset FOREIGN KEY(dataset_id) REFERENCES gof_dataset (id),
-	CONSTRAINT ck_gof_revision_min_coverage CHECK (min_coverage BETWEEN 0 AND 1),
+	CONSTRAINT ck_gof_revision_censored CHECK (censored IN ('exclude', 'limit', 'half')),
 	CONSTRAINT ck_gof_revision_times CHECK (times IN ('clock', 'instant', 'local')),
 	CONSTRAINT ck_gof_revision_keyed_by CHECK (keyed_by IN ('id', 'position', 'time', 'site and time')),
-	CONSTRAINT ck_gof_revision_censored CHECK (censored IN ('exclude', 'limit', 'half')),
+	CONSTRAINT ck_gof_revision_min_coverage CHECK (min_coverage BETWEEN 0 AND 1),
+	CONSTRAINT fk_gof_revision_gof_dataset FOREIGN KEY(dataset_id) REFERENCES gof_dataset (id),
 	CONSTRAINT ck_gof_revision_axis CHECK (axis IN ('lead', 'issued', 'repeat')),
 	CONSTRAINT ck_gof_revision_matching CHECK (matching IN ('exact', 'nearest', 'linear', 'daily', 'monthly'))
 );
@@ -237,6 +237,14 @@ CREATE TABLE gof_schema_version (
 	CONSTRAINT gof_schema_version_pkc PRIMARY KEY (version_num)
 );
 INSERT INTO "gof_schema_version" VALUES('0002');
+CREATE TABLE gof_site_sums (
+	version_id INTEGER NOT NULL,
+	event INTEGER NOT NULL,
+	checksum BIGINT NOT NULL,
+	data BLOB NOT NULL,
+	CONSTRAINT pk_gof_site_sums PRIMARY KEY (version_id),
+	CONSTRAINT fk_gof_site_sums_gof_version FOREIGN KEY(version_id) REFERENCES gof_version (id)
+);
 CREATE TABLE gof_snapshot (
 	version_id INTEGER NOT NULL,
 	event INTEGER NOT NULL,
@@ -305,8 +313,8 @@ CREATE TABLE "gof_standing" (
 	own_score DOUBLE,
 	winner_score DOUBLE,
 	CONSTRAINT pk_gof_standing PRIMARY KEY (version_id),
-	CONSTRAINT fk_gof_standing_gof_version FOREIGN KEY(version_id) REFERENCES gof_version (id),
-	CONSTRAINT fk_gof_standing_gof_dataset FOREIGN KEY(dataset_id) REFERENCES gof_dataset (id)
+	CONSTRAINT fk_gof_standing_gof_dataset FOREIGN KEY(dataset_id) REFERENCES gof_dataset (id),
+	CONSTRAINT fk_gof_standing_gof_version FOREIGN KEY(version_id) REFERENCES gof_version (id)
 );
 INSERT INTO "gof_standing" VALUES(1,1,3.0,3,NULL,3,3.0,1.8333333333333332149e+01,9.0,3.0,1.0,0.865,0,3,0.25,1.15470053837925168416e+00,0,0,3.0,3.0,15.0,1.0,0.85,8.01220643641806451462e-01,3.67423461417476671098e-01,3,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO "gof_standing" VALUES(2,1,1.0,3,NULL,3,-1.0,6.11111111111111160454e+00,1.0,1.0,1.0,0.985,3,0,0.25,1.15470053837925168416e+00,0,0,1.0,1.0,-5.0,1.0,0.95,9.27404661978243671782e-01,1.22474487139158899617e-01,3,NULL,NULL,NULL,NULL,NULL);
