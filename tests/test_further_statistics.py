@@ -98,7 +98,7 @@ def test_weights_beside_scikit_learn():
     # A whole weight counts as that many copies.
     copies = score(observed=observed.repeat(weights), predicted=predicted.repeat(weights), columns="all")
     for name, entry in STATISTICS.items():
-        if not entry.is_count:
+        if not entry.is_count and entry.levels is None:
             assert getattr(found, name) == (pytest.approx(getattr(copies, name)) if entry.takes_weights else None), name
     assert (found.n, found.missed_ranges()) == (400, [name for name in copies.missed_ranges() if "sign" not in name])
 

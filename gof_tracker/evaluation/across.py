@@ -1,5 +1,6 @@
 """Score each site, or other part, and take the median or the mean of the parts' scores."""
 
+from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
@@ -22,8 +23,8 @@ class ScoresAcross(Scores):
     def __init__(self, parts: GroupedPairs, n_parts: Ints, summary: str) -> None:
         self.parts, self._groups, self._summary = parts, Groups(n_parts), summary
 
-    def as_sums(self) -> Self:
-        return type(self)(self.parts.as_sums(), self._groups.sizes, self._summary)
+    def reduced(self, statistics: Iterable[Statistic]) -> Self:
+        return type(self)(self.parts.reduced(statistics), self._groups.sizes, self._summary)
 
     def counts(self, metric: Statistic) -> dict[str, list[int]]:
         return {"n_groups": self._groups.count(self.parts.evaluate(metric).possible).tolist()}
@@ -36,8 +37,9 @@ class ScoresAcross(Scores):
         evaluated = self.parts.evaluate(statistic)
         if statistic.is_count:
             return Evaluated(self._groups.sum(evaluated.values), [])
-        counted = evaluated.possible
-        groups, values = Groups(self._groups.count(counted)), evaluated.values[counted]
+        groups, values = self._groups, evaluated.values
+        if evaluated.premises:
+            groups, values = Groups(groups.count(counted := evaluated.possible)), values[counted]
         failed = np.isnan(values)
         if failed.any():
             worst_last = groups.order(np.where(failed, -np.inf, statistic.shortfall(values)))

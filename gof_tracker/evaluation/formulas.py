@@ -80,9 +80,7 @@ def relative_bias(pairs: "GroupedPairs") -> PerGroup:
 
 
 def _efficiency(r: PerGroup, alpha: PerGroup, bias: PerGroup) -> PerGroup:
-    from numpy import hypot
-
-    return 1 - hypot(hypot(r - 1, alpha - 1), bias)
+    return 1 - ((r - 1) ** 2 + (alpha - 1) ** 2 + bias**2) ** 0.5
 
 
 def kling_gupta(pairs: "GroupedPairs", by_variation: bool) -> PerGroup:
@@ -144,9 +142,9 @@ def percentage_errors(pairs: "GroupedPairs") -> PerPair:
 
 
 def symmetric_errors(pairs: "GroupedPairs") -> PerPair:
-    size = abs(pairs.observed) / 2 + abs(pairs.predicted) / 2
+    size = abs(pairs.observed) + abs(pairs.predicted)
     size[size == 0] = 1
-    return 100 * (abs(pairs.error) / size)
+    return 200 * (abs(pairs.error) / size)
 
 
 def scaled_errors(pairs: "GroupedPairs") -> PerPair:

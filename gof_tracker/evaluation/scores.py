@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -30,15 +30,13 @@ class Premise(NamedTuple):
 
 class Evaluated(NamedTuple):
     values: Floats  # NaN where a premise fails
-    premises: list[Premise]
+    premises: list[Premise]  # those that fail somewhere
 
     @property
     def possible(self) -> Mask:
         """Where the observations allow a value, whatever is predicted."""
-        possible = np.ones(len(self.values), bool)
-        for premise in self.premises:
-            possible &= premise.holds | (premise.of != "observed")
-        return possible
+        of_observed = (premise.holds for premise in self.premises if premise.of == "observed")
+        return reduce(np.logical_and, of_observed, np.ones(len(self.values), bool))
 
 
 class Scores(ABC):
@@ -48,8 +46,8 @@ class Scores(ABC):
     def evaluate(self, statistic: Statistic) -> Evaluated: ...
 
     @abstractmethod
-    def as_sums(self) -> Self:
-        """Without the pairs, for the statistics that follow from the moments."""
+    def reduced(self, statistics: Iterable[Statistic]) -> Self:
+        """Without the pairs. It has these statistics, and all that follow from the moments."""
 
     def values(self, statistic: Statistic) -> list[Any]:
         """For each group. None where it is undefined."""
@@ -65,12 +63,10 @@ class Scores(ABC):
         """For each group, what a summary must say of itself."""
         return {}
 
-    def statistics(self, further: Iterable[Statistic] = (), **added: Sequence[Any]) -> list[Statistics]:
+    def statistics(self, further: Sequence[Statistic] = (), **added: Sequence[Any]) -> list[Statistics]:
         """For each group, the stored statistics, these, and its value in each `added` column."""
-        sums = self.as_sums()
-        columns = {
-            each.name: (sums if each.from_moments else self).values(each) for each in (*STORED.values(), *further)
-        }
+        scores = self.reduced(further)
+        columns = {each.name: scores.values(each) for each in (*STORED.values(), *further)}
         return [
             dict(zip([*columns, *added], row, strict=True))
             for row in zip(*columns.values(), *added.values(), strict=True)
@@ -108,6 +104,7 @@ class GroupedPairs(Scores):
         if weights is not None:
             self.premises.append(Premise(self.groups.count(weights > 0) > 0, "every weight is zero", "observed"))
         self._required: list[Premise] = []
+        self._evaluated: dict[str, Evaluated] = {}  # before the pairs were let go
 
     @classmethod
     def summed(cls, groups: Sequence[Moments]) -> Self:
@@ -161,9 +158,12 @@ class GroupedPairs(Scores):
     def each_moments(self) -> list[Moments]:
         return list(map(Moments._make, zip(*(sums.tolist() for sums in self.all_moments()), strict=True)))
 
-    def as_sums(self) -> Self:
+    def reduced(self, statistics: Iterable[Statistic]) -> Self:
+        if not len(self.observed):
+            return self
         sums = self.summed(self.all_moments())
         sums.premises, sums.is_weighted = self.premises, self.is_weighted
+        sums._evaluated = {each.name: self.evaluate(each) for each in statistics if not each.from_moments}
         return sums
 
     def regrouped(self, labels: Ints) -> Self:
@@ -195,6 +195,8 @@ class GroupedPairs(Scores):
 
     @np.errstate(all="ignore")
     def evaluate(self, statistic: Statistic) -> Evaluated:
+        if statistic.name in self._evaluated:
+            return self._evaluated[statistic.name]
         if statistic.is_count:
             return Evaluated(statistic.formula(self), [])
         nowhere = np.zeros(len(self.sizes), bool)
@@ -203,8 +205,10 @@ class GroupedPairs(Scores):
         self._required = list(self.premises)
         values: Floats = statistic.formula(self)
         self.require(np.isfinite(values), OVERFLOW)
-        defined = np.logical_and.reduce([premise.holds for premise in self._required])
-        return Evaluated(np.where(defined, values, np.nan), self._required)
+        failing = [premise for premise in self._required if not premise.holds.all()]
+        for premise in failing:
+            values = np.where(premise.holds, values, np.nan)
+        return Evaluated(values, failing)
 
 
 class SnapshotScores(GroupedPairs):
@@ -213,9 +217,6 @@ class SnapshotScores(GroupedPairs):
     def __init__(self, snapshot: Entrant) -> None:
         super().__init__(np.empty(0), np.empty(0), np.array([snapshot.n]))
         self.moments, self._level_sums = stacked([snapshot.moments]), snapshot.pinball or ()
-
-    def as_sums(self) -> Self:
-        return self
 
     def mean_pinball(self, levels: Levels) -> Floats:
         losses = [each.loss for each in self._level_sums if each.level in levels and each.n == self.sizes[0]]

@@ -67,14 +67,12 @@ class Described:
         name, revision = given.casefold(), self.state.revision
         period = name.replace("_", "-")
         is_period = period in PERIODS and revision.times
-        if name == ("lead" if revision.axis == "issued" else revision.axis):
+        if name == ("lead" if revision.axis == "issued" else revision.axis) or (name == "site" and revision.sole_site):
             return name
         if option != "--average" and (not is_period or period in _YIELD_TO_COLUMNS) and self._is_kept(name):
             return f"={name}"
         if is_period:
             return period
-        if name == "site" and revision.sole_site:
-            return name
         kept = self._labels.kept_columns()
         if name in ("site", "lead", "repeat") or period in PERIODS:
             others = f" They can be grouped by {listing(kept)}." if kept and option != "--average" else ""

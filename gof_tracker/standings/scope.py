@@ -41,7 +41,8 @@ class _Known:
     """What has been worked out from some versions' pairs. It is small, and stays when they are let go."""
 
     values: dict[str, list[float | None]] = field(default_factory=dict)  # of each metric, by group
-    sums: Scores | None = None
+    scores: Scores | None = None
+    of_pairs: set[str] = field(default_factory=set)  # the statistics that it has beside those of the moments
     rows_outside: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
 
@@ -112,11 +113,11 @@ class Scope(Group):
     def own_scores(self, members: Members, statistics: Sequence[Statistic]) -> Scores:
         if self.selection.is_whole and len(members) == 1 and all(each.from_snapshots for each in statistics):
             return SnapshotScores(*entrants_at(self.loader.session, self.state, members))
-        if not all(statistic.from_moments for statistic in statistics):
-            return super().own_scores(members, statistics)
-        known = self._known[members]
-        known.sums = known.sums or self._kept_site_sums(members) or super().own_scores(members, statistics).as_sums()
-        return known.sums
+        known, of_pairs = self._known[members], {each.name for each in statistics if not each.from_moments}
+        if known.scores is None or not of_pairs <= known.of_pairs:
+            kept = None if of_pairs else self._kept_site_sums(members)
+            known.scores, known.of_pairs = kept or super().own_scores(members, statistics).reduced(statistics), of_pairs
+        return known.scores
 
     def values_by_group(self, members: Members, metric: Statistic) -> list[float | None]:
         known = self._known[members].values
@@ -146,7 +147,7 @@ class Scope(Group):
         if self._scales is not None:  # any version's first pair can change every other's score
             self._scales = None
             for known in self._known.values():
-                known.values.clear()
+                known.values, known.scores = {}, None
         groups = (self, *self.groups)
         layout = self._selected.layout if "_selected" in vars(self) else None  # only once the samples have been read
         if state.revision.number == self.state.revision.number and (not layout or layout.holds(snapshots)):

@@ -1,5 +1,6 @@
 """Predictions. Each is stored once, in a chunk."""
 
+import numpy as np
 from sqlalchemy import bindparam, exists, select
 
 from gof_tracker.evaluation.arrays import Predictions, current_predictions
@@ -33,7 +34,10 @@ def add_predictions(session: Session, state: State, version: int, predictions: P
 
 
 def predictions_at(session: Session, state: State, version: int, span: Span = EVERYTHING) -> Predictions:
-    return current_predictions([PREDICTIONS.read(session, version, state, span).until(state, span)])
+    written = PREDICTIONS.read(session, version, state, span)
+    rows = written.until(state, span)
+    is_one_run = len(rows) and written.events[0] == written.events[-1]  # in key order already
+    return rows[~np.isnan(rows.value)] if is_one_run else current_predictions([rows])
 
 
 def joined_predictions(session: Session, state: State, members: Members, span: Span = EVERYTHING) -> Predictions:
