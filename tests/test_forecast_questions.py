@@ -210,3 +210,17 @@ def test_what_cannot_be_answered_is_refused(local, gof, line, why):
     local.record_many("f", backtest(days=3))
     ran = gof(line)
     assert (ran.status, why in ran.err) == (2, True), ran.err
+
+
+@pytest.mark.parametrize("form", ["csv", "frame"])
+def test_series_that_count_their_steps(local, form):
+    series = pd.DataFrame([(name, step) for name in ("H1", "H2") for step in range(1, 13)], columns=["unique_id", "ds"])
+    series["y"] = series["ds"] * series["unique_id"].map({"H1": 1, "H2": 4})
+    windows = pd.concat([series[series["ds"].between(end + 1, end + 3)].assign(cutoff=end) for end in (8, 9)])
+    windows["ets"] = windows["y"] + windows["ds"] - windows["cutoff"]
+    for name, frame in (("train", series), ("cv", windows)):
+        frame.to_csv(f"{name}.csv", index=False)
+    local.record_many("d", "cv.csv" if form == "csv" else windows)
+    local.add_samples("d", "train.csv" if form == "csv" else series.sample(frac=1, random_state=0))
+    assert list(local.best("d", by="lead").tuples(["group", "n", "rmse"])) == [("1", 4, 1), ("2", 4, 2), ("3", 4, 3)]
+    assert column(local.show("d", "ets", by="site", columns="mase"), "mase") == [2, 0.5]

@@ -1,5 +1,8 @@
 """MASE's scale: the error of the naive forecast at each site, before any version's first pair there."""
 
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from gof_tracker.evaluation.arrays import Floats, Mask, Samples
@@ -7,6 +10,9 @@ from gof_tracker.evaluation.grouping import combined, dense, sample_periods
 from gof_tracker.evaluation.groups import Groups
 from gof_tracker.evaluation.scorer import means, transformed
 from gof_tracker.evaluation.scoring import Scoring
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 @np.errstate(all="ignore")
@@ -26,3 +32,11 @@ def site_scales(samples: Samples, observed: Floats, paired: Mask, scoring: Scori
     counts = (site_after == site[:-lag]) & ~np.isnan(steps)
     n_sites = int(samples.site.max(initial=0)) + 1
     return np.bincount(site_after[counts], steps[counts], n_sites) / np.bincount(site_after[counts], None, n_sites)
+
+
+def in_steps(samples: Samples, ids: "pa.Array") -> Samples:
+    """Samples without times whose ids all end in a step, as H1|12 does, count in the order of their steps."""
+    import pyarrow.compute as pc
+
+    steps = pc.struct_field(pc.extract_regex(ids, r"\|(?P<step>\d{1,18})$"), "step")
+    return samples if steps.null_count else replace(samples, time=steps.cast("int64").to_numpy())

@@ -15,7 +15,7 @@ from gof_tracker.evaluation.arrays import Floats, Pairs
 from gof_tracker.evaluation.calendar import PERIODS
 from gof_tracker.evaluation.grouping import group_name
 from gof_tracker.evaluation.leads import AXIS_GROUPINGS, LeadSamples
-from gof_tracker.evaluation.naive_scale import site_scales
+from gof_tracker.evaluation.naive_scale import in_steps, site_scales
 from gof_tracker.evaluation.requirements import fails_sign_test
 from gof_tracker.evaluation.scorer import Scorer, within
 from gof_tracker.evaluation.scoring import groupings, require_fit, scoring_of
@@ -43,7 +43,10 @@ def score_input(
 
     def scales() -> Floats:
         paired = np.isin(np.arange(len(found.samples)), found.pairs.row)
-        return site_scales(found.samples, found.samples.observed, paired, scoring, tz)
+        each = found.samples
+        if len(delivery.roles.id) > 1 and delivery.ids is not None and not delivery.roles.time:
+            each = in_steps(each, delivery.ids.take(each.number))
+        return site_scales(each, each.observed, paired, scoring, tz)
 
     samples, pairs = along_the_leads(delivery, found, tz)
     arranged = arrange(samples, samples.observed, groups, scoring, partial(file_labels, delivery), tz, scales)

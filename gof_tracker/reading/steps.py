@@ -21,6 +21,7 @@ from gof_tracker.reading.equation import Equation
 from gof_tracker.reading.equation_inputs import input_columns, input_values
 from gof_tracker.reading.formats.request import request_for
 from gof_tracker.reading.long_files import widened
+from gof_tracker.reading.numbered_steps import keyed_by_step
 from gof_tracker.reading.opening import File, files_of, open_file, open_in_memory
 from gof_tracker.reading.quantiles import first_given, note_crossings
 from gof_tracker.reading.roles.assign import assign_roles
@@ -112,6 +113,9 @@ def _delivery(table: Table, job: _Job) -> Delivery:
     options, purpose, equation = job.options, job.purpose, job.equation
     inputs = input_columns(equation, table) if equation else {}
     roles = assign_roles(table, options, purpose, inputs.values(), job.model_given)
+    if stepped := keyed_by_step(table, roles, options):
+        table, options = stepped
+        roles = assign_roles(table, options, purpose, inputs.values(), job.model_given)
     _require_calculated(table, roles, list(inputs.values()))
     if roles.site_columns:
         delivery = site_columns.one_row_each(table, roles, options, purpose)

@@ -15,16 +15,16 @@ from gof_tracker.evaluation.digests import digests_by_group
 from gof_tracker.evaluation.entrant import Entrant, Members, Version
 from gof_tracker.evaluation.grouping import group_name
 from gof_tracker.evaluation.leads import AXIS_GROUPINGS
-from gof_tracker.evaluation.naive_scale import site_scales
 from gof_tracker.evaluation.pairing import scored_values
 from gof_tracker.evaluation.scorer import Scorer, within
 from gof_tracker.evaluation.scores import GroupedPairs, Scores, SnapshotScores
 from gof_tracker.evaluation.scoring import Scoring
-from gof_tracker.evaluation.source import entrants_by_group, newest_pairs, one_per_digest
-from gof_tracker.evaluation.span import EVERYTHING, Span
+from gof_tracker.evaluation.source import entrants_by_group, newest_pairs
+from gof_tracker.evaluation.span import Span
 from gof_tracker.evaluation.statistic import Moments, Statistic
 from gof_tracker.standings.group import Group
 from gof_tracker.standings.labels import StoredLabels
+from gof_tracker.standings.scales import stored_scales
 from gof_tracker.standings.selecting import Selected, select
 from gof_tracker.standings.selection import Selection
 from gof_tracker.storage.loader import Loader
@@ -185,13 +185,8 @@ class Scope(Group):
         )
 
     def _site_scales(self) -> Floats:
-        """Of all samples and all versions, so that no selection moves them."""
         if self._scales is None:
-            samples, settings = self.loader.samples(self.state, EVERYTHING), self.state.settings
-            paired = np.zeros(len(samples), bool)
-            for entrant in one_per_digest(entrants_at(self.loader.session, self.state)):
-                paired[self.loader.pairs(self.state, entrant.id, samples).row] = True
-            self._scales = site_scales(samples, scored_values(samples, settings), paired, self.scoring, settings.tz)
+            self._scales = stored_scales(self.loader, self.state, self.scoring)
         return self._scales
 
     @cached_property

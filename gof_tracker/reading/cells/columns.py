@@ -160,3 +160,13 @@ def joined(columns: Sequence[Column]) -> Column:
 
 def _as_text_or_empty(column: Column, kind: pa.DataType) -> Column:
     return pa.nulls(len(column), kind) if column.null_count == len(column) else texts(column)
+
+
+def whole_numbers(column: Column) -> Ints | None:
+    """None unless every cell is one."""
+    if not pa.types.is_integer(column.type):
+        column = texts(column)
+        if not all_match(column, r"0|[1-9]\d{0,17}"):
+            return None
+        column = column.cast(pa.int64())
+    return None if column.null_count or not len(column) else column.to_numpy(zero_copy_only=False)

@@ -1,11 +1,9 @@
 """The columns that say which sample a row is about: its id, site and time."""
 
 import numpy as np
-import pyarrow as pa
 
-from gof_tracker.evaluation.arrays import Ints
 from gof_tracker.reading.agencies import is_water_data
-from gof_tracker.reading.cells.columns import Column, all_match, glance, texts
+from gof_tracker.reading.cells.columns import all_match, glance, whole_numbers
 from gof_tracker.reading.cells.time_spellings import holds_dates
 from gof_tracker.reading.names import second_choices
 from gof_tracker.reading.roles.found import Guess, Roles
@@ -57,7 +55,7 @@ def _use_index(pool: Pool, roles: Roles, levels: list[str], beside_dates: bool) 
         roles.site, levels = levels, []
     if roles.id or pool.named["id"] == []:
         return
-    numbers = _whole_numbers(pool[levels[0]]) if len(levels) == 1 else None
+    numbers = whole_numbers(pool[levels[0]]) if len(levels) == 1 else None
     if roles.time and numbers is not None:
         return
     if numbers is not None and numbers[0] in (0, 1) and (np.diff(numbers) == 1).all():
@@ -66,12 +64,3 @@ def _use_index(pool: Pool, roles: Roles, levels: list[str], beside_dates: bool) 
         roles.id = levels
     elif pool.table.counts_rows and not roles.time:
         roles.counts_from = 0
-
-
-def _whole_numbers(column: Column) -> Ints | None:
-    if not pa.types.is_integer(column.type):
-        column = texts(column)
-        if not all_match(column, r"0|[1-9]\d{0,17}"):
-            return None
-        column = column.cast(pa.int64())
-    return None if column.null_count or not len(column) else column.to_numpy(zero_copy_only=False)
