@@ -186,8 +186,7 @@ class Tracker:
     ) -> r.Best | Rows[r.Best]:
         """The version with the lowest RMSE or, with `by`, that of each group."""
         with self._ask(dataset, options, by, RankingOptions) as question:
-            winners = ranking.best(question)
-        return winners if by else winners[0]
+            return ranking.best_by_group(question) if question.selection.by else ranking.best(question)
 
     def leaderboard(
         self,

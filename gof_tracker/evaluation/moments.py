@@ -36,7 +36,7 @@ class _OneGroup:
         return int(np.count_nonzero(flags))
 
     def dot(self, a: Floats, b: Floats) -> float:
-        return float(a.dot(b))
+        return float(a.dot(b) if self.sizes <= _BLOCK else np.einsum("i,i", a, b))
 
     def max(self, values: Floats) -> float:
         return float(values.max())

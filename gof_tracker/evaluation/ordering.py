@@ -6,11 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gof_tracker.common.clock import DAY, MINUTE
+
 _Ints = NDArray[np.int64]
 
 
 def as_one(majors: Sequence[_Ints], minors: Sequence[_Ints]) -> list[_Ints]:
     """Two integers as one, equal and ordered across all the parts as the two are."""
+    if _range(majors)[1] * _range(minors)[1] >= 2**63:
+        majors, minors = _in_steps(majors), _in_steps(minors)
     if _range(majors)[1] * _range(minors)[1] >= 2**63:
         minors = _ranks(minors)
     if _range(majors)[1] * _range(minors)[1] >= 2**63:
@@ -28,6 +32,15 @@ def _range(parts: Sequence[NDArray[Any]]) -> tuple[int, int]:
     filled = [part for part in parts if len(part)]
     low = min((int(part.min()) for part in filled), default=0)
     return low, max((int(part.max()) for part in filled), default=0) - low + 1
+
+
+def _in_steps(parts: Sequence[_Ints]) -> Sequence[_Ints]:
+    """Times are mostly whole days or minutes, and dividing is far quicker than ranking."""
+    for step in (DAY, MINUTE):
+        quotients = [part // step for part in parts]
+        if all(np.array_equal(each * step, part) for each, part in zip(quotients, parts, strict=True)):
+            return quotients
+    return parts
 
 
 def _ranks(parts: Sequence[_Ints]) -> list[_Ints]:

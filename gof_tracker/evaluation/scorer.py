@@ -137,7 +137,6 @@ class Scorer:
         table = table.mapped(lambda values: transformed(values, transform))
         prepared = GroupedPairs(observed, predicted, sizes_of(rows), weights, table)
         prepared.rows, prepared.scales = rows, lambda: self.site_scales()[self.samples.site[rows]]
-        if can_leave:
-            all_inside = prepared.groups.count(np.isnan(predicted)) == 0
+        if can_leave and not (all_inside := prepared.groups.count(np.isnan(predicted)) == 0).all():
             prepared.premises.append(Premise(all_inside, f"a mean of its predictions has no {transform}"))
         return prepared

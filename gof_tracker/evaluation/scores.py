@@ -100,10 +100,11 @@ class GroupedPairs(Scores):
         self.observed, self.predicted, self._weights, self._table = observed, predicted, weights, table
         self.sizes = np.array([len(observed)]) if sizes is None else sizes
         self.is_weighted = weights is not None
-        self.premises = [Premise(self.sizes > 0, "there are no pairs", "observed")]  # of all but the counts
+        self._failing: list[Premise] = []
+        self.require(self.sizes > 0, "there are no pairs", of="observed")
         if weights is not None:
-            self.premises.append(Premise(self.groups.count(weights > 0) > 0, "every weight is zero", "observed"))
-        self._required: list[Premise] = []
+            self.require(self.groups.count(weights > 0) > 0, "every weight is zero", of="observed")
+        self.premises = self._failing  # of all but the counts
         self._evaluated: dict[str, Evaluated] = {}  # before the pairs were let go
 
     @classmethod
@@ -191,7 +192,8 @@ class GroupedPairs(Scores):
 
     def require(self, holds: Mask, reason: str, of: str = "predicted") -> None:
         """For a formula: its value is undefined, for this reason, in the groups where this does not hold."""
-        self._required.append(Premise(holds, reason, of))
+        if np.count_nonzero(holds) < len(holds):
+            self._failing.append(Premise(holds, reason, of))
 
     @np.errstate(all="ignore")
     def evaluate(self, statistic: Statistic) -> Evaluated:
@@ -199,16 +201,15 @@ class GroupedPairs(Scores):
             return self._evaluated[statistic.name]
         if statistic.is_count:
             return Evaluated(statistic.formula(self), [])
-        nowhere = np.zeros(len(self.sizes), bool)
         if self.is_weighted and not statistic.takes_weights:
+            nowhere = np.zeros(len(self.sizes), bool)
             return Evaluated(np.full(len(nowhere), np.nan), [Premise(nowhere, "it has no weighted form", "observed")])
-        self._required = list(self.premises)
+        self._failing = list(self.premises)
         values: Floats = statistic.formula(self)
         self.require(np.isfinite(values), OVERFLOW)
-        failing = [premise for premise in self._required if not premise.holds.all()]
-        for premise in failing:
+        for premise in self._failing:
             values = np.where(premise.holds, values, np.nan)
-        return Evaluated(values, failing)
+        return Evaluated(values, self._failing)
 
 
 class SnapshotScores(GroupedPairs):

@@ -34,13 +34,14 @@ def file_pairs(delivery: Delivery, censoring: str, tz: str | None) -> FilePairs:
     if delivery.observed is None or delivery.censored is None or len(delivery.predicted) != 1:
         raise GofError("score takes one observed and one predicted column. To rank several, record them.")
     rows: RowIndex = slice(None)
+    every_row = np.arange(len(delivery))
     if delivery.roles.id or delivery.roles.time or delivery.quantiles or delivery.axis:
         rows, observed, pairs = _paired_by_key(delivery, delivery.observed, delivery.censored, tz)
     else:
         observed, (predicted,) = delivery.observed, delivery.predicted.values()
-        pairs = Matched(np.arange(len(predicted)), predicted)[~np.isnan(predicted)]
+        pairs = Matched(every_row, predicted)[~np.isnan(predicted)]
     observed = censoring_applied(observed, delivery.censored[rows], censoring)
-    nothing, number = np.broadcast_to(np.int64(0), len(observed)), np.arange(len(delivery))[rows]
+    nothing, number = np.broadcast_to(np.int64(0), len(observed)), every_row[rows]
     site = nothing if delivery.sites is None else distinct(delivery.sites)[1][rows]
     time = time_keys(delivery, tz).time_or_id[rows] if delivery.times else np.broadcast_to(NO_TIME, len(observed))
     return FilePairs(Samples(nothing, nothing, number, observed, nothing, site, time, nothing), pairs)

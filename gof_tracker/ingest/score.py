@@ -38,7 +38,9 @@ def score_input(
     scoring = scoring_of(options, groups, find)
     require_fit(options, [], columns)
     found = file_pairs(delivery, one_of(censoring, CENSORINGS, "--censored"), tz)
-    if n_left_out := len(delivery) - int(np.count_nonzero(~np.isnan(found.samples.observed)[found.pairs.row])):
+    unscorable = np.isnan(found.samples.observed)
+    n_scored = len(found.pairs) - (np.count_nonzero(unscorable[found.pairs.row]) if unscorable.any() else 0)
+    if n_left_out := len(delivery) - int(n_scored):
         logger.info(f"Left out {counted(n_left_out, 'row')}: missing, censored or repeated.")
 
     def scales() -> Floats:

@@ -16,8 +16,15 @@ from gof_tracker.results.rows import Rows
 _ADVISED = 3  # challengers; each piece of advice costs a ranking
 
 
-def best(question: Question) -> Rows[Best]:
-    """The winner of each group that has one."""
+def best(question: Question) -> Best:
+    (board,) = boards(question, 1, only_challengers=True)
+    if not board.ranked:
+        raise nothing_to_rank(question)
+    return winner_of(question, board)
+
+
+def best_by_group(question: Question) -> Rows[Best]:
+    """Of each that has one."""
     found = boards(question, 1, only_challengers=True)
     winners = Rows.of(Best, [winner_of(question, each) for each in found if each.ranked], question.unit)
     if not winners:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from typing import NamedTuple
 
 from gof_tracker.common.clock import BEGINNING, END, micros, zone
@@ -32,15 +33,15 @@ class Selection:
     by: tuple[str, ...] = ()  # each a period, "site", "lead", "repeat", or "=" and the name of a kept column
     scoring: Scoring = field(default_factory=Scoring)
 
-    @property
+    @cached_property
     def is_whole(self) -> bool:
         """Whether the snapshots are about it."""
         return self == Selection()
 
-    @property
+    @cached_property
     def takes_all(self) -> bool:
         """Whether it has all pairs as one group, however it summarises them."""
-        return replace(self, scoring=Scoring()).is_whole and not self.scoring.changes_pairs
+        return self.is_whole or (replace(self, scoring=Scoring()).is_whole and not self.scoring.changes_pairs)
 
     def span(self, revision: Revision) -> Span:
         """A time without an offset is read in the dataset's zone."""
