@@ -1,4 +1,4 @@
-"""Today's pairs as arrays that plain SQL can open, for the `pairs` view. gof itself never reads them."""
+"""Today's pairs as arrays that plain SQL can open, for the `pairs` view. Only `verify` reads them back."""
 
 import json
 from collections.abc import Iterator, Sequence
