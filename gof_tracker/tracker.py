@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack, cast, overload
 
 from gof_tracker.common import clock
 from gof_tracker.common.clock import When
 from gof_tracker.common.errors import GofError
+from gof_tracker.common.limits import checked_name
 from gof_tracker.common.options import (
     Assignments,
     Configuring,
@@ -122,6 +124,7 @@ class Tracker:
         model: str,
         version: str | int | None = None,
         params: Assignments | None = None,
+        tags: Assignments | None = None,
         note: str | None = None,
         replace: bool = False,
         at: When | None = None,
@@ -132,7 +135,7 @@ class Tracker:
         from gof_tracker.ingest.record import RunOptions, record
 
         check_keywords(options, Predicting)
-        given = RunOptions(model, version, params, note, replace, at, trained_until)
+        given = RunOptions(model, version, params, note, replace, at, trained_until, tags)
         (recorded,) = record(self._database, self._workers, dataset, data, given, options)
         return recorded
 
@@ -143,6 +146,7 @@ class Tracker:
         *,
         version: str | int | None = None,
         params: Assignments | None = None,
+        tags: Assignments | None = None,
         note: str | None = None,
         replace: bool = False,
         at: When | None = None,
@@ -158,8 +162,33 @@ class Tracker:
         check_keywords(options, Predicting)
         if options.get("predicted") is None and options.get("model_column") in (None, "none"):
             options.setdefault("wide", True)
-        given = RunOptions(None, version, params, note, replace, at, trained_until)
+        given = RunOptions(None, version, params, note, replace, at, trained_until, tags)
         return Rows.of(r.Recorded, record(self._database, self._workers, dataset, data, given, options))
+
+    def import_mlflow(
+        self,
+        dataset: str,
+        uri: str | os.PathLike[str],
+        *,
+        experiment: str,
+        artifact: str,
+        model: str | None = None,
+        **options: Unpack[Predicting],
+    ) -> Rows[r.ImportedRun]:
+        """Make a version of each finished MLflow run that has the artifact. Gives every run, oldest first."""
+        from gof_tracker.ingest.mlflow_import import MlflowImport
+
+        check_keywords(options, Predicting)
+        dataset, model = checked_name(dataset, "dataset"), None if model is None else checked_name(model, "model")
+        job = MlflowImport(self._database, self._workers, dataset, PurePosixPath(artifact), model, options)
+        return job.run(os.fspath(uri).strip(), experiment)
+
+    def tag(self, dataset: str, version: str, tags: Assignments, *, at: When | None = None) -> Rows[r.Tag]:
+        """Set tags of a version; an empty value removes one. Returns all that it has."""
+        from gof_tracker.maintain.tagging import tag
+
+        with self._writing(dataset, at) as writer:
+            return tag(writer, version, tags)
 
     def configure(
         self, dataset: str, *, at: When | None = None, as_of: When | None = None, **settings: Unpack[Configuring]
@@ -275,6 +304,7 @@ class Tracker:
         require: Names | None = None,
         against: str | None = None,
         max_worse: str | float | None = None,
+        allow_first: bool = False,
         min_coverage: str | float | None = None,
         by: Names | None = None,
         **options: Unpack[Judging],
@@ -287,7 +317,7 @@ class Tracker:
         with self._ask(dataset, options, by, Judging, named) as question:
             if min_coverage is not None:
                 question.rank_by = replace(question.rank_by, min_coverage=share(min_coverage))
-            return check(question, version, rules, against, max_worse)
+            return check(question, version, rules, against, max_worse, allow_first)
 
     def pairs(
         self, dataset: str, version: str, *, by: Names | None = None, **options: Unpack[Selecting]

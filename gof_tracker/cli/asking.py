@@ -123,11 +123,15 @@ def check(
     max_worse: Annotated[
         str | None, Option(metavar="AMOUNT", help="How much worse it may be: 2%, or an amount.")
     ] = None,
+    allow_first: Annotated[
+        bool, Option("--allow-first", help="Leave out --against @production while no version has been promoted.")
+    ] = False,
     **options: Any,
 ) -> None:
     """Pass or fail, for CI: exit status 1 if a criterion fails."""
-    checks = tracker.check(dataset, version, require=require, against=against, max_worse=max_worse, **options)
-    out.rows(checks, details.check_page(checks))
+    options |= {"require": require, "against": against, "max_worse": max_worse, "allow_first": allow_first}
+    checks = tracker.check(dataset, version, **options)
+    out.rows(checks, details.check_comment(checks) if out.format == "markdown" else details.check_page(checks))
     raise Exit(0 if checks.passed else 1)
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from gof_tracker import tracker as api
 from gof_tracker.cli import options as o
@@ -77,6 +77,9 @@ def record(
         str | None, Option("--version", metavar="TEXT", help="Else the newest if the run fits it, or the next number.")
     ] = None,
     param: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="A parameter of the version.")] = None,
+    tag: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="A link or remark, which never starts a version.")
+    ] = None,
     note: Annotated[str | None, Option(metavar="TEXT", help="A note on the run.")] = None,
     replace: Annotated[
         bool, Option("--replace", help="Let this run change the predictions or params of --version.")
@@ -87,13 +90,51 @@ def record(
     **options: Any,
 ) -> None:
     """Store a run of predictions and its snapshot. An observed column adds samples too."""
-    options |= {"version": version, "params": param, "note": note, "replace": replace, "trained_until": trained_until}
+    options |= {"version": version, "params": param, "tags": tag, "note": note}
+    options |= {"replace": replace, "trained_until": trained_until}
     if model is None:
         options.setdefault("wide", False)
         runs = tracker.record_many(dataset, _paths(files), **options)
     else:
         runs = Rows.of(Recorded, [tracker.record(dataset, _paths(files), model=model, **options)])
     out.rows(runs, rankings.recorded_page(runs))
+
+
+@command(
+    PANEL,
+    "gof import-mlflow houses sqlite:///mlflow.db --experiment prices --artifact eval.json",
+    o.READING,
+    o.STORING,
+    o.PREDICTING,
+    {"ignore_observed": o.WIDE["ignore_observed"]},
+)
+def import_mlflow(
+    tracker: Tracker,
+    out: Destination,
+    dataset: o.DatasetArgument,
+    uri: Annotated[str, Argument(metavar="URI", help="A tracking server, a SQLite store or an mlruns folder.")],
+    experiment: Annotated[str, Option(metavar="NAME", help="The experiment whose runs to import.")],
+    artifact: Annotated[str, Option(metavar="PATH", help="The file of predictions among each run's artifacts.")],
+    model: Annotated[str | None, Option("--model", metavar="NAME", help="The model. Else each run's name.")] = None,
+    **options: Any,
+) -> None:
+    """Make a version of each finished MLflow run that has the artifact."""
+    runs = tracker.import_mlflow(dataset, uri, experiment=experiment, artifact=artifact, model=model, **options)
+    out.rows(runs, details.imported_page(runs))
+
+
+@command(PANEL, "gof tag houses ridge@3 model_uri=models/ridge-3.pkl", o.AT)
+def tag(
+    tracker: Tracker,
+    out: Destination,
+    dataset: o.DatasetArgument,
+    version: o.VersionArgument,
+    tags: Annotated[list[str], Argument(metavar="NAME=VALUE", help="One or more. An empty value removes the tag.")],
+    **options: Any,
+) -> None:
+    """Set tags of a version, and list all that it has."""
+    held = tracker.tag(dataset, version, tags, **options)
+    out.rows(held, details.tags_page(held))
 
 
 @command(PANEL, "gof configure ssc --match linear --tolerance 1h", o.SETTINGS, o.AS_OF, o.AT, o.SCHEDULER)

@@ -32,6 +32,8 @@ class NewRun:
     origin: Callable[[], Origin]  # waits for git
     replace: bool
     trained_until: When | None
+    note: str | None  # the origin's
+    tags: dict[str, str]
 
     @property
     def corrects(self) -> bool:

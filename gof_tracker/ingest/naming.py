@@ -1,4 +1,4 @@
-"""The names, params and note of a run, checked."""
+"""The names, params, tags and note of a run, checked."""
 
 import re
 from collections.abc import Mapping
@@ -31,14 +31,25 @@ def version_name(version: object) -> str | None:
 
 
 def param_texts(given: Assignments | None) -> dict[str, str]:
-    params: dict[str, str] = {}
     listed = assignments(given, "--param")
     limits.at_most(len(listed), limits.PARAMS, "The number of params", "Keep those that tell versions apart.")
+    return _each_once([(name, _param_text(value)) for name, value in listed], "param", "--param")
+
+
+def tag_texts(given: Assignments | None, option: str) -> dict[str, str]:
+    """None is an empty value, which removes the tag."""
+    listed = assignments(given, option)
+    limits.at_most(len(listed), limits.PARAMS, "The number of tags", "Give fewer.")
+    return _each_once([(name, "" if value is None else str(value).strip()) for name, value in listed], "tag", option)
+
+
+def _each_once(listed: list[tuple[str, str]], kind: str, option: str) -> dict[str, str]:
+    texts: dict[str, str] = {}
     for name, value in listed:
-        text = stored_text(_param_text(value), f"value of {name[:40]!r}")
-        if params.setdefault(limits.checked_name(name, "param's name"), text) != text:
-            raise GofError(f"--param {name} is given twice, with different values. Give it once.")
-    return params
+        text = stored_text(value, f"value of {name[:40]!r}")
+        if texts.setdefault(limits.checked_name(name, f"{kind}'s name"), text) != text:
+            raise GofError(f"{option} {name} is given twice, with different values. Give it once.")
+    return texts
 
 
 def _param_text(value: object) -> str:

@@ -52,12 +52,16 @@ def origin_of(table: Table, checkout: Checkout, note: str | None) -> Origin:
         logger.warning(f"The run is stored without its commit, as {checkout.problem}")
     return Origin(
         note=note,
-        file_name=printable(without_passwords(Path(table.name).name)) if table.file_hash else None,
+        file_name=file_name(table),
         file_hash=table.file_hash,
         git_commit=checkout.commit,
         git_dirty=checkout.dirty,
         recorded_by=_user(),
     )
+
+
+def file_name(table: Table) -> str | None:
+    return printable(without_passwords(Path(table.name).name)) if table.file_hash else None
 
 
 def _answer(git: subprocess.Popen[bytes], top: Path) -> Checkout:

@@ -43,8 +43,7 @@ def receipt(writer: Writer, delivery: Delivery, keyed: KeyedRows, run: Delivered
     account = Account(
         paired, revision.n_scorable - paired - near, near, revision.n_samples - revision.n_scorable, advice
     )
-    headline = _OUTCOMES[stored.outcome].format(version.label) + (f", as {stored.reason}" if stored.reason else "")
-    notes = [f"{headline}. {account.sentence()}"]
+    notes = [f"{_headline(stored)}. {account.sentence()}"]
     if until is not None:
         notes.append(f"Its predictions up to {revision.end_text(until)}, the training period, take no part.")
     if run.n_without_point:
@@ -61,7 +60,7 @@ def receipt(writer: Writer, delivery: Delivery, keyed: KeyedRows, run: Delivered
         model=version.model,
         version=version.name,
         revision=revision.number,
-        recorded_at=instant(version.recorded_at if stored.outcome == "unchanged" else writer.at),
+        recorded_at=instant(writer.at if stored.outcome != "unchanged" or stored.only_notes else version.recorded_at),
         n_samples=revision.n_samples,
         n_censored=revision.n_censored,
         coverage=revision.counts.coverage(paired),
@@ -70,6 +69,15 @@ def receipt(writer: Writer, delivery: Delivery, keyed: KeyedRows, run: Delivered
         outcome=stored.outcome,
         notes=notes,
     )
+
+
+def _headline(stored: Stored) -> str:
+    label = stored.entrant.version.label
+    remarks = ["kept the note"] if stored.only_notes else []
+    remarks += [f"changed {counted(stored.n_tags, 'tag')}"] if stored.n_tags else []
+    if stored.outcome == "unchanged" and remarks:
+        return f"{label} already has these predictions; {' and '.join(remarks)}"
+    return _OUTCOMES[stored.outcome].format(label) + (f", as {stored.reason}" if stored.reason else "")
 
 
 def _advice(

@@ -13,7 +13,8 @@ from gof_tracker.ingest.delivered import delivered
 from gof_tracker.ingest.fitting import fitted
 from gof_tracker.ingest.joining import NewRun
 from gof_tracker.ingest.keys import key_rows
-from gof_tracker.ingest.naming import model_names, param_texts, stored_text, version_name
+from gof_tracker.ingest.mlflow_tags import tags_of_active_run
+from gof_tracker.ingest.naming import model_names, param_texts, stored_text, tag_texts, version_name
 from gof_tracker.ingest.provenance import asking_git, origin_of
 from gof_tracker.ingest.receipt import receipt
 from gof_tracker.ingest.runs import store_run
@@ -37,29 +38,37 @@ class RunOptions:
     replace: bool
     at: clock.When | None
     trained_until: clock.When | None
+    tags: Assignments | None
 
 
 def record(
     database: Database, workers: Workers, dataset: str, data: Any, given: RunOptions, reading: Predicting
 ) -> list[Recorded]:
     dataset = limits.checked_name(dataset, "dataset")
-    tz = None if (zone := reading.get("tz")) is None else clock.zone_name(zone)
+    tz = zone_of(reading)
     version, params = version_name(given.version), param_texts(given.params)
     note = None if given.note is None else stored_text(given.note, "note")
+    tags = tag_texts(tags_of_active_run(), "--tag") | tag_texts(given.tags, "--tag")
     with asking_git() as checkout:
         delivery = read(data, reading, "run", model_given=given.model is not None)
         origin = cache(lambda: origin_of(delivery.table, checkout(), note))
         runs = {
-            column: NewRun(model, version, params, delivery.equation, origin, given.replace, given.trained_until)
+            column: NewRun(
+                model, version, params, delivery.equation, origin, given.replace, given.trained_until, note, tags
+            )
             for column, model in model_names(delivery, given.model, reading).items()
         }
-        results = write_or_create(database, workers, dataset, given.at, partial(_store_runs, delivery, runs, tz))
+        results = write_or_create(database, workers, dataset, given.at, partial(store_runs, delivery, runs, tz))
     for line in dict.fromkeys(line for result in results for line in result.notes):
         logger.info(line)
     return results
 
 
-def _store_runs(delivery: Delivery, runs: dict[str, NewRun], tz: str | None, writer: Writer) -> list[Recorded]:
+def zone_of(reading: Predicting) -> str | None:
+    return None if (zone := reading.get("tz")) is None else clock.zone_name(zone)
+
+
+def store_runs(delivery: Delivery, runs: dict[str, NewRun], tz: str | None, writer: Writer) -> list[Recorded]:
     if is_fixed := axis_is_fixed(writer, delivery):
         delivery = along_the_axis(delivery, writer.state.revision)
     delivery = fitted(delivery, writer.state.revision)

@@ -1,6 +1,6 @@
 """Store one run: keep what is new to its version, and score it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Predictions, current_predictions
@@ -11,10 +11,11 @@ from gof_tracker.evaluation.source import with_pairs
 from gof_tracker.ingest.joining import Fit, NewRun, choose_version
 from gof_tracker.ingest.matching import require_chosen_match
 from gof_tracker.ingest.pairs_view import Rescored, store_pairs
+from gof_tracker.ingest.tags import set_tags
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.storage.forecast_arrays import viewed
 from gof_tracker.storage.predictions import add_predictions, predictions_at
-from gof_tracker.storage.runs import Definition, add_run, index_params
+from gof_tracker.storage.runs import Definition, add_run, has_note, index_params
 from gof_tracker.storage.samples import samples_at
 from gof_tracker.storage.snapshots import entrants_at
 from gof_tracker.storage.training import add_training
@@ -26,16 +27,23 @@ class Stored:
     entrant: Entrant  # the version's latest snapshot
     outcome: str
     reason: str | None = None  # why it joined no version
+    only_notes: bool = False  # the run is stored for its note alone
+    n_tags: int = 0  # that it changed
 
 
 def store_run(writer: Writer, run: NewRun, delivered: Predictions) -> Stored:
     """In `delivered`, NaN withdraws a stored prediction."""
+    stored = _store(writer, run, delivered)
+    return replace(stored, n_tags=set_tags(writer, stored.entrant.version, run.tags))
+
+
+def _store(writer: Writer, run: NewRun, delivered: Predictions) -> Stored:
     fit = choose_version(writer, run, delivered)
     if not isinstance(fit, Fit):
         return Stored(_start_version(writer, run, delivered), "new", reason=fit)
     (entrant,) = entrants_at(writer.session, writer.state, [fit.version.id])
     if not len(fit.news) and not fit.objection:
-        return Stored(entrant, "unchanged")
+        return Stored(entrant, "unchanged", only_notes=_keep_new_note(writer, run, fit))
     added = None if fit.moves_training else _added(writer, entrant, fit)  # before its chunks are merged
     _append(writer, fit.version, fit.news)
     if fit.objection:
@@ -46,6 +54,14 @@ def store_run(writer: Writer, run: NewRun, delivered: Predictions) -> Stored:
         entrant = _snapshot(writer, added or _afresh(writer, entrant.version, fit.trained_until))
     add_run(writer.session, writer.state, fit.version.id, fit.definition, run.origin(), len(fit.news))
     return Stored(entrant, "replaced" if fit.objection else "extended")
+
+
+def _keep_new_note(writer: Writer, run: NewRun, fit: Fit) -> bool:
+    if not run.note or has_note(writer.session, fit.version.id, run.note):
+        return False
+    state = writer.append("run", version=fit.version.id)
+    add_run(writer.session, state, fit.version.id, fit.definition, run.origin(), n_predictions=0)
+    return True
 
 
 def _start_version(writer: Writer, run: NewRun, delivered: Predictions) -> Entrant:

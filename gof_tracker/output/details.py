@@ -4,23 +4,27 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gof_tracker.common.words import counted, listing
+from gof_tracker.common.words import counted, label_of, listing
 from gof_tracker.output.fit_tables import groups_table, judged_table, serial_note
-from gof_tracker.output.page import Grid, Page
+from gof_tracker.output.page import Grid, Heading, Page
 from gof_tracker.output.rankings import POOLED, minute, scoring_notes
 from gof_tracker.results.records import (
     Checks,
     Configuration,
+    Criterion,
     Fault,
     GroupScore,
+    ImportedRun,
     Outcome,
     SamplesAdded,
     Score,
+    Tag,
     VersionDetail,
 )
 from gof_tracker.results.rows import Rows, cell_text
 
 _LATEST_RUNS = 10
+_COMMENT_ROWS = 200
 
 
 def score_page(scores: Sequence[Score], chosen: Sequence[str]) -> Page:
@@ -47,6 +51,8 @@ def show_page(details: Sequence[VersionDetail], chosen: Sequence[str]) -> Page:
     equation = [("equation", version.equation)] if version.equation else []
     if defined := [*version.params.items(), *equation]:
         yield Grid(["param", "value"], defined)
+    if version.tags:
+        yield Grid(["tag", "value"], version.tags.items())
     runs = [
         (
             minute(run.recorded_at),
@@ -79,11 +85,44 @@ def _undefined(details: Sequence[VersionDetail], chosen: Sequence[str]) -> Itera
 
 def check_page(checks: Checks) -> Page:
     yield f"{checks.subject}:"
-    names = [name for name in ("group", "metric", "n", "value", "requirement", "passed") if name in checks.names]
-    yield Grid(names, checks.tuples(names))
+    yield _criteria_table(checks, checks)
     failed = [f"{row.metric}{f' in {row.group}' if row.group else ''}" for row in checks if not row.passed]
     yield f"Failed: {', '.join(failed)}." if failed else "Passed."
     yield from [POOLED] if checks.pooled else []
+
+
+def check_comment(checks: Checks) -> Page:
+    """For a pull request: the verdict and what failed come first, and it stays within a comment's length."""
+    failed = [row for row in checks if not row.passed]
+    groups = {row.group for row in checks}
+    where = f" in {len({row.group for row in failed}):,} of {len(groups):,} groups" if len(groups) > 1 else ""
+    yield Heading(f"Failed{where}: {', '.join(dict.fromkeys(row.metric for row in failed))}" if failed else "Passed")
+    yield f"{checks.subject}:"
+    yield _criteria_table(checks, sorted(checks, key=bool)[:_COMMENT_ROWS])
+    if len(checks) > _COMMENT_ROWS:
+        yield f"These are the first {_COMMENT_ROWS} of {len(checks):,} rows; --format csv gives all."
+    yield from [POOLED] if checks.pooled else []
+
+
+def _criteria_table(checks: Checks, rows: Sequence[Criterion]) -> Grid:
+    names = [name for name in ("group", "metric", "n", "value", "requirement", "passed") if name in checks.names]
+    return Grid(names, [[getattr(row, name) for name in names] for row in rows])
+
+
+def tags_page(tags: Rows[Tag]) -> Page:
+    if tags:
+        yield Grid([f"tag of {label_of(tags[0].model, tags[0].version)}", "value"], tags.tuples(["name", "value"]))
+
+
+def imported_page(runs: Rows[ImportedRun]) -> Page:
+    """Those that were there already are only counted, or a nightly import would list the whole experiment."""
+    if new := [run for run in runs if run.outcome == "imported"]:
+        rows = [(label_of(run.model, run.version), run.n, run.rmse, run.note or "") for run in new]
+        yield Grid(["imported", "n", "rmse", ""], rows)
+    if left_out := [run for run in runs if run.outcome == "left out"]:
+        yield Grid(["left out", "model", "why"], [(run.run_id[:8], run.model, run.note) for run in left_out])
+    n_known = len(runs) - len(new) - len(left_out)
+    yield f"Imported {counted(len(new), 'run')}; {n_known:,} already there, {len(left_out):,} left out."
 
 
 def pairs_page(pairs: Rows[Any]) -> Page:

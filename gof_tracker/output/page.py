@@ -14,7 +14,11 @@ from gof_tracker.results.rows import cell_text
 _MEASURED = 2_000  # rows that decide the column widths; the rest stream
 _NARROWEST = 12
 _GAP = "  "
-_MARKUP = re.compile(r"[\\`*\[\]<>|~$&#]|(?<![^\W_])_|_(?![^\W_])")
+_MARKUP = re.compile(r"[\\`*\[\]|~$&#]|<(?![= ])|(?<![^\W_])_|_(?![^\W_])")
+_BLOCK_START = re.compile(r"^\d*(?=[.)] )|^(?=[-+>])")  # of a list or a quotation
+# A forge makes a mention, a link or an emoji of such a word whatever is escaped, unless it is set as code.
+_LIVE = re.compile(r"@|[#!]\d|://|www\.|\bgh-\d|:[a-z+_-][\w+-]*:", re.IGNORECASE)
+_WORD = re.compile(r"""([^\s`|\\,;()'"]*[^\s`|\\,;()'".])""")  # a backtick or a bar would end the code
 
 
 @dataclass
@@ -30,6 +34,10 @@ class Grid:
         numeric = [any(type(row[at]) in (int, float) for row in head) for at in range(len(self.header))]
         spelled = [[printable(name) for name in self.header], *(list(map(self.spell, row)) for row in head)]
         return spelled, (list(map(self.spell, row)) for row in remaining), numeric
+
+
+class Heading(str):
+    """A paragraph that stands out in Markdown."""
 
 
 Page = Iterable[str | Grid]
@@ -95,16 +103,28 @@ def _record_lines(header: list[str], rows: Iterable[list[str]], width: int) -> I
 
 
 def markdown_lines(page: Page) -> Iterator[str]:
-    def escaped(text: str) -> str:
-        return _MARKUP.sub(r"\\\g<0>", text)
-
     for position, block in enumerate(page):
         if position:
             yield ""
         if isinstance(block, str):
-            yield escaped(printable(block))
+            text = _markdown_text(printable(block))
+            yield f"### {text}" if isinstance(block, Heading) else _BLOCK_START.sub(r"\g<0>\\", text)
             continue
         head, rest, numeric = block.head_and_rest()
         rule = ["---:" if right else "---" for right in numeric]
         for row in chain(head[:1], [rule], head[1:], rest):
-            yield f"| {' | '.join(map(escaped, row))} |"
+            yield f"| {' | '.join(map(_markdown_text, row))} |"
+
+
+def _markdown_text(text: str) -> str:
+    marked, plain = "", ""
+    for position, part in enumerate(_WORD.split(text)):
+        if position % 2 and _LIVE.search(part):
+            marked, plain = f"{marked}{_escaped(plain)}`{part}`", ""
+        else:
+            plain += part
+    return marked + _escaped(plain)
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)

@@ -22,6 +22,7 @@ from gof_tracker.evaluation.statistic import Statistic, Statistics
 from gof_tracker.evaluation.statistics import RMSE, STORED
 from gof_tracker.query.bias import serial_p
 from gof_tracker.query.boards import own_statistics
+from gof_tracker.query.first_deployment import FIRST_DEPLOYMENT, is_first_deployment
 from gof_tracker.query.question import Question
 from gof_tracker.query.references import require_two, resolve
 from gof_tracker.results.records import Checks, Criterion
@@ -31,15 +32,23 @@ _ANY_TIME = Span(NO_TIME, END)  # also none
 
 
 def check(
-    question: Question, reference: str, typed: list[Requirement], against: str | None, max_worse: str | float | None
+    question: Question,
+    reference: str,
+    typed: list[Requirement],
+    against: str | None,
+    max_worse: str | float | None,
+    allow_first: bool,
 ) -> Checks:
-    rival = None if against is None else resolve(question, against, exact_for="--against")
+    is_first = allow_first and is_first_deployment(question, against)
+    rival = None if against is None or is_first else resolve(question, against, exact_for="--against")
     version, metric = resolve(question, reference), question.rank_by.metric
     if rival is not None:
         require_two(version, rival)
-    elif max_worse is not None:
+    elif max_worse is not None and not is_first:
         raise GofError("--max-worse needs a version to compare with. Name it with --against.")
-    _require_each_option_used(question, typed, is_ranked="@best" in (reference.strip(), against), has_rival=bool(rival))
+    _require_each_option_used(
+        question, typed, is_ranked="@best" in (reference.strip(), against), has_rival=bool(against)
+    )
     usual = [rule for rule in ACCEPTABLE.values() if not (rule.is_sign_test and question.selection.scoring.weight)]
     required = typed if typed or rival else usual
     criteria, covered = [], True
@@ -54,6 +63,7 @@ def check(
     checks = Checks.of(Criterion, criteria)
     checks.subject, checks.pooled = _subject(question, version, rival), question.rows_are_pooled()
     checks.notes = [] if covered else [_fitting_window(question, version, rival)]
+    checks.notes += [FIRST_DEPLOYMENT] if is_first else []
     checks.notes += [f"Scoring: {question.scoring}."] if question.scoring else []
     return checks
 

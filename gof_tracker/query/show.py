@@ -20,6 +20,7 @@ from gof_tracker.standings.leads import count_samples, each_once
 from gof_tracker.storage import versions
 from gof_tracker.storage.predictions import joined_predictions
 from gof_tracker.storage.runs import definition_of, runs_of
+from gof_tracker.storage.tags import tags_of
 from gof_tracker.storage.training import trained_until
 
 
@@ -30,7 +31,7 @@ def show(question: Question, version: Version) -> list[VersionDetail]:
     aliases = [promotion.alias for promotion in promotions if promotion.until is None]
     is_archived = version.id in versions.archived(session, state)
     predictions = cache(lambda: joined_predictions(session, state, version.members))
-    until = trained_until(session, state, version.members)
+    until, tags = trained_until(session, state, version.members), tags_of(session, state, version.members)
     scope, members, further = question.scope, question.members(version), question.rank_by.further
     undefined, details = scope.own_scores(members, further).reasons([*STORED.values(), *further]), []
     for group, statistics, reasons in zip(scope.groups, own_statistics(question, version), undefined, strict=True):
@@ -42,6 +43,7 @@ def show(question: Question, version: Version) -> list[VersionDetail]:
             **score_fields(statistics, question.scoring),
             unit=question.unit,
             params=definition.params,
+            tags=tags,
             equation=definition.equation,
             aliases=aliases,
             archived=is_archived,

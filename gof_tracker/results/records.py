@@ -181,6 +181,27 @@ class Promotion(Record):
 
 
 @dataclass
+class Tag(Record):
+    model: str
+    version: str | None
+    name: str
+    value: str
+
+
+@dataclass
+class ImportedRun(Record):
+    """An MLflow run. `outcome` is imported, already there, or left out, and then `note` says why."""
+
+    run_id: str
+    model: str
+    version: str | None
+    outcome: str
+    n: int | None
+    rmse: float | None
+    note: str | None
+
+
+@dataclass
 class Account(Record):
     """What became of each sample: the counts add up to the number of samples."""
 
@@ -219,6 +240,7 @@ class VersionDetail(Snapshot):
 
     unit: str | None
     params: dict[str, str]
+    tags: dict[str, str]
     equation: str | None
     aliases: list[str]
     archived: bool

@@ -32,6 +32,7 @@ _RUNS = (
     .where(among(_runs.version_id), _runs.event <= bindparam("event"))
     .order_by(_runs.event)
 )
+_NOTED = select(_runs.event).where(_runs.version_id == bindparam("version"), _runs.note == bindparam("note")).limit(1)
 _INDEX = schema.version.update().where(_versions.id == bindparam("version_id"))
 
 
@@ -72,6 +73,10 @@ def add_run(
 def runs_of(session: Session, state: State, versions: Members) -> Sequence[Row[Any]]:
     """Oldest first, with `recorded_at`."""
     return session.rows(_RUNS, dataset=state.dataset_id, event=state.event, ids=versions)
+
+
+def has_note(session: Session, version: int, note: str) -> bool:
+    return session.row(_NOTED, version=version, note=note) is not None
 
 
 def definitions(session: Session, state: State, ids: Collection[int] | None) -> dict[int, Definition]:

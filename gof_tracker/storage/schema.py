@@ -145,7 +145,7 @@ event = Table(
     Column("alias", Text),
     Column("write", Integer),  # the number of the first event of the same transaction
     ForeignKeyConstraint(["dataset_id", "revision"], ["gof_revision.dataset_id", "gof_revision.number"]),
-    CheckConstraint("kind IN ('samples', 'configure', 'run', 'archive', 'restore', 'promote')", name="kind"),
+    CheckConstraint("kind IN ('samples', 'configure', 'run', 'archive', 'restore', 'promote', 'tag')", name="kind"),
     Index("ix_gof_event_kind", "dataset_id", "kind"),
     Index("ix_gof_event_version", "version_id", "kind", "number"),
 )
@@ -204,6 +204,17 @@ param = Table(
     _required("value", Text),
     Column("number", Double),
     ForeignKeyConstraint(["version_id", "event"], ["gof_run.version_id", "gof_run.event"]),
+    sqlite_with_rowid=False,
+)
+
+# An empty value removes the tag.
+tag = Table(
+    "gof_tag",
+    metadata,
+    _owner("version"),
+    _key("name", Text),
+    _key("event"),
+    _required("value", Text),
     sqlite_with_rowid=False,
 )
 

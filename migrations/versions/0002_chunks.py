@@ -1,8 +1,9 @@
-"""Predictions once, in chunks; the pairs as arrays; rankings as facts; monthly matching; training; forecasts.
+"""Predictions once, in chunks; the pairs as arrays; rankings as facts; monthly matching; training; forecasts; tags.
 
 Derived tables are left empty here, and are filled after the last migration.
 """
 
+import logging
 import zlib
 from typing import Any
 
@@ -22,6 +23,13 @@ SUCCEEDS = {
     "gof_pair_array": "gof_match",
     "gof_winner": "gof_lead",
 }
+# The new views, each with the old one whose grants it gets.
+NEW_VIEWS = {
+    "winners": "leaderboard",
+    "sample_attributes": "samples",
+    "version_tags": "version_params",
+    "dataset_settings": "versions",
+}
 ROWS_PER_CHUNK = 32_768
 
 
@@ -34,9 +42,13 @@ def upgrade() -> None:
         op.execute(f"ALTER TABLE gof_sample RENAME COLUMN {old} TO {new}")
     # Replacing a view keeps its grants, and the views that users have built on it.
     for name, query in _views(on_sqlite).items():
-        if on_sqlite:
+        if name in NEW_VIEWS:
+            _add_view(name, query, on_sqlite)
+        elif on_sqlite:
             op.execute(f"DROP VIEW {name}")
-        op.execute(f"CREATE {'' if on_sqlite else 'OR REPLACE'} VIEW {name} AS {query}")
+            op.execute(f"CREATE VIEW {name} AS {query}")
+        else:
+            op.execute(f"CREATE OR REPLACE VIEW {name} AS {query}")
     if on_sqlite:
         op.execute("PRAGMA legacy_alter_table = ON")  # else renaming a rebuilt table fails on every view that reads it
     _alter_tables()
@@ -47,6 +59,7 @@ def upgrade() -> None:
         for new, old in SUCCEEDS.items():
             _copy_grants(old, new)
         _copy_grants("gof_run", "gof_training")
+        _copy_grants("gof_param", "gof_tag")
         _copy_grants("gof_match", "gof_forecast_array")
     for old in ("gof_prediction", *SUCCEEDS.values()):
         op.drop_table(old)
@@ -120,6 +133,16 @@ def _create_tables(on_sqlite: bool) -> None:
         _owned_by("gof_training", "version"),
         sa.PrimaryKeyConstraint("dataset_id", "version_id", "event", name=op.f("pk_gof_training")),
     )
+    op.create_table(
+        "gof_tag",
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("event", sa.Integer(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        _owned_by("gof_tag", "version"),
+        sa.PrimaryKeyConstraint("version_id", "name", "event", name=op.f("pk_gof_tag")),
+        sqlite_with_rowid=False,
+    )
     if not on_sqlite:  # compressing costs more than it saves
         chunks = ["prediction_chunk.data", "prediction_chunk.quantiles", "sample_chunk.data"]
         arrays = ["pair_array.offsets", "pair_array.predicted", *(f"forecast_array.{name}" for name in forecasts)]
@@ -192,6 +215,11 @@ def _alter_tables() -> None:
     op.execute("""UPDATE gof_event SET write = w.first FROM (
             SELECT dataset_id, recorded_at, min(number) AS first FROM gof_event GROUP BY dataset_id, recorded_at
         ) w WHERE w.dataset_id = gof_event.dataset_id AND w.recorded_at = gof_event.recorded_at""")
+    with op.batch_alter_table("gof_event") as table:
+        table.drop_constraint(op.f("ck_gof_event_kind"), type_="check")
+        table.create_check_constraint(
+            op.f("ck_gof_event_kind"), "kind IN ('samples', 'configure', 'run', 'archive', 'restore', 'promote', 'tag')"
+        )
     op.execute("DELETE FROM gof_basis")
     op.execute("DELETE FROM gof_standing")
     with op.batch_alter_table("gof_basis") as table:
@@ -209,10 +237,31 @@ def _alter_tables() -> None:
         table.add_column(sa.Column("winner_score", sa.Double()))
 
 
+def _add_view(name: str, query: str, on_sqlite: bool) -> None:
+    """The release before left these names to its users."""
+    holders = (
+        "SELECT 1 FROM sqlite_master WHERE lower(name) = :name AND type != 'trigger'"
+        if on_sqlite
+        else """SELECT 1 FROM pg_namespace n WHERE nspname = current_schema() AND (
+            EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid AND relname = :name)
+            OR EXISTS (SELECT FROM pg_type WHERE typnamespace = n.oid AND typname = :name))"""
+    )
+    free_name = name
+    if op.get_bind().scalar(sa.text(holders), {"name": name}):
+        free_name = f"gof_{name}"
+        logging.getLogger("gof_tracker").warning(
+            f"Left out the view {name!r}, as the database already uses that name. Ask {free_name} in its place."
+        )
+    op.execute(f"CREATE VIEW {free_name} AS {query}")
+    if not on_sqlite:
+        _copy_grants(NEW_VIEWS[name], free_name)
+
+
 def _copy_grants(old: str, new: str) -> None:
+    """The old owner's own rights too, as it may be an administrator who upgrades."""
     grants = sa.text("""SELECT privilege_type, is_grantable,
             CASE grantee WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST(grantee AS regrole) AS TEXT) END AS role
-        FROM pg_class, aclexplode(relacl) WHERE oid = CAST(:old AS regclass)""")
+        FROM pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner))) WHERE oid = CAST(:old AS regclass)""")
     for grant in op.get_bind().execute(grants, {"old": old}).all():
         option = " WITH GRANT OPTION" if grant.is_grantable else ""
         role = grant.role.replace(":", r"\:")  # not a parameter
@@ -239,18 +288,20 @@ def _views(on_sqlite: bool) -> dict[str, str]:
             r.n_samples, r.n_censored, CAST({n_covered} AS DOUBLE PRECISION) / NULLIF(r.n_scorable, 0) AS coverage,
             s.{STATISTICS.replace(", ", ", s.")}"""
 
-    versions = """gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_revision r ON r.dataset_id = d.id
+    now = """JOIN gof_revision r ON r.dataset_id = d.id
         AND r.number = (SELECT max(number) FROM gof_revision WHERE dataset_id = d.id)"""
+    versions = f"gof_dataset d JOIN gof_version v ON v.dataset_id = d.id {now}"
+    sample_id = f"""CASE WHEN r.keyed_by IN ('time', 'site and time') THEN CAST(s.number AS TEXT)
+        WHEN s.time_or_id >= 0 THEN CAST(s.time_or_id AS TEXT) ELSE {label(0, "s.time_or_id")} END AS sample_id"""
+    is_latest = """NOT EXISTS (SELECT 1 FROM gof_sample later
+        WHERE later.dataset_id = s.dataset_id AND later.number = s.number AND later.event > s.event)"""
     covered = "coalesce(s.n_covered, s.n)"
     observed = "CASE WHEN s.censored = -1 AND r.censored = 'half' THEN s.observed / 2 ELSE s.observed END"
     real = "REAL" if on_sqlite else "DOUBLE PRECISION"
 
     def pairs(source: str, predicted: str, lead: str = "NULL", axis: str = "NULL", wis: str = "NULL") -> str:
         predicted, axis = f"CAST({predicted} AS {real})", f"CAST({axis} AS BIGINT)"
-        return f"""SELECT d.name AS dataset, v.model, v.version,
-                CASE WHEN r.keyed_by IN ('time', 'site and time') THEN CAST(s.number AS TEXT)
-                    WHEN s.time_or_id >= 0 THEN CAST(s.time_or_id AS TEXT)
-                    ELSE {label(0, "s.time_or_id")} END AS sample_id,
+        return f"""SELECT d.name AS dataset, v.model, v.version, {sample_id},
                 {label(1, "s.site")} AS site, {time("s.time")} AS time,
                 {observed} AS observed, {predicted} AS predicted, {predicted} - {observed} AS error,
                 CAST({lead} AS {real}) AS lead, CASE WHEN r.axis = 'issued' THEN {time(axis)} END AS issued,
@@ -262,8 +313,7 @@ def _views(on_sqlite: bool) -> dict[str, str]:
         # CROSS keeps the order of the joins.
         return f"""CROSS JOIN {table} a CROSS JOIN json_each(a.predicted) item CROSS JOIN gof_sample s
             WHERE a.version_id = v.id AND item.value IS NOT NULL AND s.dataset_id = d.id AND s.number = {number}
-                AND NOT EXISTS (SELECT 1 FROM gof_sample later
-                    WHERE later.dataset_id = s.dataset_id AND later.number = s.number AND later.event > s.event)"""
+                AND {is_latest}"""
 
     def opened_on_postgres(table: str, arrays: list[str], number: str) -> str:
         # The subscripts also make the planner expect a thousand items and not ten, and so hash them.
@@ -290,6 +340,11 @@ def _views(on_sqlite: bool) -> dict[str, str]:
             pairs(opened_on_postgres("gof_pair_array", ["offsets", "predicted"], number), "item.predicted"),
             pairs(opened_on_postgres("gof_forecast_array", arrays, "item.sample"), *values),
         ]
+    members = "json_each(l.label)" if on_sqlite else "json_each_text(CAST(l.label AS JSON))"
+    attributes = f"""SELECT d.name AS dataset, {sample_id}, item.key AS name, CAST(item.value AS TEXT) AS value
+        FROM gof_dataset d {now} CROSS JOIN gof_sample s CROSS JOIN gof_label l CROSS JOIN {members} item
+        WHERE s.dataset_id = d.id AND s.observed IS NOT NULL AND s.event >= r.first_event AND {is_latest}
+            AND l.dataset_id = d.id AND l.kind = 2 AND l.code = s.attributes"""
     return {
         "leaderboard": f"""SELECT {about("v.recorded_at", "s.n_covered")},
                 rank() OVER (PARTITION BY d.name ORDER BY s.sort_key) AS rank, CAST(NULL AS TEXT) AS note
@@ -316,4 +371,24 @@ def _views(on_sqlite: bool) -> dict[str, str]:
             LEFT JOIN gof_event e ON e.dataset_id = d.id AND e.number = s.event
             LEFT JOIN gof_revision r ON r.dataset_id = d.id AND r.number = e.revision""",
         "pairs": " UNION ALL ".join(parts),
+        # Of the changes at one time, only the last was ever seen, and it may be no change at all.
+        "winners": f"""SELECT dataset, {time("holds_from")} AS since, v.model, v.version, rmse, cause FROM (
+                SELECT *, lag(version_id) OVER (PARTITION BY dataset ORDER BY event) AS predecessor FROM (
+                    SELECT d.name AS dataset, w.event, w.version_id, w.rmse, e.holds_from, e.kind AS cause,
+                        lead(e.holds_from) OVER (PARTITION BY d.name ORDER BY w.event) AS holds_until
+                    FROM gof_dataset d JOIN gof_winner w ON w.dataset_id = d.id
+                    JOIN gof_event e ON e.dataset_id = d.id AND e.number = w.event
+                ) changes WHERE holds_until IS NULL OR holds_until != holds_from
+            ) seen LEFT JOIN gof_version v ON v.id = version_id
+            WHERE coalesce(version_id, 0) != coalesce(predecessor, 0)""",
+        "sample_attributes": attributes + (" UNION ALL SELECT NULL, NULL, NULL, NULL WHERE 0" if on_sqlite else ""),
+        "version_tags": """SELECT d.name AS dataset, v.model, v.version, t.name, t.value
+            FROM gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_tag t ON t.version_id = v.id
+            WHERE t.value != ''
+                AND t.event = (SELECT max(event) FROM gof_tag WHERE version_id = v.id AND name = t.name)""",
+        "dataset_settings": f"""SELECT d.name AS dataset, r.number AS revision,
+                coalesce(r.matching, 'exact') AS "match", CAST(r.tolerance AS {real}) / 1000000 AS tolerance_seconds,
+                r.censored, coalesce(r.min_coverage, CASE WHEN r.times IS NULL THEN 1.0 ELSE 0.8 END) AS min_coverage,
+                r.tz, r.unit, r.keyed_by, r.axis
+            FROM gof_dataset d {now} WHERE EXISTS (SELECT 1 FROM gof_event WHERE dataset_id = d.id)""",
     }
