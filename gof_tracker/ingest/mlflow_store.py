@@ -62,7 +62,9 @@ def opened_store(uri: str) -> Iterator[MlflowStore]:
         try:
             from mlflow import MlflowClient
         except ImportError:
-            raise GofError('import-mlflow needs the extra `mlflow`: pip install "gof-tracker[mlflow]".') from None
+            raise GofError(
+                'import-mlflow needs MLflow. In the project\'s folder, run: pip install ".[mlflow]"'
+            ) from None
         logger = logging.getLogger("mlflow")
         stack.callback(logger.setLevel, logger.level)
         logger.setLevel(logging.CRITICAL)  # its lines may hold addresses with their logins

@@ -56,11 +56,14 @@ def upgrade() -> None:
         op.execute("PRAGMA legacy_alter_table = OFF")
     else:
         op.execute("DROP FUNCTION gof_prediction_owner, gof_match_owner CASCADE")
+        for table in ("gof_label", "gof_sample"):
+            _check_owner_in_own_schema(table)
         for new, old in SUCCEEDS.items():
             _copy_grants(old, new)
         _copy_grants("gof_run", "gof_training")
         _copy_grants("gof_param", "gof_tag")
         _copy_grants("gof_match", "gof_forecast_array")
+        _copy_grants("gof_standing", "gof_site_sums")
     for old in ("gof_prediction", *SUCCEEDS.values()):
         op.drop_table(old)
 
@@ -111,6 +114,15 @@ def _create_tables(on_sqlite: bool) -> None:
     )
     op.create_index("ix_gof_forecast_array_version", "gof_forecast_array", ["version_id"])
     op.create_table(
+        "gof_site_sums",
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("event", sa.Integer(), nullable=False),
+        sa.Column("checksum", sa.BigInteger(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        _owned_by("gof_site_sums", "version"),
+        sa.PrimaryKeyConstraint("version_id", name=op.f("pk_gof_site_sums")),
+    )
+    op.create_table(
         "gof_winner",
         sa.Column("dataset_id", sa.Integer(), nullable=False),
         sa.Column("event", sa.Integer(), nullable=False),
@@ -144,7 +156,7 @@ def _create_tables(on_sqlite: bool) -> None:
         sqlite_with_rowid=False,
     )
     if not on_sqlite:  # compressing costs more than it saves
-        chunks = ["prediction_chunk.data", "prediction_chunk.quantiles", "sample_chunk.data"]
+        chunks = ["prediction_chunk.data", "prediction_chunk.quantiles", "sample_chunk.data", "site_sums.data"]
         arrays = ["pair_array.offsets", "pair_array.predicted", *(f"forecast_array.{name}" for name in forecasts)]
         for column in chunks + arrays:
             op.execute(f"ALTER TABLE gof_{column.replace('.', ' ALTER ')} SET STORAGE EXTERNAL")
@@ -255,6 +267,23 @@ def _add_view(name: str, query: str, on_sqlite: bool) -> None:
     op.execute(f"CREATE VIEW {free_name} AS {query}")
     if not on_sqlite:
         _copy_grants(NEW_VIEWS[name], free_name)
+
+
+def _check_owner_in_own_schema(table: str) -> None:
+    """The check held its schema's name, and failed once that was renamed. Its SET clause restores the caller's path."""
+    op.execute(f"""CREATE OR REPLACE FUNCTION {table}_owner() RETURNS trigger
+        LANGUAGE plpgsql SET search_path = pg_catalog AS $$ BEGIN
+        PERFORM set_config('search_path', quote_ident(TG_TABLE_SCHEMA), true);
+        IF TG_TABLE_NAME = 'gof_dataset' THEN
+            IF OLD.id IS DISTINCT FROM NEW.id AND EXISTS (SELECT FROM {table} WHERE dataset_id = OLD.id) THEN
+                RAISE foreign_key_violation USING MESSAGE = '{table} still refers to this gof_dataset';
+            END IF;
+        ELSIF EXISTS (SELECT FROM (SELECT DISTINCT dataset_id FROM written) w
+            WHERE NOT EXISTS (SELECT FROM gof_dataset WHERE id = w.dataset_id FOR KEY SHARE)) THEN
+            RAISE foreign_key_violation USING MESSAGE = '{table} refers to no gof_dataset';
+        END IF;
+        RETURN NULL;
+        END $$""")
 
 
 def _copy_grants(old: str, new: str) -> None:
