@@ -9,6 +9,7 @@ import re
 import runpy
 import shlex
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import wraps
 from pathlib import Path
 
@@ -17,7 +18,7 @@ import pytest
 from gof_tracker import Tracker
 from gof_tracker.cli.registry import COMMANDS
 from gof_tracker.common import limits
-from tests.frozen import fill
+from tests.frozen import add_forecasts, fill
 from tests.helpers import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -30,7 +31,9 @@ def blocks(page, language):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "(?:console|pycon)")], ids=lambda page: page.name
 )
-def test_examples(page, gof):
+def test_examples(page, gof, monkeypatch):
+    monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "")  # which an example sets
     for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console"))):
         program, rest = command.split(" ", 1)
         if program == "cat":
@@ -49,6 +52,8 @@ def test_examples(page, gof):
 
 def test_sql_recipes(tracker):
     fill(tracker)
+    add_forecasts(tracker)
+    tracker.add_samples("houses", {"id": ["a", "7"], "observed": [1, 2], "segment": ["flat", "villa"]}, keep="segment")
     tracker.record("houses", [1.0, 2.5], ids=["a", "7"], model="ridge", params={"alpha": 0.1})
     month = "to_char(time AT TIME ZONE 'UTC', 'YYYY-MM')"
     on_postgres = "postgresql" in repr(tracker)
@@ -59,12 +64,25 @@ def test_sql_recipes(tracker):
         for recipe in recipes
     ]
     improved = pytest.approx(0.125**0.5)
+    january, march = (datetime(2024, month, 1, tzinfo=UTC) for month in (1, 3))
     assert answers == [
         [("power", "1", 1), ("linear", "1", 3)],
         [(f"2023-0{n}", "power", "1", 1) for n in (1, 2, 3)],
         [("1", 1, None), ("2", improved, pytest.approx(0.125**0.5 - 1))],
         [("a", 1, 1, 0), ("7", 2, -1, 0.5)],
         [(0.1, improved), (0.5, 1)],
+        [
+            ("flat", "ridge", "2", 1, 0),
+            ("flat", "ridge", "1", 1, 1),
+            ("villa", "ridge", "2", 1, 0.5),
+            ("villa", "ridge", "1", 1, 1),
+        ],
+        [(1, "ets", "1", 1, 1), (2, "ets", "1", 1, 2)],
+        [("01", "power", "1", 3, 1), ("01", "linear", "1", 3, 3)],
+        [
+            (january, march, "linear", "1", pytest.approx((22 / 3) ** 0.5), "run"),
+            (march, None, "power", "1", pytest.approx(2**0.5), "run"),
+        ],
     ]
 
 

@@ -84,7 +84,7 @@ def test_the_page_says_what_was_checked(days, gof):
     days.promote("d", "live")
     for format in ("table", "markdown"):
         page = " ".join(gof(f"check d most --against @production --since 2024-01-03 --format {format}").out.split())
-        assert "most@1 in d against live@1, on 18 samples from 2024-01-03 to 2024-01-20" in page
+        assert "most@1 in d against live@1, on 18 samples from 2024-01-03 to 2024-01-20" in page.replace("`", "")
 
 
 def test_a_version_is_not_held_against_itself(tracker):

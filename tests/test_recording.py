@@ -40,9 +40,9 @@ def test_a_run_joins_the_newest_version_or_starts_the_next(tracker):
 
 def test_repeats_and_refusals_write_nothing(tracker):
     data = {"id": ["a", "b"], "observed": [1, 2], "predicted": [2, 2]}
-    tracker.record("d", data, model="m", params={"k": 1})
+    tracker.record("d", data, model="m", params={"k": 1}, note="fitted")
     before = everything(tracker)
-    tracker.record("d", data, model="m", params={"k": 1}, note="again")
+    tracker.record("d", data, model="m", params={"k": 1}, note="fitted")
     assert tracker.add_samples("d", by_id("observed", a=1, unseen=None)).n_skipped == 1
     tracker.configure("d", censored="exclude")
     with refused("1 sample", "--replace"):

@@ -17,7 +17,7 @@ from alembic.script import ScriptDirectory
 
 from gof_tracker import Tracker
 from gof_tracker.storage import migrate
-from tests.frozen import FROZEN, fill
+from tests.frozen import FROZEN, NEW_VIEWS, fill
 from tests.helpers import GOF, alembic, by_id, column, directly, everything, refused
 
 
@@ -98,6 +98,7 @@ def test_each_frozen_database_opens_and_takes_writes(frozen, db):
         if frozen.stem >= "0002":
             forecasts = tracker.sql("SELECT lead, wis FROM pairs WHERE dataset = 'demand' ORDER BY lead")
             assert list(forecasts.tuples()) == [(1, pytest.approx(0.3)), (2, pytest.approx(0.5))]
+            assert tracker.show("demand", "ets").tags == {"team": "planning"}
         assert tracker.record("houses", by_id("predicted", a=1, b=2), model="ridge").version == "2"
         assert tracker.add_samples("houses", by_id("observed", b=2)).n_rescored == 1
         assert not tracker.verify()
@@ -128,7 +129,7 @@ def test_an_upgrade_is_backed_up_and_whole_or_absent(tracker, db, monkeypatch, f
     scripts = shutil.copytree(migrate.SCRIPTS, Path("next").absolute())
     then = "op.execute('SELECT * FROM no_such_table')" if fails else "pass"
     (scripts / "versions" / "9000.py").write_text(
-        NEXT_RELEASE.format(previous=migrate.NEWEST, views=migrate.VIEWS, then=then)
+        NEXT_RELEASE.format(previous=migrate.NEWEST, views=migrate.VIEWS + NEW_VIEWS, then=then)
     )
     with monkeypatch.context() as next_release:
         next_release.setattr(migrate, "SCRIPTS", scripts)
@@ -156,11 +157,12 @@ def test_an_upgrade_is_backed_up_and_whole_or_absent(tracker, db, monkeypatch, f
 
 def test_a_copy_there_and_back_is_whole(local, postgres):
     fill(local)
+    local.tag("river", "power", "team=flow")
     local.copy(postgres)
     with Tracker(postgres) as server, Tracker("back.db") as back:
         server.copy("back.db")
         assert (everything(back), list(back.verify()), list(server.verify())) == (everything(local), [], [])
-        for view in migrate.VIEWS:
+        for view in migrate.VIEWS + NEW_VIEWS:
             here, there = (
                 sorted(each.sql(f"SELECT * FROM {view}").tuples(), key=lambda row: repr(row[:3]) + str(row[3]))
                 for each in (local, server)

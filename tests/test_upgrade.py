@@ -12,7 +12,7 @@ import psycopg
 import pytest
 
 from gof_tracker.storage import migrate
-from tests.frozen import FROZEN
+from tests.frozen import FROZEN, NEW_VIEWS
 from tests.helpers import alembic, by_id, column, directly, refused
 
 # Each after those that it refers to.
@@ -134,7 +134,37 @@ def test_a_reader_keeps_its_grants(postgres, monkeypatch, gof):
     directly(postgres, f"CREATE ROLE {reader}; GRANT SELECT ON ALL TABLES IN SCHEMA public TO {reader}")
     try:
         assert gof("upgrade").status == 0
-        for line in ("timeline river", "verify", "sql 'SELECT * FROM leaderboard JOIN pairs USING (model)'"):
+        queries = [f"sql 'SELECT * FROM {name}'" for name in ("leaderboard JOIN pairs USING (model)", *NEW_VIEWS)]
+        for line in ("timeline river", "verify", "show river power", *queries):
             assert gof(f"{line} --db {postgres}?options=-crole%3D{reader}").status == 0
     finally:
         directly(postgres, f"DROP OWNED BY {reader}; DROP ROLE {reader}")
+
+
+def test_the_owner_keeps_writing_after_an_administrator_upgrades(postgres, monkeypatch, gof):
+    owner = f"owner_{uuid.uuid4().hex}"
+    directly(postgres, f"CREATE ROLE {owner}; GRANT CREATE ON SCHEMA public TO {owner}")
+    monkeypatch.setenv("GOF_DB", as_owner := f"{postgres}?options=-crole%3D{owner}")
+    try:
+        restore(as_owner, "0001.sql")
+        assert gof(f"upgrade --db {postgres}").status == 0
+        for line in ("tag river power team=flow", "configure river --censored half", "sql 'TABLE version_tags'"):
+            assert gof(line).status == 0
+    finally:
+        directly(postgres, f"DROP OWNED BY {owner} CASCADE; DROP ROLE {owner}")
+
+
+def test_a_new_views_name_may_be_the_users(tracker, db, gof):
+    restore(db, "0001.sql")
+    directly(db, "CREATE TABLE version_tags AS SELECT 'ours' AS name")
+    directly(db, "CREATE VIEW winners AS SELECT model FROM leaderboard WHERE dataset = 'houses'")
+    ran = gof("upgrade")
+    assert (ran.status, [name for name in NEW_VIEWS if repr(name) in ran.err]) == (0, ["winners", "version_tags"])
+    tracker.tag("river", "power", "team=flow")
+    names = ("version_tags", "gof_version_tags", "sample_attributes")
+    assert [directly(db, f"SELECT DISTINCT name FROM {name}") for name in names] == [
+        [("ours",)],
+        [("team",)],
+        [("flow",)],
+    ]
+    assert (directly(db, "SELECT * FROM winners"), list(tracker.verify())) == ([("ridge",)], [])

@@ -9,7 +9,7 @@ RUN_ID = "mlflow.run_id"
 ARTIFACT_URI = "mlflow.artifact_uri"
 
 # Before the @, Azure's and Databricks' addresses have a container or a profile, and all others a login.
-_LOGIN = re.compile(r"\b(?!(?:wasbs?|abfss?|dbfs)://)([a-z][\w+.-]*://)[^\s?]*@", re.IGNORECASE)
+_LOGIN = re.compile(r"\b(?!(?:wasbs?|abfss?|dbfs)://)([a-z][\w+.-]*://)(?:[^\s/:]*:\S*|[^\s/]*)@", re.IGNORECASE)
 _QUERY = re.compile(r"(://[^\s?]*)\?\S*")
 
 

@@ -20,7 +20,7 @@ CREATE TABLE gof_dataset (
 INSERT INTO "gof_dataset" VALUES(1,'river');
 INSERT INTO "gof_dataset" VALUES(2,'houses');
 INSERT INTO "gof_dataset" VALUES(3,'demand');
-CREATE TABLE gof_event (
+CREATE TABLE "gof_event" (
 	dataset_id INTEGER NOT NULL,
 	number INTEGER NOT NULL,
 	kind TEXT NOT NULL,
@@ -28,13 +28,14 @@ CREATE TABLE gof_event (
 	holds_from BIGINT NOT NULL,
 	revision INTEGER NOT NULL,
 	version_id INTEGER,
-	alias TEXT, write INTEGER,
+	alias TEXT,
+	write INTEGER,
 	CONSTRAINT pk_gof_event PRIMARY KEY (dataset_id, number),
-	CONSTRAINT ck_gof_event_kind CHECK (kind IN ('samples', 'configure', 'run', 'archive', 'restore', 'promote')),
+	CONSTRAINT fk_gof_event_gof_version FOREIGN KEY(version_id) REFERENCES gof_version (id),
 	CONSTRAINT fk_gof_event_gof_revision FOREIGN KEY(dataset_id, revision) REFERENCES gof_revision (dataset_id, number),
-	CONSTRAINT fk_gof_event_gof_version FOREIGN KEY(version_id) REFERENCES gof_version (id)
+	CONSTRAINT ck_gof_event_kind CHECK (kind IN ('samples', 'configure', 'run', 'archive', 'restore', 'promote', 'tag'))
 );
-INSERT INTO "gof_event" VALUES(1,1,'samples',1798909080321000,-4611686018427387904,1,NULL,NULL,1);
+INSERT INTO "gof_event" VALUES(1,1,'samples',1798909532660616,-4611686018427387904,1,NULL,NULL,1);
 INSERT INTO "gof_event" VALUES(1,2,'run',1704067200000000,1704067200000000,1,1,NULL,2);
 INSERT INTO "gof_event" VALUES(1,3,'promote',1706745600000000,1706745600000000,1,1,'production',3);
 INSERT INTO "gof_event" VALUES(1,4,'run',1709251200000000,1709251200000000,1,2,NULL,4);
@@ -45,6 +46,7 @@ INSERT INTO "gof_event" VALUES(2,3,'archive',1706745600000000,1706745600000000,1
 INSERT INTO "gof_event" VALUES(2,4,'restore',1709251200000000,1709251200000000,1,3,NULL,4);
 INSERT INTO "gof_event" VALUES(3,1,'samples',1706745600000000,-4611686018427387904,1,NULL,NULL,1);
 INSERT INTO "gof_event" VALUES(3,2,'run',1706745600000000,1706745600000000,1,4,NULL,1);
+INSERT INTO "gof_event" VALUES(3,3,'tag',1706745600000000,1706745600000000,1,4,NULL,1);
 CREATE TABLE gof_forecast_array (
 	version_id INTEGER NOT NULL,
 	sample TEXT,
@@ -155,11 +157,11 @@ CREATE TABLE "gof_revision" (
 	axis TEXT,
 	monthly BOOLEAN,
 	CONSTRAINT pk_gof_revision PRIMARY KEY (dataset_id, number),
-	CONSTRAINT ck_gof_revision_censored CHECK (censored IN ('exclude', 'limit', 'half')),
-	CONSTRAINT ck_gof_revision_times CHECK (times IN ('clock', 'instant', 'local')),
-	CONSTRAINT ck_gof_revision_keyed_by CHECK (keyed_by IN ('id', 'position', 'time', 'site and time')),
-	CONSTRAINT ck_gof_revision_min_coverage CHECK (min_coverage BETWEEN 0 AND 1),
 	CONSTRAINT fk_gof_revision_gof_dataset FOREIGN KEY(dataset_id) REFERENCES gof_dataset (id),
+	CONSTRAINT ck_gof_revision_min_coverage CHECK (min_coverage BETWEEN 0 AND 1),
+	CONSTRAINT ck_gof_revision_keyed_by CHECK (keyed_by IN ('id', 'position', 'time', 'site and time')),
+	CONSTRAINT ck_gof_revision_times CHECK (times IN ('clock', 'instant', 'local')),
+	CONSTRAINT ck_gof_revision_censored CHECK (censored IN ('exclude', 'limit', 'half')),
 	CONSTRAINT ck_gof_revision_axis CHECK (axis IN ('lead', 'issued', 'repeat')),
 	CONSTRAINT ck_gof_revision_matching CHECK (matching IN ('exact', 'nearest', 'linear', 'daily', 'monthly'))
 );
@@ -320,6 +322,18 @@ INSERT INTO "gof_standing" VALUES(1,1,3.0,3,NULL,3,3.0,1.8333333333333332149e+01
 INSERT INTO "gof_standing" VALUES(2,1,1.0,3,NULL,3,-1.0,6.11111111111111160454e+00,1.0,1.0,1.0,0.985,3,0,0.25,1.15470053837925168416e+00,0,0,1.0,1.0,-5.0,1.0,0.95,9.27404661978243671782e-01,1.22474487139158899617e-01,3,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO "gof_standing" VALUES(3,2,1.0,2,NULL,2,0.0,75.0,1.0,1.0,1.0,-3.0,1,1,1.0,0.0,0,0,1.0,1.0,0.0,-1.0,-1.0,-1.0,2.0,2,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO "gof_standing" VALUES(4,3,1.58113883008,2,NULL,2,1.5,75.0,2.5,1.58113883008418976139e+00,NULL,NULL,0,2,0.5,7.07106781186547461715e-01,0,0,1.5,2.0,75.0,NULL,NULL,NULL,NULL,1,NULL,NULL,NULL,NULL,NULL);
+CREATE TABLE gof_tag (
+	version_id INTEGER NOT NULL,
+	name TEXT NOT NULL,
+	event INTEGER NOT NULL,
+	value TEXT NOT NULL,
+	CONSTRAINT pk_gof_tag PRIMARY KEY (version_id, name, event),
+	CONSTRAINT fk_gof_tag_gof_version FOREIGN KEY(version_id) REFERENCES gof_version (id)
+)
+ WITHOUT ROWID
+
+;
+INSERT INTO "gof_tag" VALUES(4,'team',3,'planning');
 CREATE TABLE gof_training (
 	dataset_id INTEGER NOT NULL,
 	version_id INTEGER NOT NULL,
@@ -362,8 +376,6 @@ INSERT INTO "gof_winner" VALUES(2,4,3,1.0);
 INSERT INTO "gof_winner" VALUES(3,2,4,1.58113883008418976139e+00);
 CREATE UNIQUE INDEX ix_gof_label_text ON gof_label (dataset_id, kind, label);
 CREATE INDEX ix_gof_version_order ON gof_version (dataset_id, model, id);
-CREATE INDEX ix_gof_event_kind ON gof_event (dataset_id, kind);
-CREATE INDEX ix_gof_event_version ON gof_event (version_id, kind, number);
 CREATE VIEW runs AS SELECT d.name AS dataset, v.model, v.version, (datetime((e.recorded_at - (e.recorded_at % 1000000 + 1000000) % 1000000) / 1000000, 'unixepoch') || CASE WHEN (e.recorded_at % 1000000 + 1000000) % 1000000 = 0 THEN '' ELSE printf('.%06d', (e.recorded_at % 1000000 + 1000000) % 1000000) END) AS recorded_at, u.n_predictions, u.note,
                 u.file_name, u.file_hash, u.git_commit, u.git_dirty, u.recorded_by
             FROM gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_run u ON u.version_id = v.id
@@ -415,10 +427,8 @@ CREATE VIEW history AS SELECT d.name AS dataset, v.model, v.version, r.number AS
             FROM gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_snapshot s ON s.version_id = v.id
             LEFT JOIN gof_event e ON e.dataset_id = d.id AND e.number = s.event
             LEFT JOIN gof_revision r ON r.dataset_id = d.id AND r.number = e.revision;
-CREATE VIEW pairs AS SELECT d.name AS dataset, v.model, v.version,
-                CASE WHEN r.keyed_by IN ('time', 'site and time') THEN CAST(s.number AS TEXT)
-                    WHEN s.time_or_id >= 0 THEN CAST(s.time_or_id AS TEXT)
-                    ELSE (SELECT label FROM gof_label WHERE dataset_id = d.id AND kind = 0
+CREATE VIEW pairs AS SELECT d.name AS dataset, v.model, v.version, CASE WHEN r.keyed_by IN ('time', 'site and time') THEN CAST(s.number AS TEXT)
+        WHEN s.time_or_id >= 0 THEN CAST(s.time_or_id AS TEXT) ELSE (SELECT label FROM gof_label WHERE dataset_id = d.id AND kind = 0
             AND code BETWEEN s.time_or_id AND s.time_or_id ORDER BY code LIMIT 1) END AS sample_id,
                 (SELECT label FROM gof_label WHERE dataset_id = d.id AND kind = 1
             AND code BETWEEN s.site AND s.site ORDER BY code LIMIT 1) AS site, (datetime((s.time - (s.time % 1000000 + 1000000) % 1000000) / 1000000, 'unixepoch') || CASE WHEN (s.time % 1000000 + 1000000) % 1000000 = 0 THEN '' ELSE printf('.%06d', (s.time % 1000000 + 1000000) % 1000000) END) AS time,
@@ -430,10 +440,8 @@ CREATE VIEW pairs AS SELECT d.name AS dataset, v.model, v.version,
         AND r.number = (SELECT max(number) FROM gof_revision WHERE dataset_id = d.id) CROSS JOIN gof_pair_array a CROSS JOIN json_each(a.predicted) item CROSS JOIN gof_sample s
             WHERE a.version_id = v.id AND item.value IS NOT NULL AND s.dataset_id = d.id AND s.number = a.first_sample + item.key
                 AND NOT EXISTS (SELECT 1 FROM gof_sample later
-                    WHERE later.dataset_id = s.dataset_id AND later.number = s.number AND later.event > s.event) UNION ALL SELECT d.name AS dataset, v.model, v.version,
-                CASE WHEN r.keyed_by IN ('time', 'site and time') THEN CAST(s.number AS TEXT)
-                    WHEN s.time_or_id >= 0 THEN CAST(s.time_or_id AS TEXT)
-                    ELSE (SELECT label FROM gof_label WHERE dataset_id = d.id AND kind = 0
+        WHERE later.dataset_id = s.dataset_id AND later.number = s.number AND later.event > s.event) UNION ALL SELECT d.name AS dataset, v.model, v.version, CASE WHEN r.keyed_by IN ('time', 'site and time') THEN CAST(s.number AS TEXT)
+        WHEN s.time_or_id >= 0 THEN CAST(s.time_or_id AS TEXT) ELSE (SELECT label FROM gof_label WHERE dataset_id = d.id AND kind = 0
             AND code BETWEEN s.time_or_id AND s.time_or_id ORDER BY code LIMIT 1) END AS sample_id,
                 (SELECT label FROM gof_label WHERE dataset_id = d.id AND kind = 1
             AND code BETWEEN s.site AND s.site ORDER BY code LIMIT 1) AS site, (datetime((s.time - (s.time % 1000000 + 1000000) % 1000000) / 1000000, 'unixepoch') || CASE WHEN (s.time % 1000000 + 1000000) % 1000000 = 0 THEN '' ELSE printf('.%06d', (s.time % 1000000 + 1000000) % 1000000) END) AS time,
@@ -445,7 +453,36 @@ CREATE VIEW pairs AS SELECT d.name AS dataset, v.model, v.version,
         AND r.number = (SELECT max(number) FROM gof_revision WHERE dataset_id = d.id) CROSS JOIN gof_forecast_array a CROSS JOIN json_each(a.predicted) item CROSS JOIN gof_sample s
             WHERE a.version_id = v.id AND item.value IS NOT NULL AND s.dataset_id = d.id AND s.number = json_extract(item.value, '$[0]')
                 AND NOT EXISTS (SELECT 1 FROM gof_sample later
-                    WHERE later.dataset_id = s.dataset_id AND later.number = s.number AND later.event > s.event) UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL WHERE 0;
+        WHERE later.dataset_id = s.dataset_id AND later.number = s.number AND later.event > s.event) UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL WHERE 0;
+CREATE VIEW winners AS SELECT dataset, (datetime((holds_from - (holds_from % 1000000 + 1000000) % 1000000) / 1000000, 'unixepoch') || CASE WHEN (holds_from % 1000000 + 1000000) % 1000000 = 0 THEN '' ELSE printf('.%06d', (holds_from % 1000000 + 1000000) % 1000000) END) AS since, v.model, v.version, rmse, cause FROM (
+                SELECT *, lag(version_id) OVER (PARTITION BY dataset ORDER BY event) AS predecessor FROM (
+                    SELECT d.name AS dataset, w.event, w.version_id, w.rmse, e.holds_from, e.kind AS cause,
+                        lead(e.holds_from) OVER (PARTITION BY d.name ORDER BY w.event) AS holds_until
+                    FROM gof_dataset d JOIN gof_winner w ON w.dataset_id = d.id
+                    JOIN gof_event e ON e.dataset_id = d.id AND e.number = w.event
+                ) changes WHERE holds_until IS NULL OR holds_until != holds_from
+            ) seen LEFT JOIN gof_version v ON v.id = version_id
+            WHERE coalesce(version_id, 0) != coalesce(predecessor, 0);
+CREATE VIEW sample_attributes AS SELECT d.name AS dataset, CASE WHEN r.keyed_by IN ('time', 'site and time') THEN CAST(s.number AS TEXT)
+        WHEN s.time_or_id >= 0 THEN CAST(s.time_or_id AS TEXT) ELSE (SELECT label FROM gof_label WHERE dataset_id = d.id AND kind = 0
+            AND code BETWEEN s.time_or_id AND s.time_or_id ORDER BY code LIMIT 1) END AS sample_id, item.key AS name, CAST(item.value AS TEXT) AS value
+        FROM gof_dataset d JOIN gof_revision r ON r.dataset_id = d.id
+        AND r.number = (SELECT max(number) FROM gof_revision WHERE dataset_id = d.id) CROSS JOIN gof_sample s CROSS JOIN gof_label l CROSS JOIN json_each(l.label) item
+        WHERE s.dataset_id = d.id AND s.observed IS NOT NULL AND s.event >= r.first_event AND NOT EXISTS (SELECT 1 FROM gof_sample later
+        WHERE later.dataset_id = s.dataset_id AND later.number = s.number AND later.event > s.event)
+            AND l.dataset_id = d.id AND l.kind = 2 AND l.code = s.attributes UNION ALL SELECT NULL, NULL, NULL, NULL WHERE 0;
+CREATE VIEW version_tags AS SELECT d.name AS dataset, v.model, v.version, t.name, t.value
+            FROM gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_tag t ON t.version_id = v.id
+            WHERE t.value != ''
+                AND t.event = (SELECT max(event) FROM gof_tag WHERE version_id = v.id AND name = t.name);
+CREATE VIEW dataset_settings AS SELECT d.name AS dataset, r.number AS revision,
+                coalesce(r.matching, 'exact') AS "match", CAST(r.tolerance AS REAL) / 1000000 AS tolerance_seconds,
+                r.censored, coalesce(r.min_coverage, CASE WHEN r.times IS NULL THEN 1.0 ELSE 0.8 END) AS min_coverage,
+                r.tz, r.unit, r.keyed_by, r.axis
+            FROM gof_dataset d JOIN gof_revision r ON r.dataset_id = d.id
+        AND r.number = (SELECT max(number) FROM gof_revision WHERE dataset_id = d.id) WHERE EXISTS (SELECT 1 FROM gof_event WHERE dataset_id = d.id);
 CREATE INDEX ix_gof_version_params ON gof_version (dataset_id, model, params_digest, id);
+CREATE INDEX ix_gof_event_version ON gof_event (version_id, kind, number);
+CREATE INDEX ix_gof_event_kind ON gof_event (dataset_id, kind);
 CREATE INDEX ix_gof_standing_order ON gof_standing (dataset_id, sort_key, version_id);
 COMMIT;

@@ -8,6 +8,8 @@ from pathlib import Path
 
 FROZEN = Path(__file__).parent
 
+NEW_VIEWS = ("winners", "sample_attributes", "version_tags", "dataset_settings")  # from schema 0002 on
+
 
 def fill(tracker):
     keys = {"site": ["01"] * 4, "time": [f"2023-0{month}-01 10:10" for month in range(1, 5)]}
@@ -32,4 +34,4 @@ def add_forecasts(tracker):
     """From schema 0002 on."""
     rows = {"date": ["2024-01-01", "2024-01-02", "2024-01-02"], "issued": ["2023-12-31", "2023-12-31", "2024-01-01"]}
     rows |= {"observed": [1, 2, 2], "predicted": [1, 4, 3], "q0.1": [0, 1, 1], "q0.9": [2, 6, 4]}
-    tracker.record("demand", rows, model="ets", trained_until="2024-01-01", at="2024-02-01")
+    tracker.record("demand", rows, model="ets", trained_until="2024-01-01", tags="team=planning", at="2024-02-01")
