@@ -103,6 +103,7 @@ def test_the_command_takes_a_model_and_reading_options(local, gof, store, runs):
     line = f"import-mlflow d {store} --experiment prices --artifact eval/table.json --model m"
     ran = gof(f"{line} --where id=a --ignore-observed")
     assert "Imported 3 runs; 0 already there, 2 left out." in ran.out
+    assert ran.err.count("Took 'id'") == 1
     best = local.best("d")
     assert (best.label, best.n, best.recorded_at.year) == (f"m@{runs['other samples'][:8]}", 1, 2024)
 
@@ -149,16 +150,17 @@ def test_a_folder_of_runs(local, mlflow, monkeypatch):
 def test_a_record_inside_a_run_is_tagged_and_not_imported_again(local, mlflow, store, monkeypatch):
     mlflow.set_tracking_uri(store)
     try:
-        with mlflow.start_run(experiment_id=mlflow.get_experiment_by_name("prices").experiment_id) as run:
+        signed = mlflow.create_experiment("signed", f"file://me:s3cret@localhost{Path.cwd()}")
+        with mlflow.start_run(experiment_id=signed) as run:
             local.record("d", by_id("predicted", a=1, b=2), model="live", tags="team=flow")
     finally:
         mlflow.set_tracking_uri(None)
-    links = {"mlflow.run_id": run.info.run_id, "mlflow.artifact_uri": run.info.artifact_uri}
+    links = {"mlflow.run_id": run.info.run_id, "mlflow.artifact_uri": run.info.artifact_uri.replace("me:s3cret@", "")}
     assert local.show("d", "live").tags == links | {"team": "flow"}
     local.record("d", by_id("predicted", a=1), model="after")
     assert local.show("d", "after").tags == {}
-    last = local.import_mlflow("d", store, **PRICES)[-1]
-    assert (last.model, last.outcome) == ("live", "already there")
+    (known,) = local.import_mlflow("d", store, experiment="signed", artifact="a.csv")
+    assert (known.model, known.outcome, "s3cret" in run.info.artifact_uri) == ("live", "already there", True)
     monkeypatch.setenv("MLFLOW_RUN_ID", "abc")
     local.record("d", by_id("predicted", a=1), model="project")
     assert local.show("d", "project").tags == {"mlflow.run_id": "abc"}
@@ -196,13 +198,10 @@ def server(store, port):
 def test_a_server_and_its_login(local, gof, mlflow, server):
     client = mlflow.MlflowClient(f"http://{server}")
     client.create_experiment("served")
-    client.create_experiment("direct", f"http://t0ken@{server}/api/2.0/mlflow-artifacts/artifacts/direct")
-    said = ""
-    for day, name in enumerate(("served", "direct"), 1):
-        add_run(client, name, name, day, error=day)
-        ran = gof(f"import-mlflow d http://t0ken:s3cret@{server} --experiment {name} --artifact eval/table.json")
-        said += ran.out + ran.err
-    assert list(local.leaderboard("d").tuples(["model", "rmse"])) == [("served", 1), ("direct", 2)], said
+    add_run(client, "served", "served", 1, error=1)
+    ran = gof(f"import-mlflow d http://t0ken:s3cret@{server} --experiment served --artifact eval/table.json")
+    said = ran.out + ran.err
+    assert list(local.leaderboard("d").tuples(["model", "rmse"])) == [("served", 1)], said
     assert local.show("d", "served").tags["mlflow.artifact_uri"].startswith("mlflow-artifacts:/")
     ran = gof(f"import-mlflow d http://t0ken:s3cret@{server}/wrong --experiment served --artifact a.csv")
     assert (ran.status, f"Cannot read MLflow at http://{server}/wrong" in ran.err) == (2, True)

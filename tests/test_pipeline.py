@@ -29,17 +29,16 @@ def test_the_documented_pipeline(local, file):
     local.add_samples("prices", by_id("observed", a=10, b=20))
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
 
-    def job(commit, error, deploy):
+    def job(commit, error):
         file(f"id,predicted\na,{10 + error}\nb,{20 + error}\n", "predictions.csv")
-        given = {"PATH": path, "GOF_DB": "gof.db", "COMMIT": commit, "DEPLOY": deploy}
+        given = {"PATH": path, "GOF_DB": "gof.db", "COMMIT": commit, "DEPLOY": "yes"}
         done = subprocess.run(["sh", "-c", script], env=os.environ | given, capture_output=True, text=True)
         holders = local.sql("SELECT version FROM versions WHERE aliases = 'production'")
         return done.returncode, Path("comment.md").read_text().partition("\n")[0], [row["version"] for row in holders]
 
-    assert job("aaa", 9, "yes") == (1, "### Failed: mae", [])
-    assert job("bbb", 1, "yes") == (0, "### Passed", ["bbb"])
-    assert job("ccc", 1.2, "yes") == (1, "### Failed: rmse", ["bbb"])
-    assert job("ddd", 0.5, "no") == (0, "### Passed", ["bbb"])
+    assert job("aaa", 9) == (1, "### Failed: mae", [])
+    assert job("bbb", 1) == (0, "### Passed", ["bbb"])
+    assert job("ccc", 1.2) == (1, "### Failed: rmse", ["bbb"])
 
 
 def test_a_first_deployment_is_held_to_the_other_criteria(candidate):

@@ -1,6 +1,7 @@
 """The views for dashboards say what the commands say."""
 
 import random
+import time
 
 import pytest
 
@@ -81,3 +82,14 @@ def test_a_first_write_leaves_a_table_with_a_new_views_name_alone(db, gof, file)
         [("ours",)],
         [("m",)],
     ]
+
+
+@pytest.mark.parametrize("view", ["samples", "sample_attributes"])
+def test_a_join_with_the_pairs_is_not_quadratic(tracker, view):
+    """Before the server has any statistics. Once for each sample, it would take minutes."""
+    n = 20_000
+    rows = {"id": [f"house {i}" for i in range(n)], "observed": range(n), "predicted": range(n), "weight": range(n)}
+    tracker.record("d", rows, model="m", keep="weight")
+    started = time.monotonic()
+    query = f"SELECT count(*) FROM pairs JOIN {view} USING (dataset, sample_id) WHERE dataset = 'd' AND version = '1'"
+    assert (list(tracker.sql(query).tuples()), time.monotonic() - started < 15) == ([(n,)], True)

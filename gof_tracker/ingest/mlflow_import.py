@@ -1,17 +1,18 @@
 """`import-mlflow`: each finished run that has the artifact becomes a version, in a write of its own."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from logging import LogRecord
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from gof_tracker.common import limits
 from gof_tracker.common.errors import GofError
-from gof_tracker.common.notices import progress
+from gof_tracker.common.notices import logger, progress
 from gof_tracker.common.options import Predicting, several
-from gof_tracker.common.words import counted, listing, printable
+from gof_tracker.common.words import listing, printable
 from gof_tracker.evaluation.entrant import Version
 from gof_tracker.ingest.joining import NewRun
 from gof_tracker.ingest.mlflow_store import MlflowStore, opened_store
@@ -48,7 +49,7 @@ class MlflowImport:
 
     def run(self, uri: str, experiment: str) -> Rows[ImportedRun]:
         self._check_options()
-        with opened_store(uri) as store:
+        with opened_store(uri) as store, _each_note_once():
             runs, known = store.runs(experiment), self._versions_by_run()
             rows = [self._outcome(store, run, known[run.info.run_id]) for run in progress(runs, "Importing", len(runs))]
         if not rows:
@@ -57,8 +58,7 @@ class MlflowImport:
             finished = [row for row, run in zip(rows, runs, strict=True) if run.info.status == "FINISHED"]
             last = (finished or rows)[-1]
             raise GofError(
-                f"Nothing in {experiment!r} can be imported, of {counted(len(rows), 'run')}."
-                f" Run {last.run_id[:_VERSION_LENGTH]} of {last.model}: {last.note}"
+                f"No run of {experiment!r} can be imported. Run {last.run_id[:_VERSION_LENGTH]}: {last.note}"
             )
         return Rows.of(ImportedRun, rows)
 
@@ -104,8 +104,8 @@ class MlflowImport:
                 writer.at = started
             with self._leaving_out(path):
                 (recorded,) = store_runs(delivery, runs, zone_of(self.reading), writer)
-            notes = [] if recorded.coverage == 1 else [recorded.notes[0].partition(f"{recorded.label}. ")[2]]
-            notes += recorded.notes[1:] + ([] if keeps_time else ["Dated now, to keep the history in order."])
+            notes = recorded.notes[1:] if recorded.coverage == 1 else recorded.notes  # the first tells of gaps
+            notes = notes if keeps_time else [*notes, "Dated now, to keep the history in order."]
             return recorded, " ".join(notes) or None
 
         return write_or_create(self.database, self.workers, self.dataset, None, store_run)
@@ -116,6 +116,22 @@ class MlflowImport:
             yield
         except GofError as error:
             raise _LeftOut(str(error).replace(str(download), str(self.artifact))) from None
+
+
+@contextmanager
+def _each_note_once() -> Iterator[None]:
+    """The reader has the same to say of every run's file."""
+    times_said: Counter[str] = Counter()
+
+    def is_new(note: LogRecord) -> bool:
+        times_said[note.getMessage()] += 1
+        return times_said[note.getMessage()] == 1
+
+    logger.addFilter(is_new)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_new)
 
 
 def _new_run(run: Any, model: str, delivery: Delivery) -> NewRun:

@@ -321,7 +321,8 @@ def _views(on_sqlite: bool) -> dict[str, str]:
         AND r.number = (SELECT max(number) FROM gof_revision WHERE dataset_id = d.id)"""
     versions = f"gof_dataset d JOIN gof_version v ON v.dataset_id = d.id {now}"
     sample_id = f"""CASE WHEN r.keyed_by IN ('time', 'site and time') THEN CAST(s.number AS TEXT)
-        WHEN s.time_or_id >= 0 THEN CAST(s.time_or_id AS TEXT) ELSE {label(0, "s.time_or_id")} END AS sample_id"""
+        WHEN s.time_or_id >= 0 THEN CAST(s.time_or_id AS TEXT) ELSE {label(0, "s.time_or_id")} END"""
+    censored = "CASE s.censored WHEN -1 THEN '<' WHEN 1 THEN '>' END"
     is_latest = """NOT EXISTS (SELECT 1 FROM gof_sample later
         WHERE later.dataset_id = s.dataset_id AND later.number = s.number AND later.event > s.event)"""
     covered = "coalesce(s.n_covered, s.n)"
@@ -330,12 +331,12 @@ def _views(on_sqlite: bool) -> dict[str, str]:
 
     def pairs(source: str, predicted: str, lead: str = "NULL", axis: str = "NULL", wis: str = "NULL") -> str:
         predicted, axis = f"CAST({predicted} AS {real})", f"CAST({axis} AS BIGINT)"
-        return f"""SELECT d.name AS dataset, v.model, v.version, {sample_id},
+        return f"""SELECT d.name AS dataset, v.model, v.version, {sample_id} AS sample_id,
                 {label(1, "s.site")} AS site, {time("s.time")} AS time,
                 {observed} AS observed, {predicted} AS predicted, {predicted} - {observed} AS error,
                 CAST({lead} AS {real}) AS lead, CASE WHEN r.axis = 'issued' THEN {time(axis)} END AS issued,
                 CASE WHEN r.axis = 'repeat' THEN {axis} END AS repeat, CAST({wis} AS {real}) AS wis,
-                CASE s.censored WHEN -1 THEN '<' WHEN 1 THEN '>' END AS censored
+                {censored} AS censored
             FROM {versions} {source}"""
 
     def opened_on_sqlite(table: str, number: str) -> str:
@@ -369,11 +370,23 @@ def _views(on_sqlite: bool) -> dict[str, str]:
             pairs(opened_on_postgres("gof_pair_array", ["offsets", "predicted"], number), "item.predicted"),
             pairs(opened_on_postgres("gof_forecast_array", arrays, "item.sample"), *values),
         ]
-    members = "json_each(l.label)" if on_sqlite else "json_each_text(CAST(l.label AS JSON))"
-    attributes = f"""SELECT d.name AS dataset, {sample_id}, item.key AS name, CAST(item.value AS TEXT) AS value
-        FROM gof_dataset d {now} CROSS JOIN gof_sample s CROSS JOIN gof_label l CROSS JOIN {members} item
-        WHERE s.dataset_id = d.id AND s.observed IS NOT NULL AND s.event >= r.first_event AND {is_latest}
-            AND l.dataset_id = d.id AND l.kind = 2 AND l.code = s.attributes"""
+
+    def of_samples(columns: dict[str, str], further_source: str = "") -> str:
+        """Kept whole, and thought large: by the range on SQLite, and by the one subscript on PostgreSQL.
+
+        A planner that expects a few samples joins them with the pairs by going through all pairs for each.
+        """
+        columns = {"dataset": "d.name", "sample_id": sample_id, **columns}
+        named = ", ".join(f"{value} AS {name}" for name, value in columns.items())
+        source = f"""FROM gof_dataset d {now} CROSS JOIN gof_sample s {further_source}
+            WHERE s.dataset_id {"BETWEEN d.id AND d.id" if on_sqlite else "= d.id"}
+                AND s.observed IS NOT NULL AND s.event >= r.first_event AND {is_latest}"""
+        if on_sqlite:
+            return f"SELECT {named} {source} UNION ALL SELECT {', '.join(['NULL'] * len(columns))} WHERE 0"
+        return f"SELECT {', '.join(columns)} FROM (SELECT {named}, generate_subscripts(ARRAY[1], 1) {source}) whole"
+
+    kept = label(2, "s.attributes")
+    members = f"json_each({kept})" if on_sqlite else f"json_each_text(CAST({kept} AS JSON))"
     return {
         "leaderboard": f"""SELECT {about("v.recorded_at", "s.n_covered")},
                 rank() OVER (PARTITION BY d.name ORDER BY s.sort_key) AS rank, CAST(NULL AS TEXT) AS note
@@ -410,7 +423,12 @@ def _views(on_sqlite: bool) -> dict[str, str]:
                 ) changes WHERE holds_until IS NULL OR holds_until != holds_from
             ) seen LEFT JOIN gof_version v ON v.id = version_id
             WHERE coalesce(version_id, 0) != coalesce(predecessor, 0)""",
-        "sample_attributes": attributes + (" UNION ALL SELECT NULL, NULL, NULL, NULL WHERE 0" if on_sqlite else ""),
+        "samples": of_samples(
+            {"site": label(1, "s.site"), "time": time("s.time"), "observed": "s.observed", "censored": censored}
+        ),
+        "sample_attributes": of_samples(
+            {"name": "item.key", "value": "CAST(item.value AS TEXT)"}, f"CROSS JOIN {members} item"
+        ),
         "version_tags": """SELECT d.name AS dataset, v.model, v.version, t.name, t.value
             FROM gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_tag t ON t.version_id = v.id
             WHERE t.value != ''
