@@ -15,16 +15,16 @@ from gof_tracker.evaluation.digests import digests_by_group
 from gof_tracker.evaluation.entrant import Entrant, Members, Version
 from gof_tracker.evaluation.grouping import group_name
 from gof_tracker.evaluation.leads import AXIS_GROUPINGS
-from gof_tracker.evaluation.naive_scale import site_scales
 from gof_tracker.evaluation.pairing import scored_values
 from gof_tracker.evaluation.scorer import Scorer, within
 from gof_tracker.evaluation.scores import GroupedPairs, Scores, SnapshotScores
 from gof_tracker.evaluation.scoring import Scoring
-from gof_tracker.evaluation.source import entrants_by_group, newest_pairs, one_per_digest
-from gof_tracker.evaluation.span import EVERYTHING, Span
+from gof_tracker.evaluation.source import entrants_by_group, newest_pairs
+from gof_tracker.evaluation.span import Span
 from gof_tracker.evaluation.statistic import Moments, Statistic
 from gof_tracker.standings.group import Group
 from gof_tracker.standings.labels import StoredLabels
+from gof_tracker.standings.scales import stored_scales
 from gof_tracker.standings.selecting import Selected, select
 from gof_tracker.standings.selection import Selection
 from gof_tracker.storage.loader import Loader
@@ -41,7 +41,8 @@ class _Known:
     """What has been worked out from some versions' pairs. It is small, and stays when they are let go."""
 
     values: dict[str, list[float | None]] = field(default_factory=dict)  # of each metric, by group
-    sums: Scores | None = None
+    scores: Scores | None = None
+    of_pairs: set[str] = field(default_factory=set)  # the statistics that it has beside those of the moments
     rows_outside: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
 
@@ -112,11 +113,11 @@ class Scope(Group):
     def own_scores(self, members: Members, statistics: Sequence[Statistic]) -> Scores:
         if self.selection.is_whole and len(members) == 1 and all(each.from_snapshots for each in statistics):
             return SnapshotScores(*entrants_at(self.loader.session, self.state, members))
-        if not all(statistic.from_moments for statistic in statistics):
-            return super().own_scores(members, statistics)
-        known = self._known[members]
-        known.sums = known.sums or self._kept_site_sums(members) or super().own_scores(members, statistics).as_sums()
-        return known.sums
+        known, of_pairs = self._known[members], {each.name for each in statistics if not each.from_moments}
+        if known.scores is None or not of_pairs <= known.of_pairs:
+            kept = None if of_pairs else self._kept_site_sums(members)
+            known.scores, known.of_pairs = kept or super().own_scores(members, statistics).reduced(statistics), of_pairs
+        return known.scores
 
     def values_by_group(self, members: Members, metric: Statistic) -> list[float | None]:
         known = self._known[members].values
@@ -146,7 +147,7 @@ class Scope(Group):
         if self._scales is not None:  # any version's first pair can change every other's score
             self._scales = None
             for known in self._known.values():
-                known.values.clear()
+                known.values, known.scores = {}, None
         groups = (self, *self.groups)
         layout = self._selected.layout if "_selected" in vars(self) else None  # only once the samples have been read
         if state.revision.number == self.state.revision.number and (not layout or layout.holds(snapshots)):
@@ -184,13 +185,8 @@ class Scope(Group):
         )
 
     def _site_scales(self) -> Floats:
-        """Of all samples and all versions, so that no selection moves them."""
         if self._scales is None:
-            samples, settings = self.loader.samples(self.state, EVERYTHING), self.state.settings
-            paired = np.zeros(len(samples), bool)
-            for entrant in one_per_digest(entrants_at(self.loader.session, self.state)):
-                paired[self.loader.pairs(self.state, entrant.id, samples).row] = True
-            self._scales = site_scales(samples, scored_values(samples, settings), paired, self.scoring, settings.tz)
+            self._scales = stored_scales(self.loader, self.state, self.scoring)
         return self._scales
 
     @cached_property
