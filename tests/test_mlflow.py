@@ -121,6 +121,8 @@ def test_the_command_takes_a_model_and_reading_options(local, gof, store, runs):
         ("empty.db", {}, "no MLflow experiments"),
         ("a.csv", {}, "not a database"),
         (".", {}, "no MLflow experiments"),
+        ("me:s3cret@store", {}, "login in the URI"),
+        ("http://127.0.0.1:s3/cret@store", {}, "login in the URI"),
         ("postgresql:///mlflow", {}, "tracking server"),
     ],
 )

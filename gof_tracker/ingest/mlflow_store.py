@@ -21,7 +21,6 @@ _SETTINGS = {
     "MLFLOW_ALLOW_FILE_STORE": "true",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",  # else a wrong port takes four minutes to fail
-    "MLFLOW_LOGGING_LEVEL": "CRITICAL",
 }
 _KINDS = "Give a tracking server's http:// or https:// address, a SQLite store, or an mlruns folder."
 
@@ -57,6 +56,7 @@ class MlflowStore:
 
 @contextmanager
 def opened_store(uri: str) -> Iterator[MlflowStore]:
+    _require_readable_login(uri)
     name = without_credentials(uri)
     with _quiet_settings(), ExitStack() as stack:
         try:
@@ -71,6 +71,15 @@ def opened_store(uri: str) -> Iterator[MlflowStore]:
         with _explaining_errors(name):
             client = MlflowClient(stack.enter_context(_safe_to_open(uri, name)))
         yield MlflowStore(client, name)
+
+
+def _require_readable_login(uri: str) -> None:
+    """Else a part of it would be taken for a host or a path, and be shown in a message."""
+    if re.match(r"https?://.*[/?#\s].*@|[^/\\]+:[^/\\]+@", uri):
+        raise GofError(
+            "The login in the URI cannot be read. Write it as https://user:password@host with special characters"
+            " percent-encoded, or set MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD."
+        )
 
 
 @contextmanager

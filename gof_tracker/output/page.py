@@ -117,6 +117,8 @@ def markdown_lines(page: Page) -> Iterator[str]:
 
 
 def _markdown_text(text: str) -> str:
+    if not _LIVE.search(text):
+        return _escaped(text)
     marked, plain = "", ""
     for position, part in enumerate(_WORD.split(text)):
         if position % 2 and _LIVE.search(part):

@@ -31,11 +31,11 @@ CREATE TABLE "gof_event" (
 	alias TEXT,
 	write INTEGER,
 	CONSTRAINT pk_gof_event PRIMARY KEY (dataset_id, number),
-	CONSTRAINT fk_gof_event_gof_version FOREIGN KEY(version_id) REFERENCES gof_version (id),
 	CONSTRAINT fk_gof_event_gof_revision FOREIGN KEY(dataset_id, revision) REFERENCES gof_revision (dataset_id, number),
+	CONSTRAINT fk_gof_event_gof_version FOREIGN KEY(version_id) REFERENCES gof_version (id),
 	CONSTRAINT ck_gof_event_kind CHECK (kind IN ('samples', 'configure', 'run', 'archive', 'restore', 'promote', 'tag'))
 );
-INSERT INTO "gof_event" VALUES(1,1,'samples',1798909532660616,-4611686018427387904,1,NULL,NULL,1);
+INSERT INTO "gof_event" VALUES(1,1,'samples',1798910046379151,-4611686018427387904,1,NULL,NULL,1);
 INSERT INTO "gof_event" VALUES(1,2,'run',1704067200000000,1704067200000000,1,1,NULL,2);
 INSERT INTO "gof_event" VALUES(1,3,'promote',1706745600000000,1706745600000000,1,1,'production',3);
 INSERT INTO "gof_event" VALUES(1,4,'run',1709251200000000,1709251200000000,1,2,NULL,4);
@@ -157,8 +157,8 @@ CREATE TABLE "gof_revision" (
 	axis TEXT,
 	monthly BOOLEAN,
 	CONSTRAINT pk_gof_revision PRIMARY KEY (dataset_id, number),
-	CONSTRAINT fk_gof_revision_gof_dataset FOREIGN KEY(dataset_id) REFERENCES gof_dataset (id),
 	CONSTRAINT ck_gof_revision_min_coverage CHECK (min_coverage BETWEEN 0 AND 1),
+	CONSTRAINT fk_gof_revision_gof_dataset FOREIGN KEY(dataset_id) REFERENCES gof_dataset (id),
 	CONSTRAINT ck_gof_revision_keyed_by CHECK (keyed_by IN ('id', 'position', 'time', 'site and time')),
 	CONSTRAINT ck_gof_revision_times CHECK (times IN ('clock', 'instant', 'local')),
 	CONSTRAINT ck_gof_revision_censored CHECK (censored IN ('exclude', 'limit', 'half')),
@@ -279,7 +279,7 @@ CREATE TABLE gof_snapshot (
 INSERT INTO "gof_snapshot" VALUES(1,2,757462374196674878,X'03000000000000000000000000000000030000000000000000000000000000000000000000002440ABAAAAAAAAAA24405655555555956B400000000000002A40000000000000244000000000000069400000000000406A4000000000000020400000000000003640000000000000204076A86E87EA76E03F0000000000000840',3,2.66666666666666651863e+00,1.71505376344085966877e+01,7.33333333333333303727e+00,2.70801280154532,9.9924471299093631238e-01,9.00302114803625430639e-01,0,3,0.25,1.15470053837925168416e+00,0,0,2.66666666666666651863e+00,3.0,1.31147540983606543103e+01,9.99622285161218426807e-01,8.60351215098202448672e-01,7.94386061607146642948e-01,3.15749719234039272208e-01,NULL,NULL);
 INSERT INTO "gof_snapshot" VALUES(2,4,757462374196674878,X'03000000000000000300000000000000000000000000000000000000000000000000000000002440ABAAAAAAAAAA24405655555555956B400000000000002240000000000000244000000000000069400000000000406A4000000000000010C000000000000018400000000000001040763B54B74375CB3F0000000000000040',3,-1.33333333333333325931e+00,7.15053763440860290501e+00,2.0,1.41421356237309514547e+00,9.9924471299093631238e-01,0.972809667673716,3,0,0.25,1.15470053837925168416e+00,0,0,1.33333333333333325931e+00,2.0,-6.55737704918032715539e+00,9.99622285161218426807e-01,9.18747153926687154523e-01,0.931775218497434,1.64894912978793828362e-01,NULL,NULL);
 INSERT INTO "gof_snapshot" VALUES(1,5,757462374196674878,X'03000000000000000000000000000000030000000000000000000000000000000000000000002440000000000000244000000000000069400000000000002A4000000000000024400000000000006940000000000000694000000000000022400000000000003B400000000000002240999999999999E13F0000000000000840',3,3.0,1.8333333333333332149e+01,9.0,3.0,1.0,0.865,0,3,0.25,1.15470053837925168416e+00,0,0,3.0,3.0,15.0,1.0,0.85,8.01220643641806451462e-01,3.67423461417476671098e-01,NULL,NULL);
-INSERT INTO "gof_snapshot" VALUES(2,5,757462374196674878,X'0300000000000000030000000000000000000000000000000000000000000000000000000000244000000000000024400000000000006940000000000000224000000000000024400000000000006940000000000000694000000000000008C000000000000008400000000000000840787777777777C73F000000000000F03F',3,-1.0,6.11111111111111160454e+00,1.0,1.0,1.0,0.985,3,0,0.25,1.15470053837925168416e+00,0,0,1.0,1.0,-5.0,1.0,0.95,9.27404661978243671782e-01,1.22474487139158899617e-01,NULL,NULL);
+INSERT INTO "gof_snapshot" VALUES(2,5,757462374196674878,X'0300000000000000030000000000000000000000000000000000000000000000000000000000244000000000000024400000000000006940000000000000224000000000000024400000000000006940000000000000694000000000000008C000000000000008400000000000000840787777777777C73F000000000000F03F',3,-1.0,6.11111111111111160454e+00,1.0,1.0,1.0,0.985,3,0,0.25,1.15470053837925168416e+00,0,0,1.0,1.0,-5.0,1.0,0.95,9.2740466197824356076e-01,1.22474487139158899617e-01,NULL,NULL);
 INSERT INTO "gof_snapshot" VALUES(3,2,8298680722149878384,X'0200000000000000010000000000000001000000000000000000000000000000000000000000F03F000000000000E03F000000000000E03F0000000000000040000000000000E0BF000000000000E03F000000000000E0BF000000000000000000000000000000400000000000000040000000000000F83F000000000000F03F',2,0.0,75.0,1.0,1.0,1.0,-3.0,1,1,1.0,0.0,0,0,1.0,1.0,0.0,-1.0,-1.0,-1.0,2.0,NULL,NULL);
 INSERT INTO "gof_snapshot" VALUES(4,2,1022283355897836673,X'02000000000000000000000000000000020000000000000000000000000000000000000000000040000000000000000000000000000000000000000000001040000000000000E0BF000000000000E03F0000000000000000000000000000084000000000000014400000000000000840000000000000F83F0000000000000040',2,1.5,75.0,2.5,1.58113883008418976139e+00,NULL,NULL,0,2,0.5,7.07106781186547461715e-01,0,0,1.5,2.0,75.0,NULL,NULL,NULL,NULL,1,X'9A9999999999B93F02000000000000009A9999999999C93FCDCCCCCCCCCCEC3F0200000000000000323333333333E33F');
 CREATE TABLE "gof_standing" (
@@ -319,7 +319,7 @@ CREATE TABLE "gof_standing" (
 	CONSTRAINT fk_gof_standing_gof_version FOREIGN KEY(version_id) REFERENCES gof_version (id)
 );
 INSERT INTO "gof_standing" VALUES(1,1,3.0,3,NULL,3,3.0,1.8333333333333332149e+01,9.0,3.0,1.0,0.865,0,3,0.25,1.15470053837925168416e+00,0,0,3.0,3.0,15.0,1.0,0.85,8.01220643641806451462e-01,3.67423461417476671098e-01,3,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "gof_standing" VALUES(2,1,1.0,3,NULL,3,-1.0,6.11111111111111160454e+00,1.0,1.0,1.0,0.985,3,0,0.25,1.15470053837925168416e+00,0,0,1.0,1.0,-5.0,1.0,0.95,9.27404661978243671782e-01,1.22474487139158899617e-01,3,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "gof_standing" VALUES(2,1,1.0,3,NULL,3,-1.0,6.11111111111111160454e+00,1.0,1.0,1.0,0.985,3,0,0.25,1.15470053837925168416e+00,0,0,1.0,1.0,-5.0,1.0,0.95,9.2740466197824356076e-01,1.22474487139158899617e-01,3,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO "gof_standing" VALUES(3,2,1.0,2,NULL,2,0.0,75.0,1.0,1.0,1.0,-3.0,1,1,1.0,0.0,0,0,1.0,1.0,0.0,-1.0,-1.0,-1.0,2.0,2,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO "gof_standing" VALUES(4,3,1.58113883008,2,NULL,2,1.5,75.0,2.5,1.58113883008418976139e+00,NULL,NULL,0,2,0.5,7.07106781186547461715e-01,0,0,1.5,2.0,75.0,NULL,NULL,NULL,NULL,1,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE gof_tag (
@@ -382,15 +382,6 @@ CREATE VIEW runs AS SELECT d.name AS dataset, v.model, v.version, (datetime((e.r
             LEFT JOIN gof_event e ON e.dataset_id = d.id AND e.number = u.event;
 CREATE VIEW version_params AS SELECT d.name AS dataset, v.model, v.version, p.name, p.value, p.number
             FROM gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_param p ON p.version_id = v.id AND p.event = (SELECT max(event) FROM gof_run WHERE version_id = v.id);
-CREATE VIEW samples AS SELECT d.name AS dataset, CASE WHEN r.keyed_by IN ('time', 'site and time') THEN CAST(s.number AS TEXT)
-            WHEN s.time_or_id >= 0 THEN CAST(s.time_or_id AS TEXT) ELSE (SELECT label FROM gof_label WHERE dataset_id = d.id AND kind = 0 AND code = s.time_or_id) END AS sample_id,
-        (SELECT label FROM gof_label WHERE dataset_id = d.id AND kind = 1 AND code = s.site) AS site, (datetime((s.time - (s.time % 1000000 + 1000000) % 1000000) / 1000000, 'unixepoch') || CASE WHEN (s.time % 1000000 + 1000000) % 1000000 = 0 THEN '' ELSE printf('.%06d', (s.time % 1000000 + 1000000) % 1000000) END) AS time, s.observed,
-                CASE s.censored WHEN -1 THEN '<' WHEN 1 THEN '>' END AS censored
-            FROM gof_dataset d JOIN gof_revision r ON r.dataset_id = d.id
-        AND r.number = (SELECT max(number) FROM gof_revision WHERE dataset_id = d.id) JOIN gof_sample s ON s.dataset_id = d.id WHERE s.observed IS NOT NULL AND NOT EXISTS (
-        SELECT 1 FROM gof_sample later
-        WHERE later.dataset_id = s.dataset_id AND later.number = s.number AND later.event > s.event)
-        AND s.event >= r.first_event;
 CREATE INDEX ix_gof_prediction_chunk_keys ON gof_prediction_chunk (version_id, last_key, first_key);
 CREATE INDEX ix_gof_sample_chunk_keys ON gof_sample_chunk (dataset_id, last_key, first_key);
 CREATE INDEX ix_gof_forecast_array_version ON gof_forecast_array (version_id);
@@ -463,14 +454,22 @@ CREATE VIEW winners AS SELECT dataset, (datetime((holds_from - (holds_from % 100
                 ) changes WHERE holds_until IS NULL OR holds_until != holds_from
             ) seen LEFT JOIN gof_version v ON v.id = version_id
             WHERE coalesce(version_id, 0) != coalesce(predecessor, 0);
+CREATE VIEW samples AS SELECT d.name AS dataset, CASE WHEN r.keyed_by IN ('time', 'site and time') THEN CAST(s.number AS TEXT)
+        WHEN s.time_or_id >= 0 THEN CAST(s.time_or_id AS TEXT) ELSE (SELECT label FROM gof_label WHERE dataset_id = d.id AND kind = 0
+            AND code BETWEEN s.time_or_id AND s.time_or_id ORDER BY code LIMIT 1) END AS sample_id, (SELECT label FROM gof_label WHERE dataset_id = d.id AND kind = 1
+            AND code BETWEEN s.site AND s.site ORDER BY code LIMIT 1) AS site, (datetime((s.time - (s.time % 1000000 + 1000000) % 1000000) / 1000000, 'unixepoch') || CASE WHEN (s.time % 1000000 + 1000000) % 1000000 = 0 THEN '' ELSE printf('.%06d', (s.time % 1000000 + 1000000) % 1000000) END) AS time, s.observed AS observed, CASE s.censored WHEN -1 THEN '<' WHEN 1 THEN '>' END AS censored FROM gof_dataset d JOIN gof_revision r ON r.dataset_id = d.id
+        AND r.number = (SELECT max(number) FROM gof_revision WHERE dataset_id = d.id) CROSS JOIN gof_sample s
+            WHERE s.dataset_id BETWEEN d.id AND d.id
+                AND s.observed IS NOT NULL AND s.event >= r.first_event AND NOT EXISTS (SELECT 1 FROM gof_sample later
+        WHERE later.dataset_id = s.dataset_id AND later.number = s.number AND later.event > s.event) UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL WHERE 0;
 CREATE VIEW sample_attributes AS SELECT d.name AS dataset, CASE WHEN r.keyed_by IN ('time', 'site and time') THEN CAST(s.number AS TEXT)
         WHEN s.time_or_id >= 0 THEN CAST(s.time_or_id AS TEXT) ELSE (SELECT label FROM gof_label WHERE dataset_id = d.id AND kind = 0
-            AND code BETWEEN s.time_or_id AND s.time_or_id ORDER BY code LIMIT 1) END AS sample_id, item.key AS name, CAST(item.value AS TEXT) AS value
-        FROM gof_dataset d JOIN gof_revision r ON r.dataset_id = d.id
-        AND r.number = (SELECT max(number) FROM gof_revision WHERE dataset_id = d.id) CROSS JOIN gof_sample s CROSS JOIN gof_label l CROSS JOIN json_each(l.label) item
-        WHERE s.dataset_id = d.id AND s.observed IS NOT NULL AND s.event >= r.first_event AND NOT EXISTS (SELECT 1 FROM gof_sample later
-        WHERE later.dataset_id = s.dataset_id AND later.number = s.number AND later.event > s.event)
-            AND l.dataset_id = d.id AND l.kind = 2 AND l.code = s.attributes UNION ALL SELECT NULL, NULL, NULL, NULL WHERE 0;
+            AND code BETWEEN s.time_or_id AND s.time_or_id ORDER BY code LIMIT 1) END AS sample_id, item.key AS name, CAST(item.value AS TEXT) AS value FROM gof_dataset d JOIN gof_revision r ON r.dataset_id = d.id
+        AND r.number = (SELECT max(number) FROM gof_revision WHERE dataset_id = d.id) CROSS JOIN gof_sample s CROSS JOIN json_each((SELECT label FROM gof_label WHERE dataset_id = d.id AND kind = 2
+            AND code BETWEEN s.attributes AND s.attributes ORDER BY code LIMIT 1)) item
+            WHERE s.dataset_id BETWEEN d.id AND d.id
+                AND s.observed IS NOT NULL AND s.event >= r.first_event AND NOT EXISTS (SELECT 1 FROM gof_sample later
+        WHERE later.dataset_id = s.dataset_id AND later.number = s.number AND later.event > s.event) UNION ALL SELECT NULL, NULL, NULL, NULL WHERE 0;
 CREATE VIEW version_tags AS SELECT d.name AS dataset, v.model, v.version, t.name, t.value
             FROM gof_dataset d JOIN gof_version v ON v.dataset_id = d.id JOIN gof_tag t ON t.version_id = v.id
             WHERE t.value != ''
