@@ -37,7 +37,7 @@ class Grid:
 
 
 class Heading(str):
-    """A paragraph that stands out in Markdown."""
+    """Starts a page that is a comment on a pull request."""
 
 
 Page = Iterable[str | Grid]
@@ -103,22 +103,24 @@ def _record_lines(header: list[str], rows: Iterable[list[str]], width: int) -> I
 
 
 def markdown_lines(page: Page) -> Iterator[str]:
+    spell = _escaped
     for position, block in enumerate(page):
         if position:
             yield ""
+        if isinstance(block, Heading):
+            spell = _fit_for_a_comment
+            yield f"### {spell(printable(block))}"
+            continue
         if isinstance(block, str):
-            text = _markdown_text(printable(block))
-            yield f"### {text}" if isinstance(block, Heading) else _BLOCK_START.sub(r"\g<0>\\", text)
+            yield _BLOCK_START.sub(r"\g<0>\\", spell(printable(block)))
             continue
         head, rest, numeric = block.head_and_rest()
         rule = ["---:" if right else "---" for right in numeric]
         for row in chain(head[:1], [rule], head[1:], rest):
-            yield f"| {' | '.join(map(_markdown_text, row))} |"
+            yield f"| {' | '.join(map(spell, row))} |"
 
 
-def _markdown_text(text: str) -> str:
-    if not _LIVE.search(text):
-        return _escaped(text)
+def _fit_for_a_comment(text: str) -> str:
     marked, plain = "", ""
     for position, part in enumerate(_WORD.split(text)):
         if position % 2 and _LIVE.search(part):
