@@ -18,6 +18,7 @@ from gof_tracker.evaluation.statistic import Statistic, Statistics
 from gof_tracker.evaluation.statistics import RMSE, STORED
 from gof_tracker.query.bias import serial_p
 from gof_tracker.query.boards import own_statistics
+from gof_tracker.query.first_deployment import FIRST_DEPLOYMENT, is_first_deployment
 from gof_tracker.query.gated import Gated, fitting_window
 from gof_tracker.query.levels import on_levels_of
 from gof_tracker.query.question import Question
@@ -27,8 +28,15 @@ from gof_tracker.standings.group import Group
 
 
 def check(
-    question: Question, reference: str, typed: list[Requirement], against: str | None, max_worse: str | float | None
+    question: Question,
+    reference: str,
+    typed: list[Requirement],
+    against: str | None,
+    max_worse: str | float | None,
+    allow_first: bool,
 ) -> Checks:
+    if is_first := allow_first and is_first_deployment(question, against):
+        against = max_worse = None
     is_self = against is not None and against.strip().lower() == "earlier"
     rival = None if against is None or is_self else resolve(question, against, exact_for="--against")
     version = resolve(question, reference)
@@ -37,7 +45,7 @@ def check(
     elif max_worse is not None and not is_self:
         raise GofError("--max-worse needs a version to compare with. Name it with --against.")
     is_ranked = "@best" in (reference.strip(), against)
-    _require_each_option_used(question, typed, is_ranked, has_rival=against is not None)
+    _require_each_option_used(question, typed, is_ranked, has_rival=against is not None or is_first)
     question = on_levels_of(question, [rival or version])  # the rival's, so that dropping the tails is no way to pass
     metric, earlier = question.rank_by.metric, _earlier_scores(question, version) if is_self else {}
     usual = [rule for rule in ACCEPTABLE.values() if not (rule.is_sign_test and question.selection.scoring.weight)]
@@ -61,6 +69,7 @@ def check(
         question.rows_are_pooled(),
         [] if covered else [fitting_window(question, version, rival)],
     )
+    checks.notes += [FIRST_DEPLOYMENT] if is_first else []
     checks.notes += [f"Scoring: {question.scoring}."] if question.scoring else []
     return checks
 
