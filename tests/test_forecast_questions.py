@@ -224,3 +224,8 @@ def test_series_that_count_their_steps(local, form):
     local.add_samples("d", "train.csv" if form == "csv" else series.sample(frac=1, random_state=0))
     assert list(local.best("d", by="lead").tuples(["group", "n", "rmse"])) == [("1", 4, 1), ("2", 4, 2), ("3", 4, 3)]
     assert column(local.show("d", "ets", by="site", columns="mase"), "mase") == [2, 0.5]
+
+
+def test_a_table_spells_a_lead_as_it_was_given(local, gof):
+    local.record("d", pd.DataFrame({"id": 1, "lead": [0.5, 12], "observed": 1, "predicted": 2}), model="m")
+    assert [line.split()[-1] for line in gof("pairs d m").out.splitlines()[2:]] == ["0.5", "12"]

@@ -3,6 +3,7 @@ import sqlite3
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from gof_tracker.ingest.add_samples import add_samples
@@ -178,6 +179,14 @@ def test_many_ids_arrive_in_large_and_small_deliveries(tracker):
     assert (tracker.best("d").n, tracker.best("d").rmse) == (len(ids), pytest.approx(1))
     assert list(tracker.pairs("d", "m").to_pandas()["sample_id"]) == list(ids)
     assert not tracker.verify()
+
+
+def test_labels_that_are_hashed_in_parts_keep_their_rows(local, monkeypatch):
+    monkeypatch.setattr("gof_tracker.storage.labels._HASHED", 7)
+    sites = [f"s{n}" for n in np.random.default_rng(0).integers(0, 40, 200)]
+    local.record("d", pd.DataFrame({"id": range(200), "site": sites, "observed": 1, "predicted": 2}), model="m")
+    assert [pair.site for pair in local.pairs("d", "m")] == sites
+    assert directly("gof.db", "SELECT label FROM gof_label ORDER BY code") == [(site,) for site in dict.fromkeys(sites)]
 
 
 def test_a_load_that_rebuilds_the_index_keeps_it_unique(local, monkeypatch):

@@ -4,7 +4,7 @@ import csv
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -13,7 +13,7 @@ from gof_tracker.results.rows import Record, Rows
 
 Tuples = Iterable[Sequence[Any]]
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _AS_THEY_ARE = {int, float, type(None)}
 
 
@@ -58,7 +58,7 @@ def _csv_cell(value: Any) -> Any:
     if isinstance(value, bool):
         return "true" if value else "false"
     cell = flat(value)
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
 
 
 def _csv_column(cells: Sequence[Any]) -> tuple[Iterable[Any], bool]:
@@ -67,14 +67,19 @@ def _csv_column(cells: Sequence[Any]) -> tuple[Iterable[Any], bool]:
     if kinds == {datetime}:
         return [cell and iso(cell) for cell in cells], False
     texts = [cell for cell in set(cells) if isinstance(cell, str)] if kinds == {str} else []
-    if kinds <= {str} and not any(text.startswith(_FORMULA_STARTS) or "\r" in text for text in texts):
+    if kinds <= {str} and not any(text.startswith(FORMULA_STARTS) or "\r" in text for text in texts):
         return cells, False
     spelled = list(map(_csv_cell, cells))
     return spelled, any("\r" in cell for cell in spelled if isinstance(cell, str))
 
 
 def write_csv(names: Sequence[str], rows: Tuples, stream: TextIO) -> None:
-    for batch in chain([[names]], _batches(rows)):
+    write_csv_rows([names], stream)
+    write_csv_rows(rows, stream)
+
+
+def write_csv_rows(rows: Tuples, stream: TextIO) -> None:
+    for batch in _batches(rows):
         columns, returns = zip(*map(_csv_column, zip(*batch, strict=True)), strict=True)
         # Only the writer's own line end is quoted unasked, and a bare CR would start a row in a spreadsheet.
         quoting: Any = csv.QUOTE_NONNUMERIC if any(returns) else csv.QUOTE_MINIMAL

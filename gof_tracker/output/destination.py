@@ -70,6 +70,11 @@ class Destination:
         if self.format == "parquet" and self.path:
             with self._delivering(), replacing(self.path) as draft:
                 data.write_parquet({name: rows.columns[name] for name in rows.names}, draft)
+        elif self.format == "csv" and rows.is_arrow:
+            from gof_tracker.output.csv_columns import write_csv_columns
+
+            with self._delivering(), self._text() as stream:
+                write_csv_columns(rows, stream)
         else:
             self.stream(rows.names, rows.tuples(), chain(page or [Grid(rows.names, rows.tuples())], rows.notes))
         self.tell(rows.notes)

@@ -32,8 +32,14 @@ class Grid:
         remaining = iter(self.rows)
         head = list(islice(remaining, _MEASURED))
         numeric = [any(type(row[at]) in (int, float) for row in head) for at in range(len(self.header))]
-        spelled = [[printable(name) for name in self.header], *(list(map(self.spell, row)) for row in head)]
-        return spelled, (list(map(self.spell, row)) for row in remaining), numeric
+        spelled = [[printable(name) for name in self.header], *map(self._spelled, head)]
+        return spelled, map(self._spelled, remaining), numeric
+
+    def _spelled(self, row: Sequence[Any]) -> list[str]:
+        cells = list(map(self.spell, row))
+        if "lead" in self.header and isinstance(lead := row[at := self.header.index("lead")], float):
+            cells[at] = f"{lead:.12g}"  # it names a step, and measures nothing
+        return cells
 
 
 class Heading(str):

@@ -139,7 +139,11 @@ class Rows(Sequence[T]):
     def tuples(self, names: Sequence[str] | None = None) -> Iterator[tuple[Any, ...]]:
         for start in range(0, len(self), _BATCH):
             parts = [self.columns[name][start : start + _BATCH] for name in names or self.names]
-            yield from zip(*(_listed(part) for part in parts), strict=True)
+            yield from zip(*(listed(part) for part in parts), strict=True)
+
+    @property
+    def is_arrow(self) -> bool:
+        return all(hasattr(self.columns[name], "to_pylist") for name in self.names)
 
     def filled(self) -> list[str]:
         """The columns that have a value in their first rows."""
@@ -171,7 +175,7 @@ def optional_fields(record: Any) -> set[str]:
     return {each.name for each in fields(record) if each.default is None}
 
 
-def _listed(column: Any) -> Any:
+def listed(column: Any) -> Any:
     if not hasattr(column, "to_pylist"):
         return column
     if str(column.type).startswith("timestamp") and not column.null_count:  # ten times quicker

@@ -14,7 +14,7 @@ from gof_tracker.storage.session import Session
 
 _LOOKUP = 1_000  # labels per indexed query
 _BLOCK = 250_000
-_HASHED = 4_000_000
+_HASHED = 4_000_000  # at a time, as a hash table takes several times its labels' memory
 
 _labels, _blocks = schema.label.c, schema.label_block.c
 _own_labels, _own_blocks = (
@@ -42,11 +42,11 @@ class Labels:
         unseen = pc.and_(codes.is_null(), labels.is_valid())
         result: Ints = codes.fill_null(0).to_numpy(zero_copy_only=False, writable=True)
         if unseen.true_count:
-            fresh = labels.filter(unseen).dictionary_encode()
             start = self.first_code + known
-            result[unseen.to_numpy(zero_copy_only=False)] = fresh.indices.to_numpy().astype(np.int64) + start
+            positions, fresh = _distinct(labels.filter(unseen))
+            result[unseen.to_numpy(zero_copy_only=False)] = positions + start
             release_after(len(labels))
-            self._add(session, dataset, start, fresh.dictionary)
+            self._add(session, dataset, start, fresh)
         return result
 
     def texts(self, session: Session, dataset: int) -> pa.Array:
@@ -77,7 +77,6 @@ class Labels:
         return 0 if last is None else int(last) + 1 - self.first_code
 
     def _match(self, labels: pa.Array, stored: pa.Array) -> pa.Array:
-        """A hash table takes several times its labels' memory, so it holds only some at a time."""
         codes = pa.nulls(len(labels), pa.int64())
         for start in range(0, len(stored), _HASHED):
             found = pc.index_in(labels, stored[start : start + _HASHED]).cast(pa.int64())
@@ -103,6 +102,24 @@ class Labels:
             data = pc.binary_join(pa.ListArray.from_arrays([0, len(some)], some), b"\x00")[0].as_py()
             row = {"dataset_id": dataset, "kind": self.kind, "code": start + at, "data": data}
             session.insert(schema.label_block, [row])
+
+
+def _distinct(labels: pa.Array) -> tuple[Ints, pa.Array]:
+    """Each label's position among the distinct ones, and those in order of appearance."""
+    positions, rows, parts = np.empty(len(labels), np.int64), np.arange(len(labels)), list[pa.Array]()
+    while len(labels):
+        head, rest = labels[:_HASHED].dictionary_encode(), labels[_HASHED:]
+        release_after(len(rest))
+        n_earlier = sum(map(len, parts))
+        positions[rows[:_HASHED]] = head.indices.to_numpy() + n_earlier
+        parts.append(head.dictionary)
+        if not len(rest):
+            break
+        found, rows = pc.index_in(rest, head.dictionary).fill_null(-1).to_numpy(), rows[_HASHED:]
+        positions[rows] = found + n_earlier
+        labels, rows = rest.filter(pa.array(found < 0)), rows[found < 0]
+        release_after(len(rest))
+    return positions, pa.concat_arrays(parts)
 
 
 # An id that is a plain whole number is its own code, so the other ids take the negative ones.
