@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack, cast, overload
 
@@ -343,6 +344,7 @@ class Tracker:
         *,
         version: str = "@best",
         log: bool = False,
+        window: str | timedelta | None = None,
         by: Names | None = None,
         **options: Unpack[RankingOptions],
     ) -> "Picture":
@@ -350,7 +352,7 @@ class Tracker:
         from gof_tracker.pictures.plot import plot
 
         with self._ask(dataset, options, by, RankingOptions) as question:
-            return plot(question, kind, version, log, output)
+            return plot(question, kind, version, log, window, output)
 
     def promote(
         self, dataset: str, version: str, *, alias: str = "production", at: When | None = None

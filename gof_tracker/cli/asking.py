@@ -185,12 +185,15 @@ def report(
 def plot(
     tracker: Tracker,
     dataset: o.DatasetArgument,
-    kind: Annotated[str, Argument(metavar="KIND", help="history, scatter, series, residuals, qq or groups.")],
+    kind: Annotated[
+        str, Argument(metavar="KIND", help="scatter, series, residuals, qq, history, ranking, groups, cdf or rolling.")
+    ],
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="A .png, .svg or .pdf file.")],
     version: Annotated[str, Option("--version", metavar="VERSION", help="The version to draw.")] = "@best",
     log: Log = False,
+    window: Annotated[str | None, Option(metavar="LENGTH", help="For rolling, such as 30d.")] = None,
     **options: Any,
 ) -> None:
     """Draw one chart."""
-    tracker.plot(dataset, kind, output, version=version, log=log, **options)
+    tracker.plot(dataset, kind, output, version=version, log=log, window=window, **options)
     logger.info(f"Wrote {output}.")

@@ -1,120 +1,169 @@
-"""Charts of how one version fits its samples."""
+"""Charts of how one version fits its samples. The first layer of each has its axes."""
 
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import altair as alt
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.words import counted
-from gof_tracker.evaluation.arrays import Floats, Ints, Mask
+from gof_tracker.evaluation.arrays import Floats, Ints
 from gof_tracker.pictures import style
+from gof_tracker.pictures.figure import Figure
 from gof_tracker.pictures.style import Chart
-from gof_tracker.pictures.subject import Subject
-from gof_tracker.pictures.thinning import thin_points
+from gof_tracker.pictures.subject import ALL_SITES, Subject, time_title
+from gof_tracker.pictures.thinning import MOST_POINTS, crowded, thin_points
+
+_ERROR = "Predicted − observed"
 
 
-def thinned(
-    x: Floats, y: Floats, drawable: Mask, log_x: bool, log_y: bool, noun: str = "pair"
-) -> tuple[Ints, Ints, list[str]]:
-    """The rows to draw, how many each stands for, and what the chart must say about it."""
-    positive = (x > 0 if log_x else True) & (y > 0 if log_y else True) & drawable
-    rows = np.flatnonzero(positive)
-    kept, counts = thin_points(*(np.log(axis[rows]) if log else axis[rows] for axis, log in ((x, log_x), (y, log_y))))
-    notes = []
-    if len(kept) < len(rows):
-        notes.append(
-            f"{len(kept):,} points stand for {counted(len(rows), noun)}: close ones are merged, and outliers kept."
+class Plane(NamedTuple):
+    """A chart with a dot for each pair. Its axes are attributes of the subject."""
+
+    x: str
+    y: str
+    log_x: bool
+    log_y: bool
+    figure: Callable[[Subject, pd.DataFrame], Figure]
+
+
+def planes(subject: Subject) -> dict[str, Plane]:
+    log = subject.log
+    found = {
+        "over_time": Plane("time", "error", False, False, _residuals_over_time),
+        "scatter": Plane("observed", "predicted", log, log, _scatter),
+        "residuals": Plane("predicted", "error", _log_of_predicted(subject), False, _residuals_against_predicted),
+    }
+    return {name: plane for name, plane in found.items() if plane.x != "time" or subject.has_times}
+
+
+def thinned(subject: Subject, plane: Plane, rows: Ints, sites: Ints, most: int) -> tuple[Ints, dict[int, list[str]]]:
+    """For how many pairs each of the rows stands, if for any, and the notes for each of their sites."""
+    with np.errstate(all="ignore"):
+        x, y = (
+            np.log(getattr(subject, name)[rows]) if log else getattr(subject, name)[rows]
+            for name, log in ((plane.x, plane.log_x), (plane.y, plane.log_y))
         )
-    if hidden := int(drawable.sum()) - len(rows):
-        notes.append(f"A log axis cannot show {counted(hidden, noun)} at or below 0.")
-    return rows[kept], counts, notes
+    counts = (np.isfinite(x) & np.isfinite(y)).astype(np.int64)
+    notes: dict[int, list[str]] = defaultdict(list)
+    why = "without a time" if plane.x == "time" else "at or below 0, which a log axis cannot show"
+    for site, n in zip(*np.unique(sites[counts == 0], return_counts=True), strict=True):
+        notes[int(site)].append(f"Left out: {counted(n, subject.noun)} {why}.")
+    for part in crowded(sites, most):
+        drawable = part.start + np.flatnonzero(counts[part])
+        kept, sizes = thin_points(x[drawable], y[drawable], most)
+        counts[part] = 0
+        counts[drawable[kept]] = sizes
+        notes[int(sites[part.start])] += merging_notes(len(kept), len(drawable), subject.noun)
+    return counts, notes
 
 
-def _dots(points: pd.DataFrame, **channels: Any) -> Chart:
-    shown = ["sample", "observed", "predicted", "error"]
-    if (points["pairs"] > 1).any():  # darker where more pairs lie
-        shown.append("pairs")
-        channels["opacity"] = alt.Opacity("pairs:Q", scale=alt.Scale(type="log", range=[0.35, 1]), legend=None)
-    tooltip = style.tooltips(points, *shown)
-    marks = alt.Chart(points).mark_circle(color=style.BLUE, size=16 if len(points) > 500 else 42, opacity=0.65)
-    return marks.encode(tooltip=tooltip, **channels)
+def merging_notes(n_points: int, n: int, noun: str) -> list[str]:
+    said = f"{n_points:,} points stand for {counted(n, noun)}: close ones are merged, and outliers kept."
+    return [said] if n_points < n else []
 
 
-def _everywhere(subject: Subject) -> Mask:
-    return np.ones(len(subject.observed), bool)
-
-
-def scatter(subject: Subject) -> Chart:
-    rows, counts, notes = thinned(subject.observed, subject.predicted, _everywhere(subject), subject.log, subject.log)
-    points = subject.points(rows, counts)
-    values = points[["observed", "predicted"]].to_numpy()
-    ends = [float(values.min()), float(values.max())] if len(rows) else [1.0, 10.0]
-    scale = style.scale(subject.log, domain=ends)
-    dots = _dots(
-        points,
-        x=alt.X("observed:Q", title=subject.titled("Observed"), scale=scale),
-        y=alt.Y("predicted:Q", title=subject.titled("Predicted"), scale=scale),
+def of_all_sites(subject: Subject, plane: Plane) -> Figure:
+    rows = np.arange(len(subject.observed))
+    counts, notes = thinned(subject, plane, rows, np.full(len(rows), ALL_SITES), MOST_POINTS)
+    points = subject.with_site_names(subject.points(rows[counts > 0])).assign(pairs=counts[counts > 0])
+    return plane.figure(subject, points).about(
+        f"{subject.label}, {counted(len(rows), subject.noun)}.", notes[ALL_SITES]
     )
-    about = f"{subject.label}, {counted(len(subject.observed), subject.noun)}. The dashed line is 1:1."
-    return style.titled(dots + style.reference_line(ends, ends), "Predicted against observed", about, *notes)
 
 
-def _errors_against(subject: Subject, points: pd.DataFrame, x: alt.X, title: str, notes: list[str]) -> Chart:
-    y = alt.Y("error:Q", title=subject.titled("Predicted − observed"), scale=style.scale(False))
-    zero = alt.Chart(pd.DataFrame({"error": [0.0]})).mark_rule(color=style.INK, strokeDash=[5, 3]).encode(y="error:Q")
-    return style.titled(_dots(points, x=x, y=y) + zero, title, f"{subject.label}. Above 0, it is too high.", *notes)
+def _log_of_predicted(subject: Subject) -> bool:
+    return subject.log and bool((subject.predicted > 0).all())  # else a log axis would hide residuals
 
 
-def residuals_by_prediction(subject: Subject) -> Chart:
-    log = subject.log and bool((subject.predicted > 0).all())  # a log axis would hide residuals
-    rows, counts, notes = thinned(subject.predicted, subject.error, _everywhere(subject), log, False)
-    x = alt.X("predicted:Q", title=subject.titled("Predicted"), scale=style.scale(log))
-    return _errors_against(subject, subject.points(rows, counts), x, "Residuals against predicted", notes)
+def _dots(points: pd.DataFrame, x: dict[str, Any], y: dict[str, Any]) -> Chart:
+    """Smaller where there are many, and darker where more pairs lie."""
+    return (
+        alt.Chart()
+        .transform_joinaggregate(n="count()")
+        .mark_circle(color=style.BLUE, size=alt.ExprRef("datum.n > 500 ? 16 : 42"))
+        .encode(
+            x=x,
+            y=y,
+            opacity=alt.Opacity("pairs:Q", scale={"type": "log", "range": [0.4, 1]}, legend=None),
+            tooltip=style.tooltips(points, "sample", "site", "time", "observed", "predicted", "error", "pairs"),
+        )
+    )
 
 
-def residuals_by_time(subject: Subject) -> Chart:
-    time = subject.samples.time
-    rows, counts, notes = thinned(time.astype(np.float64), subject.error, time != NO_TIME, False, False)
-    points = subject.points(rows, counts).assign(time=subject.on_axis(time[rows]))
-    return _errors_against(subject, points, style.time_axis("time", subject.time_title), "Residuals over time", notes)
+def _scatter(subject: Subject, points: pd.DataFrame) -> Figure:
+    values = np.append(subject.observed, subject.predicted)
+    x, y = (
+        style.numbers(name, subject.titled(name.title()), values, subject.log) for name in ("observed", "predicted")
+    )
+    one_to_one = (  # it also gives both axes the same range
+        alt.Chart()
+        .transform_fold(["observed", "predicted"])
+        .transform_aggregate(low="min(value)", high="max(value)")
+        .transform_fold(["low", "high"])
+        .mark_line(color=style.INK, strokeWidth=1, strokeDash=[5, 3])
+        .encode(x=x | {"field": "value"}, y=y | {"field": "value"})
+    )
+    chart = alt.layer(_dots(points, x, y), one_to_one, data=style.data(points))
+    return Figure(chart, "Predicted against observed", ["The dashed line is 1:1."])
 
 
-def histogram(subject: Subject) -> Chart:
+def _errors_against(subject: Subject, points: pd.DataFrame, x: dict[str, Any]) -> Chart:
+    zero = alt.Chart(style.data(pd.DataFrame({"error": [0.0]}))).mark_rule(color=style.INK, strokeDash=[5, 3])
+    y = _error_axis(subject)
+    return alt.layer(_dots(points, x, y), zero.encode(y=y), data=style.data(points))
+
+
+def _error_axis(subject: Subject, field: str = "error") -> dict[str, Any]:
+    return style.numbers(field, subject.titled(_ERROR), subject.error)
+
+
+def _residuals_against_predicted(subject: Subject, points: pd.DataFrame) -> Figure:
+    x = style.numbers("predicted", subject.titled("Predicted"), subject.predicted, _log_of_predicted(subject))
+    return Figure(_errors_against(subject, points, x), "Residuals against predicted", ["Above 0, it is too high."])
+
+
+def _residuals_over_time(subject: Subject, points: pd.DataFrame) -> Figure:
+    chart = _errors_against(subject, points, style.times(time_title(subject.question)))
+    return Figure(chart, "Residuals over time", ["Above 0, it is too high."], wide=True, height=200)
+
+
+def histogram(subject: Subject) -> Figure:
     error = subject.error
     pad = max(float(np.abs(error).max()) * 1e-9, 1e-300) if np.ptp(error) else abs(float(error[0])) / 2 or 0.5
     bins = int(np.clip(2 * np.sqrt(len(error)), 5, 60))
     counts, edges = np.histogram(error, bins, (error.min() - pad, error.max() + pad))
     bars = pd.DataFrame({"low": edges[:-1], "high": edges[1:], "pairs": counts})[counts > 0]
     bars["height"] = np.maximum(bars["pairs"], counts.max() / 200)  # a lone outlier still shows
+    y = style.numbers("height", f"{subject.noun.title()}s", counts, zero=True, padding=0)
+    y["axis"]["tickMinStep"] = 1
     chart = (
-        alt.Chart(bars)
+        alt.Chart(style.data(bars))
         .mark_rect(color=style.BLUE, stroke="white", strokeWidth=0.3)
         .encode(
-            x=alt.X("low:Q", title=subject.titled("Predicted − observed"), scale=style.scale(False)),
+            x=_error_axis(subject, "low"),
             x2="high:Q",
-            y=alt.Y("height:Q", title="Pairs", axis=alt.Axis(tickMinStep=1)),
+            y=y,
             y2=alt.datum(0),
             tooltip=style.tooltips(bars, "low", "high", "pairs"),
         )
     )
-    return style.titled(chart, "Distribution of the residuals", subject.label)
+    return Figure(chart, "Distribution of the residuals", [f"{subject.label}."])
 
 
-def quantiles(subject: Subject) -> Chart:
+def normal_quantiles(subject: Subject) -> Figure:
     order = np.argsort(subject.error)
     error = subject.error[order]
-    normal = ndtri((np.arange(len(order)) + 0.5) / len(order))
-    rows, counts, notes = thinned(normal, error, _everywhere(subject), False, False)
-    dots = _dots(
-        subject.points(order[rows], counts).assign(normal=normal[rows]),
-        x=alt.X("normal:Q", title="Standard normal quantile", scale=style.scale(False)),
-        y=alt.Y("error:Q", title=subject.titled("Predicted − observed"), scale=style.scale(False)),
-    )
+    normal: Floats = ndtri((np.arange(len(order)) + 0.5) / len(order))
+    rows, counts = thin_points(normal, error)
+    points = subject.with_site_names(subject.points(order[rows])).assign(normal=normal[rows], pairs=counts)
+    dots = _dots(points, style.numbers("normal", "Standard normal quantile", normal), _error_axis(subject))
     low, high = np.quantile(error, [0.25, 0.75])
     ends = [float(normal[0]), float(normal[-1])]
     line = style.reference_line(ends, [(low + high) / 2 + (high - low) / (2 * ndtri(0.75)) * end for end in ends])
-    about = f"{subject.label}. Normal residuals would follow the line."
-    return style.titled(dots + line, "Normal quantile plot of the residuals", about, *notes)
+    notes = [f"{subject.label}.", "Normal residuals would follow the line."]
+    notes += merging_notes(len(rows), len(order), subject.noun)
+    return Figure(alt.layer(dots, line, data=style.data(points)), "Normal quantile plot of the residuals", notes)

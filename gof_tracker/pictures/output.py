@@ -7,6 +7,7 @@ from typing import Any
 import vl_convert
 
 from gof_tracker.output.files import kind_of, replacing
+from gof_tracker.pictures.figure import Figure
 from gof_tracker.pictures.style import Chart, finished
 
 KINDS = ("png", "svg", "pdf")
@@ -34,3 +35,10 @@ class Picture:
 
     def _repr_svg_(self) -> str:
         return vl_convert.vegalite_to_svg(self.specification())
+
+
+def fluid(figure: Figure) -> dict[str, Any]:
+    """For the report, where a chart is as wide as its place."""
+    filling = {"width": "container", "autosize": {"type": "fit-x", "contains": "padding"}}
+    specification = Picture(figure.sized()).specification() | filling
+    return {"title": figure.title, "notes": list(figure.notes), "wide": figure.wide, "specification": specification}

@@ -1,45 +1,56 @@
 """`plot`: one kind of chart."""
 
 import os
+from dataclasses import replace
+from datetime import timedelta
 
 import altair as alt
 
 from gof_tracker.common.errors import GofError
+from gof_tracker.common.notices import logger
 from gof_tracker.common.options import one_of
 from gof_tracker.output.files import kind_of
-from gof_tracker.pictures import fit, rankings
+from gof_tracker.pictures import fit, rankings, rolling, series
+from gof_tracker.pictures.figure import Figure
+from gof_tracker.pictures.history import history
+from gof_tracker.pictures.leaders import Leaders
 from gof_tracker.pictures.output import KINDS, Picture
-from gof_tracker.pictures.series import series
-from gof_tracker.pictures.style import Chart
 from gof_tracker.pictures.subject import Subject
 from gof_tracker.query.boards import boards
 from gof_tracker.query.question import Question
 from gof_tracker.query.reasons import nothing_to_rank
 from gof_tracker.query.references import resolve
 
-_PLOTS = ("history", "scatter", "series", "residuals", "qq", "groups")
+_OF_ONE = ("scatter", "series", "residuals", "qq")
+_OF_SEVERAL = ("history", "ranking", "groups", "cdf", "rolling")
 
 
-def plot(question: Question, kind: str, version: str, log: bool, output: str | os.PathLike[str] | None) -> Picture:
-    kind = one_of(kind, _PLOTS, "kind of plot")
+def plot(
+    question: Question,
+    kind: str,
+    version: str,
+    log: bool,
+    window: str | timedelta | None,
+    output: str | os.PathLike[str] | None,
+) -> Picture:
+    kind = one_of(kind, _OF_ONE + _OF_SEVERAL, "kind of plot")
     if output is not None:
         kind_of(output, KINDS)
-    if question.selection.by and kind != "groups":
-        raise GofError(f"--by goes with the groups plot. For a {kind} plot, select with --since, --until or --site.")
-    if kind not in ("history", "groups"):
+    if question.selection.by and kind not in ("groups", "cdf"):
+        raise GofError(f"--by goes with groups and cdf. For a {kind} plot, select with --since, --until or --site.")
+    if window is not None and kind != "rolling":
+        raise GofError(f"--window goes with the rolling plot. For a {kind} plot, select with --since and --until.")
+    if kind in _OF_ONE:
         _require_options_for_one(question, kind, version)
-    if kind == "history":
-        charts = [chart] if (chart := rankings.history(question)) is not None else []
-    elif kind == "groups":
-        charts = _groups(question)
+        figures = _of_one_version(Subject(question, resolve(question, version), log), kind)
     else:
-        charts = _of_one_version(Subject(question, resolve(question, version), log), kind)
-    if not charts:
-        raise nothing_to_rank(question.ungrouped())
+        figures = _of_several(question, kind, window)
+        if version.strip() != "@best":
+            logger.warning(f"A {kind} plot has several versions, whatever --version says. --model narrows them.")
+    charts = [figure.titled() for figure in figures]
     together = alt.hconcat if kind == "residuals" else alt.vconcat
-    picture = Picture(
-        charts[0] if len(charts) == 1 else together(*charts).resolve_scale(color="independent", shape="independent")
-    )
+    apart = dict.fromkeys(("color", "shape", "opacity", "xOffset", "yOffset"), "independent")
+    picture = Picture(charts[0] if len(charts) == 1 else together(*charts).resolve_scale(**apart))
     if output is not None:
         picture.save(output)
     return picture
@@ -55,29 +66,51 @@ def _require_options_for_one(question: Question, kind: str, version: str) -> Non
     }
     unused = {"baseline": rank_by.baseline} | ({} if version.strip() == "@best" else choosing)
     for option in filter(unused.get, unused):
-        raise GofError(f"--{option} changes nothing in a {kind} plot of {version}. It goes with history and groups.")
-
-
-def _groups(question: Question) -> list[Chart]:
-    groupings = [question.selection.by] if question.selection.by else rankings.usual_groupings(question)
-    if not groupings:
         raise GofError(
-            f"The samples of {question.state.name!r} have no periods or sites to compare. Name a group with --by."
+            f"--{option} changes nothing in a {kind} plot of {version}. It goes with the plots of scores."
         )
+
+
+def _of_several(question: Question, kind: str, window: str | timedelta | None) -> list[Figure]:
     whole = question.ungrouped()
+    if kind == "history":
+        if figure := history(whole):
+            return [figure]
+        raise nothing_to_rank(whole)
     (board,) = boards(whole, only_challengers=True)
-    return [rankings.groups(whole, board, by) for by in groupings if board.ranked]
+    if not board.ranked:
+        raise nothing_to_rank(whole)
+    leaders = Leaders(whole, board)
+    if kind == "ranking":
+        return [rankings.ranking(leaders)]
+    if kind == "rolling":
+        times = rolling.times_of(leaders)
+        return [rolling.rolling(leaders, times, rolling.chosen_window(leaders, times, window))]
+    draw = rankings.cdf if kind == "cdf" else rankings.groups
+    return [draw(leaders, by) for by in _groupings(question, kind)]
 
 
-def _of_one_version(subject: Subject, kind: str) -> list[Chart]:
+def _groupings(question: Question, kind: str) -> list[tuple[str, ...]]:
+    if question.selection.by:
+        return [question.selection.by]
+    if kind == "cdf" and question.selection.scoring.across:
+        return [question.selection.scoring.across]
+    found = [by for by in rankings.usual_groupings(question) if kind == "groups" or by == ("site",)]
+    if not found:
+        lack = "sites" if kind == "cdf" else "periods or sites"
+        raise GofError(f"The samples of {question.state.name!r} have no {lack} to compare. Name a group with --by.")
+    return found
+
+
+def _of_one_version(subject: Subject, kind: str) -> list[Figure]:
     if not len(subject.observed):
         raise GofError(f"{subject.version.label} has no pairs to draw. `gof show` says why.")
-    if kind == "series" and not subject.has_times:
-        raise GofError(
-            f"The samples of {subject.question.state.name!r} have no times, so there is no series. Try scatter."
-        )
-    if kind == "residuals":
-        return [*([fit.residuals_by_time(subject)] if subject.has_times else []), fit.residuals_by_prediction(subject)]
-    return (
-        series(subject) if kind == "series" else [fit.scatter(subject) if kind == "scatter" else fit.quantiles(subject)]
-    )
+    if kind == "series":
+        if not subject.has_times:
+            name = subject.question.state.name
+            raise GofError(f"The samples of {name!r} have no times, so there is no series. Try scatter.")
+        return series.of_the_largest_sites(subject)
+    if kind == "qq":
+        return [fit.normal_quantiles(subject)]
+    planes = [plane for name, plane in fit.planes(subject).items() if (name == "scatter") == (kind == "scatter")]
+    return [replace(fit.of_all_sites(subject, plane), wide=False, height=None) for plane in planes]

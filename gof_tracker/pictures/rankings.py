@@ -1,117 +1,45 @@
-"""Charts of several versions: over the dataset's history, and within groups of samples."""
+"""Charts of the ranked versions: on the whole basis, and within its groups."""
 
-from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
-from gof_tracker.common.clock import DAY, NO_TIME, micros
-from gof_tracker.common.words import label_of, printable
+from gof_tracker.common.clock import DAY, NO_TIME
+from gof_tracker.common.words import counted, printable, rounded
 from gof_tracker.evaluation.calendar import PERIODS
-from gof_tracker.evaluation.scoring import grouping_name
-from gof_tracker.evaluation.source import covered_by
-from gof_tracker.output.rankings import scoring_notes, spoken, unit_of
+from gof_tracker.evaluation.entrant import Version
 from gof_tracker.pictures import style
-from gof_tracker.pictures.fit import thinned
-from gof_tracker.pictures.style import Chart
-from gof_tracker.query import history as queries
-from gof_tracker.query.boards import Board
+from gof_tracker.pictures.figure import Figure
+from gof_tracker.pictures.leaders import GroupScores, Leaders, legend_names, long_table, notes_on_scoring
 from gof_tracker.query.question import Question
-from gof_tracker.standings.statistics import skills
 
-_MOST_VERSIONS = 4
-_MOST_GROUPS = 24
-_MOST_LABELS = 12
-
-
-def _measure(question: Question) -> str:
-    """The name of what is drawn."""
-    return "skill" if question.rank_by.baseline else question.rank_by.metric.name
+_MOST_RANKED, _MOST_IN_GROUPS = 15, 6  # versions
+_MOST_ROWS, _MOST_PERIODS = 100, 400  # groups
+_STEPS = 400  # of a distribution
 
 
-def _metric_title(question: Question) -> tuple[str, str]:
-    name, unit = printable(spoken(_measure(question))), printable(unit_of(_measure(question), question.unit))
-    return name, f"{name} ({unit})" if unit else name
-
-
-def _scoring_notes(question: Question) -> list[str]:
-    return list(map(printable, scoring_notes([question.scoring])))
-
-
-def history(question: Question) -> Chart | None:
-    """Each version's score after each write, and a line through those of the version that led at the time."""
-    measure, (name, axis_title) = _measure(question), _metric_title(question)
-    entries = [entry for entry in queries.scores_over_time(question) if getattr(entry, measure) is not None]
-    if not entries:
-        return None
+def ranking(leaders: Leaders) -> Figure:
+    measure, places = leaders.measure, leaders.board.ranked[:_MOST_RANKED]
     frame = pd.DataFrame(
         {
-            "time": micros(entry.recorded_at) / 1000,
-            "recorded": f"{entry.recorded_at:%Y-%m-%d %H:%M}",
-            "model": printable(entry.model),
-            "version": printable(entry.label),
-            "pairs": entry.n,
-            "value": float(getattr(entry, measure)),
+            "row": style.broken(place.version.label),
+            "version": printable(place.version.label),
+            "value": place.statistics[measure.name],
+            "score": rounded(place.statistics[measure.name]),
+            "colour": style.BLUE if place.sort_key == places[0].sort_key else style.GREY,
         }
-        for entry in entries
+        for place in places
     )
-    leaders = _leaders(question, frame)
-    days = {recorded[:10] for recorded in frame["recorded"]}
-    models = list(dict.fromkeys(chain(leaders["model"][::-1], frame["model"][::-1])))
-    names = models if len(models) <= len(style.COLOURS) else [*models[: len(style.COLOURS) - 1], style.OTHERS]
-    rows, _, notes = thinned(
-        frame["time"].to_numpy(), frame["value"].to_numpy(), np.ones(len(frame), bool), False, False, "snapshot"
+    rows = alt.Chart().encode(y=style.names_down("row"), tooltip=style.tooltips(frame, "version", "score"))
+    dots = rows.mark_circle(size=90, opacity=1).encode(
+        x=style.scores(measure.axis_title, frame["value"]), color=alt.Color("colour:N", scale=None)
     )
-    points = frame.iloc[rows].assign(model=lambda some: some["model"].where(some["model"].isin(names), style.OTHERS))
-    x, y = (
-        style.time_axis("time", f"Recorded (UTC{f', {days.pop()}' if len(days) == 1 else ''})"),
-        alt.Y("value:Q", title=axis_title, scale=style.scale(False)),
-    )
-    line = alt.Chart(
-        leaders.iloc[np.unique(np.linspace(0, len(leaders) - 1, min(len(leaders), 2000)).round().astype(int))][
-            ["time", "value", "stretch"]
-        ]
-    )
-    dots = alt.Chart(points).mark_point(filled=True, size=70 if len(points) < 200 else 24, opacity=0.9)
-    chart = line.mark_line(interpolate="step-after", color=style.INK, strokeWidth=1.2).encode(
-        x=x, y=y, detail="stretch:N"
-    ) + dots.encode(
-        x=x,
-        y=y,
-        tooltip=style.tooltips(points, "version", "recorded", "value", "pairs"),
-        **style.by_name("model", names),
-    )
-    if len(points) <= _MOST_LABELS:
-        latest = points.drop_duplicates("version", keep="last")
-        early = f"datum.time < {(frame['time'].min() + frame['time'].max()) / 2}"
-        side: dict[str, Any] = {
-            "align": alt.ExprRef(f"{early} ? 'left' : 'right'"),
-            "dx": alt.ExprRef(f"{early} ? 4 : -4"),
-        }
-        chart += alt.Chart(latest).mark_text(dy=-9, fontSize=10, limit=120, **side).encode(x=x, y=y, text="version:N")
-    entrant = "model" if question.rank_by.per_model else "version"
-    about = f"Each point is a {entrant} on its own pairs. The line follows the best so far; new samples can raise it."
-    return style.titled(chart, f"{name} by {entrant} over time", about, *notes, *_scoring_notes(question), wide=True)
-
-
-def _leaders(question: Question, snapshots: pd.DataFrame) -> pd.DataFrame:
-    """At each moment, the latest snapshot of the version that then led. A time without a winner ends a stretch."""
-    winners = queries.timeline(question)
-    changes = pd.DataFrame(
-        {
-            "time": pd.Series([micros(winner.since) / 1000 for winner in winners], dtype=float),
-            "version": pd.Series(
-                [printable(label_of(winner.model or "", winner.version)) for winner in winners], dtype=str
-            ),
-            "stretch": np.cumsum([winner.model is None for winner in winners]),
-        }
-    )
-    moments = pd.DataFrame({"time": np.union1d(snapshots["time"], changes["time"])})
-    leading = pd.merge_asof(moments, changes, on="time")
-    return pd.merge_asof(leading, snapshots.sort_values("time", kind="stable"), on="time", by="version").dropna()
+    scores = rows.mark_text(align="left", dx=6, fontSize=11).encode(x=alt.value("width"), text="score:N")
+    notes = [leaders.about([place.version for place in places]), "The best comes first."]
+    chart, height = alt.layer(dots, scores, data=style.data(frame)), style.height_of_rows(frame["row"], 22)
+    return Figure(chart, f"Ranking by {measure.title}", notes + notes_on_scoring(leaders.question), True, height)
 
 
 def usual_groupings(question: Question) -> list[tuple[str, ...]]:
@@ -126,59 +54,75 @@ def usual_groupings(question: Question) -> list[tuple[str, ...]]:
     return list(dict.fromkeys(found))
 
 
-def groups(question: Question, board: Board, by: tuple[str, ...]) -> Chart:
-    """The leading versions within each group of the basis, so always on the same samples."""
-    metric, (name, axis_title), leading = (
-        question.rank_by.metric,
-        _metric_title(question),
-        board.ranked[:_MOST_VERSIONS],
-    )
-    scoring = question.selection.scoring
-    scoring = replace(scoring, across=tuple(each for each in scoring.across if each not in by))
-    grouped = replace(question, selection=replace(question.selection, by=by, scoring=scoring))
-    basis = covered_by(question.scope, board.verdict.shared_by or [place.version.members for place in leading])
-    scope = grouped.scope
-    basis = np.isin(scope.numbers, question.scope.numbers[basis])
-    sizes = scope.scorer.sizes(np.flatnonzero(basis))
-    present = shown = np.flatnonzero(sizes)
-    if not PERIODS.keys() >= set(by):
-        shown = np.sort(present[np.argsort(-sizes[present], kind="stable")[:_MOST_GROUPS]])
-    rows = []
-    for place in leading:
-        pairs, label = scope.pairs(place.version.members), printable(place.version.label)
-        pairs = pairs[basis[pairs.row]]
-        values = (
-            skills(scope, question.rank_by, pairs) if question.rank_by.baseline else scope.scores(pairs).values(metric)
-        )
-        rows += [(printable(str(scope.groups[at].name)), label, values[at], int(sizes[at])) for at in shown]
-    frame = pd.DataFrame(rows, columns=["group", "version", "value", "pairs"]).astype({"value": float})
-    versions, title = (
-        list(dict.fromkeys(frame["version"])),
-        printable(" and ".join(map(grouping_name, by)).replace("-", " ")),
-    )
+def groups(leaders: Leaders, by: tuple[str, ...]) -> Figure:
+    """Periods run from left to right, and other groups down, where each has room for its name."""
+    scores, are_periods = leaders.by(by), PERIODS.keys() >= set(by)
+    versions, n_groups = scores.leading(_MOST_IN_GROUPS), len(scores.names)
+    if are_periods:
+        shown, which = np.arange(n_groups)[-_MOST_PERIODS:], "that come last"
+    else:
+        shown, which = np.sort(np.argsort(-scores.sizes, kind="stable")[:_MOST_ROWS]), "with most pairs"
+    names, labels = _with_wins(scores, versions), [scores.names[at] for at in shown]
+    values = {version: scores.values[version][shown] for version in versions}
+    frame = long_table(values, names, group=labels, row=list(map(style.broken, labels)), pairs=scores.sizes[shown])
+    value = style.scores(leaders.measure.axis_title, frame["value"])
+    apart = {"field": "name", "type": "nominal", "scale": {"domain": names, "paddingOuter": 1}}
+    channels: dict[str, Any] = {"x": value, "y": style.names_down("row"), "yOffset": apart}
+    if are_periods:
+        axis = {"labelAngle": 0, "labelOverlap": "parity", "grid": len(shown) < 40, "tickBand": "extent"}
+        x = {"field": "group", "type": "nominal", "title": scores.title.capitalize(), "sort": None, "axis": axis}
+        channels = {"x": x, "y": value, "xOffset": apart}
     chart = (
-        alt.Chart(frame)
-        .mark_point(filled=True, size=80 if len(shown) < 30 else 24, opacity=0.9)
-        .encode(
-            x=alt.X(
-                "group:N",
-                title=title.capitalize(),
-                sort=None,
-                axis=alt.Axis(
-                    labelAngle=0 if len(shown) < 7 else -45,
-                    labelOverlap=True,
-                    labelLimit=90,
-                    grid=True,
-                    tickBand="extent",
-                ),
-            ),
-            xOffset=alt.XOffset("version:N", scale=alt.Scale(domain=versions, paddingOuter=1)),
-            y=alt.Y("value:Q", title=axis_title, scale=alt.Scale(zero=metric.best != "highest", nice=4)),
-            tooltip=style.tooltips(frame, "group", "version", "value", "pairs"),
-            **style.by_name("version", versions),
-        )
+        alt.Chart(style.data(frame))
+        .mark_point(filled=True, size=24 if are_periods and len(shown) > 30 else 64, opacity=0.9)
+        .encode(tooltip=style.tooltips(frame, "group", "version", "value", "pairs"), **channels, **style.by_name(names))
     )
-    notes = [f"The {len(versions)} best versions, on the same samples." if len(versions) > 1 else versions[0]]
-    if len(shown) < len(present):
-        notes.append(f"The {len(shown)} of {len(present):,} groups with most pairs.")
-    return style.titled(chart, f"{name} by {title}", *notes, *_scoring_notes(grouped), wide=True)
+    notes = [leaders.about(versions)]
+    if len(shown) < n_groups:
+        notes.append(f"The {len(shown)} of {n_groups:,} groups {which}; the cdf plot has them all.")
+    height = None if are_periods else style.height_of_rows(frame["row"], 12 + 3 * len(versions))
+    title = f"{leaders.measure.title} by {scores.title}"
+    return Figure(chart, title, notes + notes_on_scoring(scores.question), True, height)
+
+
+def _with_wins(scores: GroupScores, versions: list[Version]) -> list[str]:
+    if len(versions) == 1:
+        return legend_names(versions)
+    return [style.in_legend(f"{version.label} (best in {scores.wins[version]:,})") for version in versions]
+
+
+def cdf(leaders: Leaders, by: tuple[str, ...]) -> Figure:
+    """Each version's scores in the groups, in order."""
+    scores, frames = leaders.by(by), []
+    versions = scores.leading(len(style.COLOURS))
+    names = _with_wins(scores, versions)
+    for version, name in zip(versions, names, strict=True):
+        known = np.flatnonzero(~np.isnan(scores.values[version]))
+        order = known[np.argsort(scores.values[version][known], kind="stable")]
+        steps = np.unique(np.linspace(0, len(order) - 1, min(len(order), _STEPS)).round().astype(int))
+        values, labels = {version: scores.values[version][order[steps]]}, [scores.names[at] for at in order[steps]]
+        frames.append(long_table(values, [name], group=labels, share=(steps + 1) / len(order)))
+    frame = pd.concat(frames, ignore_index=True)
+    x = style.scores(leaders.measure.axis_title, frame["value"])
+    notes = [leaders.about(versions), f"Each line runs through the scores in {counted(len(scores.names), 'group')}."]
+    if undefined := max(int(np.isnan(scores.values[version]).sum()) for version in versions):
+        notes.append(f"A line leaves out those where its score is undefined: up to {undefined:,}.")
+    if "type" not in x["scale"] and (ends := _without_far_tails(frame["value"])):
+        x["scale"]["domain"] = ends
+        notes.append("The farthest scores lie beyond the axis.")
+    y = {"field": "share", "type": "quantitative", "title": "Share of groups at or below", "axis": {"format": ".0%"}}
+    steps = alt.Chart().encode(x=x, y=y | {"scale": {"domain": [0, 1]}})
+    line = steps.mark_line(interpolate="step-after", strokeWidth=1.6, clip=True).encode(order="share:Q")
+    dots = steps.mark_point(filled=True, clip=True, opacity=0.9 if len(scores.names) <= 40 else 0)
+    legend = style.by_name(names, shapes=len(scores.names) <= 40)
+    dots = dots.encode(tooltip=style.tooltips(frame, "version", "group", "value"), **legend)
+    chart = alt.layer(line.encode(color=legend["color"]), dots, data=style.data(frame))
+    title = f"Distribution of {leaders.measure.title} by {scores.title}"
+    return Figure(chart, title, notes + notes_on_scoring(scores.question), True, 300)
+
+
+def _without_far_tails(values: "pd.Series[float]") -> list[float] | None:
+    """One site's NSE of -500 would leave no room for the others."""
+    low, high = values.quantile([0.1, 0.9])
+    ends = [max(values.min(), low - 2 * (high - low)), min(values.max(), high + 2 * (high - low))]
+    return list(map(float, ends)) if low < high and ends != [values.min(), values.max()] else None

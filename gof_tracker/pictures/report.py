@@ -11,17 +11,21 @@ import vl_convert
 
 from gof_tracker.common import clock
 from gof_tracker.common.words import counted
+from gof_tracker.evaluation.calendar import PERIODS
+from gof_tracker.evaluation.entrant import Version
 from gof_tracker.output.files import kind_of, replacing
 from gof_tracker.output.fit_tables import acceptable, names_in, serial_note, title_of
 from gof_tracker.output.rankings import best_sentence, heading
-from gof_tracker.pictures import fit, rankings
-from gof_tracker.pictures.output import Picture
-from gof_tracker.pictures.series import series
-from gof_tracker.pictures.style import Chart
+from gof_tracker.pictures import answer, fit, rankings, rolling
+from gof_tracker.pictures.explorer import Explorer, packed
+from gof_tracker.pictures.figure import Figure
+from gof_tracker.pictures.history import history, is_one_sitting
+from gof_tracker.pictures.leaders import Leaders
+from gof_tracker.pictures.output import fluid
 from gof_tracker.pictures.subject import Subject
 from gof_tracker.query import ranking
 from gof_tracker.query.bias import serial_p_on_board
-from gof_tracker.query.boards import Board, boards
+from gof_tracker.query.boards import boards
 from gof_tracker.query.configuration import configuration
 from gof_tracker.query.question import Question
 from gof_tracker.query.reasons import why_no_winner
@@ -32,7 +36,7 @@ from gof_tracker.storage.versions import archived, versions_at
 
 _MOST_ROWS = 1_000
 _SIDE_BY_SIDE = 3
-_LOSSES_FOR_TIES = 10_000_000  # versions times samples
+_LEAST_FOR_CDF, _MOST_LISTED = 10, 40  # groups
 
 
 def report(question: Question, log: bool, output: str | os.PathLike[str] | None) -> str:
@@ -45,8 +49,9 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
     values: dict[str, Any] = {
         "dataset": state.name,
         "settings": configuration(state),
-        "min_coverage": whole.scope.rule(question.rank_by).min_coverage,
         "entrant": "model" if question.rank_by.per_model else "version",
+        "n_unselected": state.revision.counts.n_samples - whole.scope.counts.n_samples,
+        "rule": _rule(whole),
         "models": question.rank_by.models,
         "keyed_by": state.revision.keyed_by,
         "selection": _selection(question),
@@ -61,12 +66,13 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
         "best": None,
     }
     if board.ranked:
-        values |= _about_the_winner(question, whole, board, log)
+        values |= _about_the_winner(question, Leaders(whole, board), log)
         values["leading"] = [
             replace(standing, sign_p_serial=serial_p_on_board(whole, board, line))
             for standing, line in zip(standings, board.ranked[:_SIDE_BY_SIDE], strict=False)
         ]
         values["serial_note"], values["statistics"] = serial_note(values["leading"]), names_in(values["leading"])
+        values["misses"] = answer.misses(values["leading"][0])
     else:
         values["answer"] = why_no_winner(whole, board)
     page = _template().render(values, made=clock.instant(clock.now()), release=release_of("gof-tracker"))
@@ -76,47 +82,61 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
     return page
 
 
-def _about_the_winner(question: Question, whole: Question, board: Board, log: bool) -> dict[str, Any]:
+def _about_the_winner(question: Question, leaders: Leaders, log: bool) -> dict[str, Any]:
+    whole, board = leaders.question, leaders.board
     best, subject = ranking.winner_of(whole, board), Subject(whole, board.ranked[0].version, log)
-    tested = replace(board, ranked=board.ranked[: min(200, max(10, _LOSSES_FOR_TIES // best.n))])
+    tested = replace(board, ranked=board.ranked[: len(leaders.versions)])
     is_pairwise = whole.rank_by.pairwise
     untestable = Ties({}, f"there is no test for {'relative scores' if is_pairwise else whole.rank_by.metric.name}")
     tied, untested = tied_versions(whole, tested, None) if can_test(whole) and not is_pairwise else untestable
-    sections = {
-        "Over time": [rankings.history(whole)],
-        "Fit of the winner": [
-            *(series(subject) if subject.has_times else []),
-            fit.scatter(subject),
-            fit.residuals_by_prediction(subject),
-        ],
-        "Residuals of the winner": [
-            fit.residuals_by_time(subject).properties(width=720, height=260) if subject.has_times else None,
-            fit.histogram(subject),
-            fit.quantiles(subject),
-        ],
-        "By group": [rankings.groups(whole, board, by) for by in rankings.usual_groupings(question)],
+    figures = {
+        "scores": _of_the_scores(leaders),
+        "residuals": [fit.histogram(subject), fit.normal_quantiles(subject)],
+        "groups": _of_the_groups(question, leaders),
     }
+    rivals = (Subject(whole, version, log) for version in _to_explore(leaders)[1:])
     return {
         "best": best,
         "answer": best_sentence(best),
+        "margin": answer.margin(whole, board),
         "tied": {line.version.label: tied[line.version.id] for line in tested.ranked if tied},
         "untested": untested,
         "detail": show(whole, subject.version)[0],
-        "sections": {
-            title: [_figure(chart) for chart in charts if chart is not None] for title, charts in sections.items()
-        },
+        "figures": {section: list(map(fluid, some)) for section, some in figures.items()},
+        "explorer": Explorer([subject, *(rival for rival in rivals if len(rival.observed))]).page(),
         "vega": _vega(),
     }
 
 
-def _figure(chart: Chart) -> dict[str, Any]:
-    specification = Picture(chart).specification()
-    fluid = {"width": "container", "autosize": {"type": "fit-x", "contains": "padding"}}
-    return {
-        "wide": specification["width"] > 500,
-        "title": specification["title"]["text"],
-        "specification": specification | fluid,
-    }
+def _of_the_scores(leaders: Leaders) -> list[Figure]:
+    first = None if is_one_sitting(leaders.question) else history(leaders.question)
+    figures = [first or rankings.ranking(leaders)]
+    times = rolling.times_of(leaders)
+    if window := rolling.usual_window(leaders, times):
+        figures.append(rolling.rolling(leaders, times, window))
+    return figures
+
+
+def _of_the_groups(question: Question, leaders: Leaders) -> list[Figure]:
+    """A few groups are listed, and many make a distribution."""
+    selection, figures = question.selection, []
+    asked = [by for by in (selection.by, selection.scoring.across) if by]
+    for by in dict.fromkeys(asked + rankings.usual_groupings(question)):
+        n_groups, are_periods = len(leaders.by(by).names), PERIODS.keys() >= set(by)
+        if n_groups >= _LEAST_FOR_CDF and (by == selection.scoring.across or not are_periods):
+            figures.append(rankings.cdf(leaders, by))
+        if by == selection.by or (n_groups > 1 and (are_periods or n_groups <= _MOST_LISTED)):
+            figures.append(rankings.groups(leaders, by))
+    return figures
+
+
+def _to_explore(leaders: Leaders) -> list[Version]:
+    """The best and those that win most sites, and then the unranked, challengers first."""
+    board, scope = leaders.board, leaders.question.scope
+    most = 8 if len(scope.samples) <= 200_000 else 5
+    ranked = leaders.by(("site",)).leading(most) if scope.has_several_sites() else leaders.versions
+    unranked = sorted((place for place in board.unranked if place.n_own), key=lambda place: not place.beats_winner)
+    return (ranked + [place.version for place in unranked])[:most]
 
 
 def _selection(question: Question) -> list[str]:
@@ -130,6 +150,15 @@ def _selection(question: Question) -> list[str]:
     return words
 
 
+def _rule(question: Question) -> str:
+    """How the samples of the ranking were found."""
+    if question.rank_by.pairwise:
+        return "each two on the pairs that they share"
+    if question.rank_by.common:
+        return "on the samples that all cover"
+    return f"on one basis, with minimum coverage {question.scope.rule(question.rank_by).min_coverage}"
+
+
 @cache
 def _vega() -> str:
     return vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
@@ -140,6 +169,6 @@ def _template() -> jinja2.Template:
     loader = jinja2.PackageLoader("gof_tracker.pictures")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters |= {"cell": cell_text, "counted": counted, "heading": heading}
-    environment.filters |= {"acceptable": acceptable, "title_of": title_of}
+    environment.filters |= {"acceptable": acceptable, "title_of": title_of, "packed": packed}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("report.html")

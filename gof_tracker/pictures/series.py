@@ -1,92 +1,161 @@
 """The time series: a version's predictions, with the samples on them."""
 
-from dataclasses import replace
+from collections import defaultdict
+from dataclasses import dataclass, replace
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
-from gof_tracker.common.clock import NO_TIME
-from gof_tracker.common.words import printable
-from gof_tracker.evaluation.arrays import ABOVE, BELOW, Samples
+from gof_tracker.common.clock import BEGINNING, END, NO_TIME
+from gof_tracker.common.words import counted
+from gof_tracker.evaluation.arrays import ABOVE, BELOW, Columns, Floats, Ints, Samples
+from gof_tracker.evaluation.groups import Groups
+from gof_tracker.evaluation.span import Span
 from gof_tracker.pictures import style
-from gof_tracker.pictures.fit import thinned
-from gof_tracker.pictures.style import Chart
-from gof_tracker.pictures.subject import Subject
-from gof_tracker.pictures.thinning import thin_line, unbroken_stretches
-from gof_tracker.storage.labels import SITES
+from gof_tracker.pictures.figure import Figure
+from gof_tracker.pictures.subject import Drawn, Subject, on_axis, site_names, time_title
+from gof_tracker.pictures.thinning import MOST_POINTS, crowded, thin_line, unbroken_stretches
+from gof_tracker.storage.predictions import joined_predictions
 
 _MOST_SITES = 3
-_MARKS = {  # the sign of a sample, with its name, colour and shape
-    0: ("sample", style.INK, "circle"),
-    BELOW: ("below this limit", style.VERMILION, "triangle-down"),
-    ABOVE: ("above this limit", style.VERMILION, "triangle-up"),
+_MOST_DOTS = 1_000  # more samples than these are joined by a line
+_KINDS = {0: "sample", BELOW: "below this limit", ABOVE: "above this limit"}  # by the sign of a sample
+_MARKS = {
+    "predicted": (style.SKY, "stroke"),
+    _KINDS[0]: (style.INK, "circle"),
+    _KINDS[BELOW]: (style.VERMILION, "triangle-down"),
+    _KINDS[ABOVE]: (style.VERMILION, "triangle-up"),
 }
 
 
-def series(subject: Subject) -> list[Chart]:
-    """One chart for each of the sites with most pairs."""
-    question, every = subject.question, subject.question.scope.samples
-    if not subject.shows_own_values:
-        every = replace(subject.samples, observed=subject.observed, censored=np.zeros(len(subject.samples), np.int64))
+@dataclass(frozen=True)
+class Track(Columns):
+    """Values at sites and times."""
+
+    site: Ints
+    time: Ints
+    value: Floats
+
+    def at(self, sites: Ints) -> "Track":
+        """In the order of site and time."""
+        some = self[np.isin(self.site, sites) & (self.time != NO_TIME)]
+        is_ordered = ((np.diff(some.site) > 0) | ((np.diff(some.site) == 0) & (np.diff(some.time) >= 0))).all()
+        return some if is_ordered else some[np.lexsort((some.time, some.site))]
+
+
+def of_the_largest_sites(subject: Subject) -> list[Figure]:
     sites, sizes = np.unique(subject.samples.site[subject.samples.time != NO_TIME], return_counts=True)
-    shown = sites[np.argsort(-sizes, kind="stable")[:_MOST_SITES]]
-    known = SITES.texts(question.session, question.state.dataset_id)
-    names = [known[site - SITES.first_code].as_py() if site else None for site in shown.tolist()]
+    shown, names = sites[np.argsort(-sizes, kind="stable")[:_MOST_SITES]], site_names(subject.question)
     more = [f"One of {len(sites):,} sites; --site draws any other."] if len(sites) > len(shown) else []
-    return [
-        _at_site(subject, site, name, every[(every.site == site) & (every.time != NO_TIME)], more)
-        for site, name in zip(shown.tolist(), names, strict=True)
+    rows, notes = Drawn.together([part(subject, shown, MOST_POINTS) for part in (predictions, samples)])
+    figures = []
+    for site in shown.tolist():
+        drawn = figure(subject, rows[rows["site"] == site]).about(f"{subject.label}.", notes[site] + more)
+        figures.append(replace(drawn, title=f"{drawn.title} at {names[site]}") if site else drawn)
+    return figures
+
+
+def samples(subject: Subject, sites: Ints, most: int) -> Drawn:
+    """Censored ones are thinned apart, so that plain ones cannot hide them."""
+    every, parts = _samples_shown(subject), []
+    for sign, kind in _KINDS.items():
+        track = Track(every.site, every.time, every.observed)[every.censored == sign].at(sites)
+        parts.append(_drawn(subject, track, kind, most, most_dots=len(track) if sign else _MOST_DOTS))
+    return Drawn.together(parts)
+
+
+def predictions(subject: Subject, sites: Ints, most: int) -> Drawn:
+    return _drawn(subject, _predicted(subject, sites), "predicted", most, most_dots=1)
+
+
+def _samples_shown(subject: Subject) -> Samples:
+    if subject.shows_own_values:
+        return subject.question.scope.samples
+    return replace(subject.samples, observed=subject.observed, censored=np.zeros(len(subject.samples), np.int64))
+
+
+def _predicted(subject: Subject, sites: Ints) -> Track:
+    """All that the version predicts: up to the ends of the selection, or else just beyond each site's samples."""
+    question, state = subject.question, subject.question.state
+    if not state.revision.keyed_by_time or not subject.shows_own_values:
+        return Track(subject.samples.site, subject.samples.time, subject.predicted).at(sites)
+    every, chosen = question.scope.samples, question.selection.span(state.revision)
+    n_codes = int(max(every.site.max(), sites.max())) + 1
+    first, last = np.full(n_codes, END), np.full(n_codes, BEGINNING)
+    np.minimum.at(first, every.site, every.time)
+    np.maximum.at(last, every.site, every.time)
+    margin = np.maximum(np.where(last > first, last - first, 0) // 50, state.settings.tolerance or 0)
+    first = first - margin if chosen.first == BEGINNING else np.full(n_codes, chosen.first)
+    last = last + margin if chosen.last == END else np.full(n_codes, chosen.last)
+    span = Span(int(first[sites].min()), int(last[sites].max()))
+    held = joined_predictions(question.session, state, subject.version.members, span)
+    track = Track(held.key_site, held.time_or_id, held.value).at(sites)
+    return track[(track.time >= first[track.site]) & (track.time <= last[track.site])]
+
+
+def _drawn(subject: Subject, track: Track, kind: str, most: int, most_dots: int) -> Drawn:
+    """A line joins each stretch of a site with more than `most_dots`. Stretch 0 is the dots that stand alone."""
+    noun = {"predicted": "prediction", "sample": "sample"}.get(kind, "censored sample")
+    notes: dict[int, list[str]] = defaultdict(list)
+    if subject.log:
+        for site, n in zip(*np.unique(track.site[track.value <= 0], return_counts=True), strict=True):
+            notes[int(site)].append(f"A log axis cannot show {counted(n, noun)} at or below 0.")
+        track = track[track.value > 0]
+    kept = np.ones(len(track), bool)
+    for part in crowded(track.site, most):
+        kept[part] = False
+        kept[part.start + thin_line(track.time[part], track.value[part], most)] = True
+        said = f"Of {counted(int(part.stop - part.start), noun)}, the highs and lows of short stretches are drawn."
+        notes[int(track.site[part.start])].append(said)
+    stretch = np.where(_sizes(track.site) > most_dots, unbroken_stretches(track.site, track.time), 0)[kept]
+    stretch[_sizes(stretch) == 1] = 0
+    track = track[kept]
+    columns = {"site": track.site, "time": on_axis(subject.question, track.time), "value": track.value}
+    return Drawn(pd.DataFrame(columns | {"stretch": stretch}).assign(kind=kind), notes)
+
+
+def _sizes(labels: Ints) -> Ints:
+    """For each, the length of its run of equal labels."""
+    runs = Groups.of(labels)
+    return runs.for_each(runs.sizes)
+
+
+def figure(subject: Subject, rows: pd.DataFrame) -> Figure:
+    """The first layer has the axes."""
+    x = style.times(time_title(subject.question))
+    y = style.numbers("value", subject.titled("Value"), subject.observed, subject.log)
+    signs = np.unique(_samples_shown(subject).censored).tolist()
+    kinds = ["predicted", *(kind for sign, kind in _KINDS.items() if sign in signs)]
+    colour, shape = (
+        {"field": "kind", "type": "nominal", "title": None, "scale": {"domain": kinds, "range": marks}}
+        | {"legend": {"columns": 2}}
+        for marks in zip(*map(_MARKS.get, kinds), strict=True)
+    )
+    drawn = alt.Chart().transform_joinaggregate(n="count()", groupby=["kind"])
+    joined = drawn.transform_filter("datum.stretch > 0").encode(x=x, y=y, color=colour, detail="stretch:N")
+    lines = [
+        joined.transform_filter(f"datum.kind == '{kind}'").mark_line(clip=True, strokeJoin="round", **look)
+        for kind, look in (("sample", {"strokeWidth": 0.7}), ("predicted", {"strokeWidth": 1.3, "opacity": 0.85}))
     ]
-
-
-def _at_site(subject: Subject, site: int, name: str | None, samples: Samples, notes: list[str]) -> Chart:
-    x = style.time_axis("time", subject.time_title)
-    y = alt.Y("value:Q", title=subject.titled("Value"), scale=style.scale(subject.log))
-    points, said = _sample_points(subject, samples)
-    kinds, colours, shapes = zip(
-        *(mark for mark in _MARKS.values() if mark[0] in set(points["kind"]) | {"sample"}), strict=True
+    tooltip = style.tooltips(rows, "time", "value", "kind")
+    # On a line, the values get dots once they are few enough to tell apart.
+    dots = drawn.transform_filter("datum.stretch == 0 || datum.n <= 150").encode(
+        x=x, y=y, color=colour, tooltip=tooltip
     )
-    colour = alt.Color("kind:N", title=None, scale=alt.Scale(domain=["predicted", *kinds], range=[style.SKY, *colours]))
-    shape = alt.Shape("kind:N", title=None, scale=alt.Scale(domain=["predicted", *kinds], range=["stroke", *shapes]))
-    crowded = len(points) > 500
-    dots = alt.Chart(points).mark_point(
-        size=10 if crowded else 36, strokeWidth=1 if crowded else 1.4, opacity=0.5 if crowded else 0.9
-    )
-    dots = dots.encode(x=x, y=y, color=colour, shape=shape, tooltip=style.tooltips(points, "sample", "value", "kind"))
-
-    time, values = subject.predictions(site, samples)
-    if subject.log and (values <= 0).any():
-        time, values = time[values > 0], values[values > 0]
-        said.append("Predictions at or below 0 are not shown.")
-    rows = thin_line(time, values)
-    if len(rows) < len(time):
-        said.append(f"The line joins the highs and lows of {len(time):,} predictions.")
-    stretch = unbroken_stretches(time)[rows] if len(time) else rows
-    track = pd.DataFrame({"time": subject.on_axis(time[rows]), "value": values[rows], "stretch": stretch})
-    line = alt.Chart(track).mark_line(color=style.SKY, strokeWidth=1, strokeCap="round", strokeJoin="round")
-    title = f"Predictions and samples{f' at {printable(name)}' if name else ''}"
-    return style.titled(
-        line.encode(x=x, y=y, detail="stretch:N") + dots, title, subject.label, *said, *notes, wide=True
-    )
+    size = alt.ExprRef("datum.n > 500 ? 12 : 36")
+    predicted = dots.transform_filter("datum.kind == 'predicted'").mark_circle(clip=True, size=size, opacity=1)
+    observed = dots.transform_filter("datum.kind != 'predicted'").encode(shape=shape)
+    observed = observed.mark_point(clip=True, size=size, strokeWidth=1.3, opacity=0.85)
+    return Figure(alt.layer(*lines, predicted, observed, data=style.data(rows)), "Predictions and samples", [], True)
 
 
-def _sample_points(subject: Subject, samples: Samples) -> tuple[pd.DataFrame, list[str]]:
-    """Censored samples are thinned apart, so that plain ones cannot hide them."""
-    frames, notes = [], []
-    for signs, noun in ((samples.censored == 0, "sample"), (samples.censored != 0, "censored sample")):
-        rows, _, said = thinned(samples.time.astype(np.float64), samples.observed, signs, False, subject.log, noun)
-        some = samples[rows]
-        kinds = [_MARKS[sign][0] for sign in some.censored.tolist()]
-        frames.append(
-            pd.DataFrame(
-                {
-                    "time": subject.on_axis(some.time),
-                    "value": some.observed,
-                    "kind": kinds,
-                    "sample": subject.names(some),
-                }
-            )
-        )
-        notes += said
-    return pd.concat([frame for frame in frames if len(frame)] or frames[:1]), notes
+def no_rows() -> pd.DataFrame:
+    return pd.DataFrame({"time": [], "value": [], "kind": pd.Series(dtype=str)})
+
+
+def sizes(subject: Subject, sites: Ints) -> tuple[Ints, Ints]:
+    """How many predictions and how many samples each of the sites has."""
+    both = _predicted(subject, sites).site, _samples_shown(subject).site
+    predicted, observed = (np.bincount(each, minlength=sites.max() + 1)[sites] for each in both)
+    return predicted, observed

@@ -1,90 +1,125 @@
-"""What all charts share: colours that colour-blind readers can tell apart, axes, and the finish."""
+"""What all charts share: colours that colour-blind readers can tell apart, axes, legends and the finish."""
 
 import textwrap
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import altair as alt
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-# Okabe and Ito's palette.
+from gof_tracker.common.words import printable
+
+# Okabe and Ito's palette, with olive for its yellow, which is too pale on white.
 BLUE, SKY, VERMILION, GREY, INK = "#0072B2", "#56B4E9", "#D55E00", "#8a8f98", "#1f2328"
-COLOURS = [BLUE, "#E69F00", "#009E73", "#CC79A7", SKY, VERMILION]
-SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down"]
+COLOURS = [BLUE, "#E69F00", "#009E73", "#CC79A7", SKY, VERMILION, INK, "#999933"]
+SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-left", "triangle-right"]
 OTHERS = "(others)"
+LINE_HEIGHT = 12
+
+_AXIS_LETTERS, _LEGEND_LETTERS = 22, 40  # in a line, so that a phone has room for them
+_DAY = "%-d %b %Y"
+# Each label can be read alone, however far the chart is zoomed in.
+_TIME_LABELS = {"year": "%Y", "quarter": "%b %Y", "month": "%b %Y", "week": _DAY, "date": _DAY, "day": _DAY} | {
+    unit: f"{clock}\n{_DAY}"
+    for unit, clock in {"hours": "%H:%M", "minutes": "%H:%M", "seconds": "%X", "milliseconds": "%X.%L"}.items()
+}
 
 Chart = Any  # Altair has a class for each way of combining charts
 
 
-def scale(log: bool, **more: Any) -> alt.Scale:
-    return (
-        alt.Scale(type="log", nice=False, padding=10, **more)
-        if log
-        else alt.Scale(zero=False, padding=10, nice=False, **more)
-    )
+def data(frame: pd.DataFrame) -> Any:
+    """Altair itself refuses a frame of more than 5,000 rows."""
+    return {"values": frame.astype(object).where(frame.notna(), None).to_dict("records")}
 
 
-def time_axis(field: str, title: str) -> alt.X:
-    # Every label names its year or its day, so that a part of the chart can be read alone.
-    by_span = {
-        "year": "%Y",
-        "quarter": "%b %Y",
-        "month": "%b %Y",
-        "week": "%-d %b %Y",
-        "date": "%-d %b %Y",
-        "day": "%-d %b %Y",
-    }
-    by_span |= {"hours": "%-d %b %H:%M", "minutes": "%H:%M", "seconds": "%H:%M:%S", "milliseconds": "%H:%M:%S.%L"}
-    axis = alt.Axis(format=by_span, tickCount=alt.ExprRef("ceil(width / 110)"), labelOverlap=True)
-    return alt.X(f"{field}:T", title=title, scale=alt.Scale(type="utc", padding=10), axis=axis)
+def numbers(field: str, title: str, values: ArrayLike, log: bool = False, **scale: Any) -> dict[str, Any]:
+    """For an x or a y. The labels all have an exponent or none has, and they have the digits that tell them apart."""
+    sizes = np.abs(np.asarray(values, np.float64))
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    is_plain = not len(sizes) or ((sizes.min() if log else sizes.max()) >= 1e-5 and sizes.max() < 1e12)
+    axis = {"format": ",.13~r" if is_plain else ".12~e", "labelExpr": "datum.value == 0 ? '0' : datum.label"}
+    kind = {"type": "log"} if log else {"zero": False}
+    scale = {"padding": 10, "nice": False} | kind | scale
+    return {"field": field, "type": "quantitative", "title": title, "scale": scale, "axis": axis}
 
 
-def by_name(field: str, names: list[str]) -> dict[str, Any]:
-    """Colour and shape together, so that a grey print still tells the names apart."""
-    colours = [GREY if name == OTHERS else colour for name, colour in zip(names, [*COLOURS, GREY], strict=False)]
-    return {
-        "color": alt.Color(f"{field}:N", title=None, scale=alt.Scale(domain=names, range=colours)),
-        "shape": alt.Shape(f"{field}:N", title=None, scale=alt.Scale(domain=names, range=[*SHAPES, "circle"])),
-    }
+def scores(title: str, values: ArrayLike, **scale: Any) -> dict[str, Any]:
+    """For an x or a y. It is logarithmic where a few large scores would squash the others."""
+    known = pd.Series(np.asarray(values, np.float64)).dropna()
+    if known.min() > 0 and known.max() > 20 * known.quantile(0.5, "lower"):
+        return numbers("value", f"{title}, log scale", known, log=True)
+    return numbers("value", title, known, **scale)
 
 
-def tooltips(frame: pd.DataFrame, *names: str) -> list[alt.Tooltip]:
-    return [
-        alt.Tooltip(f"{name}:Q", format=",.5~g") if frame[name].dtype.kind in "fi" else alt.Tooltip(f"{name}:N")
-        for name in names
-    ]
+def times(title: str) -> dict[str, Any]:
+    axis = {"format": _TIME_LABELS, "tickCount": {"expr": "ceil(width / 110)"}}
+    return {"field": "time", "type": "temporal", "title": title, "scale": {"type": "utc", "padding": 10}, "axis": axis}
+
+
+def broken(name: str, letters: int = _AXIS_LETTERS) -> str:
+    """On as many lines as it needs: names often differ only at their ends."""
+    words = printable(name).replace("_", "_\0").replace(" ", " \0").replace("-", "-\0").split("\0")
+    lines = [""]
+    for part in (part for word in words for part in textwrap.wrap(word, letters, drop_whitespace=False)):
+        if len(lines[-1]) + len(part) > letters:
+            lines.append("")
+        lines[-1] += part
+    return "\n".join(lines)
+
+
+def names_down(field: str) -> dict[str, Any]:
+    """A y with a label on every row. The field holds `broken` names."""
+    centred = {"expr": f"-{LINE_HEIGHT / 2} * (length(split(datum.label, '\\n')) - 1)"}
+    axis = {"labelOverlap": False, "labelOffset": centred, "grid": True, "tickBand": "extent", "ticks": False}
+    return {"field": field, "type": "nominal", "title": None, "sort": None, "axis": axis | {"labelPadding": 6}}
+
+
+def height_of_rows(names: Iterable[str], least: int) -> int:
+    lines = [name.count("\n") + 1 for name in dict.fromkeys(names)]
+    return len(lines) * max(least, max(lines, default=1) * LINE_HEIGHT + 6)
+
+
+def in_legend(name: str) -> str:
+    return broken(name, _LEGEND_LETTERS)
+
+
+def by_name(names: Sequence[str], shapes: bool = True) -> dict[str, Any]:
+    """For a field `name`, written `in_legend`. Colour and shape together let a grey print tell the names apart."""
+    colours = [GREY if name == OTHERS else colour for name, colour in zip(names, COLOURS, strict=False)]
+    legend = {"columns": max(1, _LEGEND_LETTERS // (max(map(len, names)) + 3))}
+    ranges = {"color": colours, "shape": SHAPES} if shapes else {"color": colours}
+    name = {"field": "name", "type": "nominal", "title": None, "legend": legend}
+    return {channel: name | {"scale": {"domain": list(names), "range": marks}} for channel, marks in ranges.items()}
+
+
+def tooltips(frame: pd.DataFrame, *names: str) -> list[dict[str, Any]]:
+    """Of those columns that the frame has."""
+
+    def shown(name: str) -> dict[str, Any]:
+        if name == "time":
+            return {"type": "temporal", "format": "%Y-%m-%d %H:%M", "timeUnit": "utcyearmonthdatehoursminutes"}
+        return {"type": "quantitative", "format": ",.7~g"} if frame[name].dtype.kind in "fi" else {"type": "nominal"}
+
+    return [{"field": name, "title": name} | shown(name) for name in names if name in frame]
 
 
 def reference_line(x: list[float], y: list[float]) -> Chart:
-    return (
-        alt.Chart(pd.DataFrame({"x": x, "y": y}))
-        .mark_line(color=INK, strokeWidth=1, strokeDash=[5, 3])
-        .encode(x="x:Q", y="y:Q")
-    )
-
-
-def titled(chart: Chart, title: str, *notes: str, wide: bool = False) -> Chart:
-    """Notes are broken to fit a phone."""
-    lines = [line for note in notes for line in textwrap.wrap(note, 56)]
-    heading = alt.TitleParams(textwrap.shorten(title, 70, placeholder="…"), subtitle=lines)
-    return chart.properties(title=heading, width=720 if wide else 380, height=260 if wide else 340)
+    line = alt.Chart(data(pd.DataFrame({"x": x, "y": y}))).mark_line(color=INK, strokeWidth=1, strokeDash=[5, 3])
+    return line.encode(x="x:Q", y="y:Q")
 
 
 def finished(chart: Chart) -> Chart:
+    labels = {"labelFontSize": 11, "labelLimit": 0}
     return chart.configure(
         font="Helvetica, Arial, DejaVu Sans, sans-serif",
         aria=False,
-        numberFormat=",.6~g",
-        view=alt.ViewConfig(stroke=None),
-        title=alt.TitleConfig(
-            anchor="start", fontSize=14, color=INK, subtitleFontSize=11, subtitleColor="#57606a", offset=10
-        ),
-        axis=alt.AxisConfig(
-            labelFontSize=11,
-            titleFontSize=12,
-            titleFontWeight="normal",
-            gridColor="#e8eaed",
-            tickCount=6,
-            labelSeparation=6,
-        ),
-        legend=alt.LegendConfig(orient="bottom", labelFontSize=11, columns=3, labelLimit=110, symbolOpacity=1),
+        lineBreak="\n",
+        view={"stroke": None},
+        title={"anchor": "start", "fontSize": 14, "color": INK, "subtitleColor": "#57606a", "offset": 10},
+        axis=labels
+        | {"titleFontSize": 12, "titleFontWeight": "normal", "gridColor": "#e8eaed", "labelLineHeight": LINE_HEIGHT}
+        | {"labelSeparation": 8, "labelOverlap": "greedy", "tickCount": 6},
+        legend=labels | {"orient": "bottom", "symbolOpacity": 1, "rowPadding": 4},
     )

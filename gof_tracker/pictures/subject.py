@@ -1,7 +1,9 @@
-"""The version that is drawn: its pairs, and the samples and predictions around them."""
+"""The version that is drawn: its pairs, and how they are named."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +17,39 @@ from gof_tracker.evaluation.scores import GroupedPairs
 from gof_tracker.evaluation.scoring import Scoring
 from gof_tracker.query.pairs import SampleNames
 from gof_tracker.query.question import Question
-from gof_tracker.storage.predictions import joined_predictions
+
+ALL_SITES = -1
+
+
+class Drawn(NamedTuple):
+    """The rows of a chart, and what it must say about them at each site."""
+
+    rows: pd.DataFrame
+    notes: dict[int, list[str]]
+
+    @staticmethod
+    def together(parts: list["Drawn"]) -> "Drawn":
+        notes: dict[int, list[str]] = defaultdict(list)
+        for part in parts:
+            for site, said in part.notes.items():
+                notes[site] += said
+        return Drawn(pd.concat([part.rows for part in parts]), notes)
+
+
+def time_title(question: Question) -> str:
+    state = question.state
+    return "Time" if state.revision.times == "clock" else f"Time ({state.settings.tz or 'UTC'})"
+
+
+def on_axis(question: Question, times: Ints) -> Floats:
+    """Milliseconds on the dataset's clock. Drawn as UTC, they ignore the reader's own zone."""
+    known = times != NO_TIME
+    return np.where(known, clock_readings(np.where(known, times, 0), question.state.settings.tz) // 1000, np.nan)
+
+
+def site_names(question: Question) -> list[str]:
+    """By code."""
+    return ["", *map(printable, question.scope.labels.sites)]
 
 
 @dataclass
@@ -27,7 +61,8 @@ class Subject:
     @cached_property
     def samples(self) -> Samples:
         """Those that are paired. A mean goes under its first sample."""
-        return self.question.scope.samples[self._scored.rows]
+        samples, rows = self.question.scope.samples, self._scored.rows
+        return samples if len(rows) == len(samples) else samples[rows]
 
     @property
     def observed(self) -> Floats:
@@ -36,6 +71,15 @@ class Subject:
     @property
     def predicted(self) -> Floats:
         return self._scored.predicted
+
+    @cached_property
+    def error(self) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.clip(self.predicted - self.observed, -1e300, 1e300)
+
+    @cached_property
+    def time(self) -> Floats:
+        return np.where(self.samples.time == NO_TIME, np.nan, self.samples.time)
 
     @property
     def shows_own_values(self) -> bool:
@@ -48,19 +92,6 @@ class Subject:
         return "mean" if self.question.selection.scoring.average else "pair"
 
     @cached_property
-    def error(self) -> Floats:
-        with np.errstate(over="ignore"):
-            return np.clip(self.predicted - self.observed, -1e300, 1e300)
-
-    @cached_property
-    def _names(self) -> SampleNames:
-        return SampleNames(self.question)
-
-    @cached_property
-    def _scored(self) -> GroupedPairs:
-        return self.question.scope.scorer.pooled(self.question.scope.pairs(self.version.members))
-
-    @property
     def has_times(self) -> bool:
         return bool((self.samples.time != NO_TIME).any())
 
@@ -74,39 +105,32 @@ class Subject:
         unit = self.question.unit
         return f"{quantity} ({printable(unit)})" if unit else quantity
 
-    @property
-    def time_title(self) -> str:
-        state = self.question.state
-        return "Time" if state.revision.times == "clock" else f"Time ({state.settings.tz or 'UTC'})"
+    def rows_at(self, sites: Ints) -> Ints:
+        """Of the pairs, those of one site side by side."""
+        rows = np.flatnonzero(np.isin(self.samples.site, sites))
+        return rows[np.argsort(self.samples.site[rows], kind="stable")]
 
-    def on_axis(self, times: Ints) -> Floats:
-        """Milliseconds on the dataset's clock. Drawn as UTC, they ignore the reader's own zone."""
-        return clock_readings(times, self.question.state.settings.tz) / 1000
-
-    def names(self, samples: Samples) -> list[str]:
-        """What a tooltip calls each sample."""
-        about = {name: column.to_pylist() for name, column in self._names.of(samples).items()}
-        if self.question.state.revision.keyed_by_time:
-            del about["sample_id"]
-        about["time"] = [time and f"{time:%Y-%m-%d %H:%M}" for time in about["time"]]
-        return [printable(", ".join(filter(None, parts)))[:80] for parts in zip(*about.values(), strict=True)]
-
-    def points(self, rows: Ints, counts: Ints) -> pd.DataFrame:
-        """Some of the pairs, each standing for `counts` of them."""
+    def points(self, rows: Ints) -> pd.DataFrame:
+        """Some of the pairs, with what tells them apart. The site is its code."""
+        samples = self.samples[rows]
+        columns: dict[str, Any] = {"site": samples.site}
+        if not self.question.state.revision.keyed_by_time and not self.question.selection.scoring.average:
+            ids = self._names.of(samples)["sample_id"].to_pylist()
+            columns["sample"] = [printable(id[:80]) for id in ids]
+        if self.has_times:
+            columns["time"] = on_axis(self.question, samples.time)
         values = {"observed": self.observed, "predicted": self.predicted, "error": self.error}
-        return pd.DataFrame(
-            {name: column[rows] for name, column in values.items()}
-            | {"sample": self.names(self.samples[rows]), "pairs": counts}
-        )
+        return pd.DataFrame(columns | {name: column[rows] for name, column in values.items()})
 
-    def predictions(self, site: int, samples: Samples) -> tuple[Ints, Floats]:
-        """A site's predictions in time order, over the span of its samples."""
-        question = self.question
-        if not question.state.revision.keyed_by_time or not self.shows_own_values:
-            rows = np.flatnonzero((self.samples.site == site) & (self.samples.time != NO_TIME))
-            rows = rows[np.argsort(self.samples.time[rows], kind="stable")]
-            return self.samples.time[rows], self.predicted[rows]
-        span = samples.span()
-        around = span.widened(max((span.last - span.first) // 50, question.state.settings.tolerance or 0))
-        held = joined_predictions(question.session, question.state, self.version.members, around)
-        return held.time_or_id[held.key_site == site], held.value[held.key_site == site]
+    def with_site_names(self, rows: pd.DataFrame) -> pd.DataFrame:
+        if not self.question.state.revision.sole_site:
+            return rows.drop(columns="site")
+        return rows.assign(site=np.array(site_names(self.question), object)[rows["site"].to_numpy()])
+
+    @cached_property
+    def _names(self) -> SampleNames:
+        return SampleNames(self.question)
+
+    @cached_property
+    def _scored(self) -> GroupedPairs:
+        return self.question.scope.scorer.pooled(self.question.scope.pairs(self.version.members))

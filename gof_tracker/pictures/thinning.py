@@ -1,10 +1,14 @@
 """Fewer points that draw the same picture. No outlier is lost."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from gof_tracker.evaluation.arrays import Floats, Ints, run_starts
+from gof_tracker.evaluation.groups import Groups
 
 MOST_POINTS = 3_000
+_SIDE = 256
 
 
 def _cells(values: Floats, n: int) -> Ints:
@@ -12,43 +16,50 @@ def _cells(values: Floats, n: int) -> Ints:
     return np.asarray((values / 2 - low) / (high - low or 1) * (n - 1), np.int64)
 
 
-def thin_points(x: Floats, y: Floats) -> tuple[Ints, Ints]:
+def crowded(sites: Ints, most: int) -> Iterator[slice]:
+    """The rows of each site that has too many. Those of one site lie side by side."""
+    groups = Groups.of(sites)
+    for at in np.flatnonzero(groups.sizes > most):
+        yield slice(groups.starts[at], groups.starts[at] + groups.sizes[at])
+
+
+def thin_points(x: Floats, y: Floats, most: int = MOST_POINTS) -> tuple[Ints, Ints]:
     """One row for each occupied cell of a grid, and how many rows it stands for."""
-    if len(x) <= MOST_POINTS:
+    if len(x) <= most:
         return np.arange(len(x)), np.ones(len(x), np.int64)
-    side = 256
-    across, up = _cells(x, side), _cells(y, side)
-    counts = np.bincount(across * side + up, minlength=side**2).reshape(side, side)
+    fine = _cells(x, _SIDE) * _SIDE + _cells(y, _SIDE)
+    occupied = np.flatnonzero(np.bincount(fine))
     # The finest grid whose occupied cells are few enough.
-    merge = next(
-        step
-        for step in (1, 2, 3, 4, 5)
-        if np.count_nonzero(
-            np.add.reduceat(np.add.reduceat(counts, range(0, side, step)), range(0, side, step), axis=1)
-        )
-        <= MOST_POINTS
-    )
-    cell = across // merge * side + up // merge
-    member = np.zeros(side**2, np.int64)
-    member[cell] = np.arange(len(cell))
-    extremes = np.array([x.argmin(), x.argmax(), y.argmin(), y.argmax()])
-    member[cell[extremes]] = extremes
-    sizes = np.bincount(cell, minlength=side**2)
-    return member[sizes > 0], sizes[sizes > 0]
+    merge = next(step for step in range(1, _SIDE) if np.count_nonzero(np.bincount(_merged(occupied, step))) <= most)
+    coarse = np.zeros(_SIDE**2, np.int64)
+    coarse[occupied] = _merged(occupied, merge)
+    cell = coarse[fine]
+    # Each cell's row is drawn by lot. Its first or last would line up in stripes.
+    lots = np.random.default_rng(0).integers(2**30, size=len(x))
+    lots[[x.argmin(), x.argmax(), y.argmin(), y.argmax()]] = 2**30 + np.arange(4)
+    drawn, sizes = np.zeros(_SIDE**2, np.int64), np.bincount(cell, minlength=_SIDE**2)
+    np.maximum.at(drawn, cell, lots * len(x) + np.arange(len(x)))
+    return drawn[sizes > 0] % len(x), sizes[sizes > 0]
 
 
-def thin_line(time: Ints, values: Floats) -> Ints:
+def _merged(cells: Ints, step: int) -> Ints:
+    return cells // _SIDE // step * _SIDE + cells % _SIDE // step
+
+
+def thin_line(time: Ints, values: Floats, most: int = MOST_POINTS) -> Ints:
     """The lowest and highest value of each short stretch of an ordered series."""
-    if len(time) <= MOST_POINTS:
+    if len(time) <= most:
         return np.arange(len(time))
-    starts = run_starts(_cells(time.astype(np.float64), MOST_POINTS // 2))
+    starts = run_starts(_cells(time.astype(np.float64), most // 2))
     stretch, edges = np.cumsum(starts) - 1, np.flatnonzero(starts)
     rows = [np.flatnonzero(values == extreme.reduceat(values, edges)[stretch]) for extreme in (np.minimum, np.maximum)]
     return np.unique(np.concatenate([found[run_starts(stretch[found])] for found in rows]))
 
 
-def unbroken_stretches(time: Ints) -> Ints:
+def unbroken_stretches(sites: Ints, time: Ints) -> Ints:
     """A number for each stretch between gaps that are long enough to see, so that no line bridges one."""
-    steps = np.diff(time, prepend=time[:1])
-    usual = float(np.median(steps[1:])) if len(time) > 1 else 0.0
-    return np.cumsum(steps > max(5 * usual, int(time[-1] - time[0]) / 500))
+    groups, starts = Groups.of(sites), run_starts(sites)
+    steps = np.diff(time, prepend=time[:1]).astype(np.float64)
+    steps[starts] = 0
+    longest = np.maximum(5 * Groups(groups.sizes - 1).median(steps[~starts]), groups.sum(steps) / 500)
+    return np.cumsum(starts | (steps > groups.for_each(longest)))

@@ -13,7 +13,18 @@ for (const heading of document.querySelectorAll("#leaderboard th")) {
   });
 }
 
-for (const figure of document.querySelectorAll("figure")) {
-  const specification = JSON.parse(figure.querySelector("script").textContent);
-  vegaEmbed(figure.querySelector(".chart"), specification, { renderer: "svg", actions: false });
+// A table that does not fit says so.
+for (const frame of document.querySelectorAll(".scroll")) {
+  const mark = () => {
+    const ways = [];
+    if (frame.scrollWidth > frame.clientWidth + 1) ways.push("sideways for more columns →");
+    if (frame.scrollHeight > frame.clientHeight + 1) ways.push("down for more rows ↓");
+    frame.previousElementSibling.hidden = !ways.length;
+    frame.previousElementSibling.textContent = `Scroll ${ways.join(" and ")}`;
+    frame.classList.toggle("cut", frame.scrollLeft + frame.clientWidth < frame.scrollWidth - 1);
+  };
+  frame.addEventListener("scroll", mark);
+  new ResizeObserver(mark).observe(frame.firstElementChild);
+  window.addEventListener("resize", mark);
 }
+

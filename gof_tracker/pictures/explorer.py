@@ -1,0 +1,170 @@
+"""The report's choice of version and site: the charts without rows, and the rows for every choice."""
+
+import base64
+import gzip
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from gof_tracker.evaluation.arrays import Ints
+from gof_tracker.pictures import fit, series
+from gof_tracker.pictures.figure import Figure
+from gof_tracker.pictures.output import fluid
+from gof_tracker.pictures.subject import ALL_SITES, Drawn, Subject, site_names
+from gof_tracker.pictures.thinning import MOST_POINTS, crowded
+
+WORST = 10  # pairs in the table
+_MOST_BYTES = 3_000_000
+_MOST_ROWS = 320_000
+_FINENESS = (50_000, 20_000, 10_000, 5_000, 3_000, 2_000, 1_200, 800)  # the most values in one line
+_VALUES = ("observed", "predicted", "value")
+
+
+def packed(content: object) -> str:
+    """As the page holds it."""
+    text = json.dumps(content, separators=(",", ":"), allow_nan=False)
+    return base64.b64encode(gzip.compress(text.encode(), 4, mtime=0)).decode()
+
+
+@dataclass
+class Explorer:
+    subjects: list[Subject]  # the winner first
+
+    def page(self) -> dict[str, Any]:
+        """With fewer rows, if they take more room than usual."""
+        room = _MOST_ROWS
+        while True:
+            sites, fineness = self._what_fits(room)
+            tables = packed(self._tables(sites, fineness, min(MOST_POINTS, room // (12 * len(self.subjects)))))
+            if len(tables) <= _MOST_BYTES:
+                break
+            room = int(room * 0.85 * _MOST_BYTES / len(tables))
+        names = site_names(self._winner.question)
+        return {
+            "tables": tables,
+            "figures": self._figures(),
+            "versions": [subject.version.label for subject in self.subjects],
+            "sites": sorted(
+                ((site, names[site]) for site in sites.tolist()), key=lambda each: each[1].zfill(12 * each[1].isdigit())
+            ),
+            "n_sites": len(self._sites),
+            "has_times": self._winner.has_times,
+            "noun": self._winner.noun,
+        }
+
+    @property
+    def _winner(self) -> Subject:
+        return self.subjects[0]
+
+    @cached_property
+    def _planes(self) -> dict[str, fit.Plane]:
+        return fit.planes(self._winner)
+
+    @cached_property
+    def _sites(self) -> Ints:
+        """First those with the winner's largest errors."""
+        largest = pd.Series(np.abs(self._winner.error)).groupby(self._winner.samples.site).max()
+        return largest.sort_values(ascending=False, kind="stable").index.to_numpy()
+
+    def _what_fits(self, room: int) -> tuple[Ints, int]:
+        """All sites as finely as there is room for, or else as many as can be drawn coarsely."""
+        winner, sites, k = self._winner, self._sites, len(self.subjects)
+        pairs = np.bincount(winner.samples.site)[sites]
+        predictions, samples = series.sizes(winner, sites) if winner.has_times else (0, 0)
+        if len(sites) > 1:
+            room -= k * min(len(winner.observed), 2 * MOST_POINTS, room // (6 * k))
+        for fineness in _FINENESS:
+            rows = k * (np.minimum(pairs, 2 * _most_points(fineness)) + np.minimum(predictions, fineness))
+            rows = np.cumsum(rows + (1 if winner.shows_own_values else k) * np.minimum(samples, fineness))
+            if rows[-1] <= room:
+                break
+        return sites[: max(1, np.count_nonzero(rows <= room))], fineness
+
+    def _tables(self, sites: Ints, fineness: int, most_of_all: int) -> dict[str, Any]:
+        versions, used = [], set(sites.tolist())
+        for subject in self.subjects:
+            rows = subject.rows_at(sites)
+            tables = {"points": self._points(subject, rows, subject.samples.site[rows], _most_points(fineness))}
+            if len(self._sites) > 1:
+                rows = np.arange(len(subject.observed))
+                tables["pooled"] = self._points(subject, rows, np.full(len(rows), ALL_SITES), most_of_all)
+                used.update(tables["pooled"]["columns"]["site"])
+            if self._winner.has_times:
+                tables["predictions"] = self._table(series.predictions(subject, sites, fineness))
+                if subject is self._winner or not subject.shows_own_values:  # else the page uses the winner's
+                    tables["samples"] = self._table(series.samples(subject, sites, fineness))
+            versions.append({"label": subject.label, **tables})
+        names = site_names(self._winner.question)
+        return {
+            "versions": versions,
+            "sites": {site: names[site] for site in used},
+            "firstSite": int(sites[0]),
+            "digits": self._digits,
+            "worst": WORST,
+        }
+
+    def _points(self, subject: Subject, rows: Ints, sites: Ints, most: int) -> dict[str, Any]:
+        """The pairs that some chart draws, with a column for each chart, and the worst ones."""
+        thinned = {name: fit.thinned(subject, plane, rows, sites, most) for name, plane in self._planes.items()}
+        kept = np.ones(len(rows), bool)
+        for part in crowded(sites, most):
+            kept[part] = np.any([counts[part] for counts, _ in thinned.values()], axis=0)
+            kept[part.start + np.argpartition(-np.abs(subject.error[rows[part]]), WORST)[:WORST]] = True
+        points = subject.points(rows[kept]).drop(columns="error")
+        points = points.assign(**{name: counts[kept] for name, (counts, _) in thinned.items()})
+        return self._table(Drawn(points, {})) | {
+            "notes": {name: notes for name, (_, notes) in thinned.items()},
+            "sizes": _sizes(sites),
+        }
+
+    def _table(self, drawn: Drawn) -> dict[str, Any]:
+        columns = {name: self._listed(column) for name, column in drawn.rows.items()}
+        return {"columns": columns, "notes": drawn.notes, "sizes": _sizes(drawn.rows["site"].to_numpy())}
+
+    def _listed(self, column: "pd.Series[Any]") -> list[Any]:
+        if column.name in _VALUES:
+            return [float(f"{value:.{self._digits}g}") for value in column.tolist()]
+        if column.name == "time":
+            return list(column.astype("Int64").to_numpy(object, na_value=None))
+        return column.tolist()
+
+    @cached_property
+    def _digits(self) -> int:
+        """Enough that a usual error, which the page works out, has four."""
+        winner = self._winner
+        some = np.flatnonzero(winner.error)[:: len(winner.error) // 10_000 + 1]
+        with np.errstate(over="ignore"):
+            ratio = np.median(np.abs(winner.observed[some] / winner.error[some])) if len(some) else 1
+        return 6 + int(np.log10(np.clip(ratio / 3, 1, 1e9)))
+
+    def _figures(self) -> dict[str, dict[str, Any]]:
+        """The page fills in the rows, and gives the axes the range of the fields named here."""
+        winner, nothing = self._winner, np.empty(0, np.int64)
+        points = winner.with_site_names(winner.points(nothing)).assign(pairs=nothing)
+        figures = {}
+        if winner.has_times:
+            figures["series"] = _to_fill(series.figure(winner, series.no_rows()), ["time"], ["value"])
+        for name, plane in self._planes.items():
+            x, y = ([plane.x, plane.y],) * 2 if name == "scatter" else ([plane.x], [plane.y])
+            figures[name] = _to_fill(plane.figure(winner, points), x, y)
+        return figures
+
+
+def _to_fill(figure: Figure, x: list[str], y: list[str]) -> dict[str, Any]:
+    if x == ["time"]:
+        brush = alt.selection_interval("brush", encodings=["x"], translate=False, zoom=False)
+        figure.chart.layer[0] = figure.chart.layer[0].add_params(brush)
+    return fluid(figure) | {"x": x, "y": y}
+
+
+def _most_points(fineness: int) -> int:
+    return min(MOST_POINTS, fineness // 2)
+
+
+def _sizes(sites: Ints) -> dict[int, int]:
+    return {int(site): n for site, n in pd.Series(sites).value_counts().to_dict().items()}

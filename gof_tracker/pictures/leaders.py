@@ -1,0 +1,168 @@
+"""The ranked versions, scored in parts of the samples as the options score the whole."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gof_tracker.common.words import printable
+from gof_tracker.evaluation.across import wins
+from gof_tracker.evaluation.arrays import Floats, Ints, Mask, Pairs, shared
+from gof_tracker.evaluation.entrant import Version
+from gof_tracker.evaluation.scoring import grouping_name
+from gof_tracker.evaluation.source import covered_by
+from gof_tracker.output.rankings import scoring_notes, spoken, unit_of
+from gof_tracker.pictures import style
+from gof_tracker.query.boards import Board
+from gof_tracker.query.question import Question
+from gof_tracker.standings.scope import Scope
+from gof_tracker.standings.statistics import skills
+
+_PAIRS_SCORED = 10_000_000  # versions times samples
+
+
+class Measure(NamedTuple):
+    """What is drawn: the metric, or what --baseline or --pairwise make of it."""
+
+    name: str  # in a result
+    title: str
+    unit: str = ""
+
+    @property
+    def axis_title(self) -> str:
+        return f"{self.title} ({self.unit})" if self.unit else self.title
+
+
+def measure_of(question: Question) -> Measure:
+    rank_by = question.rank_by
+    metric, title = rank_by.metric.name, printable(spoken(rank_by.metric.name))
+    if rank_by.pairwise:
+        return Measure("relative", f"Relative {title}")
+    if rank_by.baseline:
+        return Measure("skill", "Skill")
+    return Measure(metric, title, printable(unit_of(metric, question.unit)))
+
+
+def notes_on_scoring(question: Question) -> list[str]:
+    return list(map(printable, scoring_notes([question.scoring])))
+
+
+class GroupScores(NamedTuple):
+    """In the groups that have pairs."""
+
+    question: Question  # with the groups
+    names: list[str]
+    sizes: Ints
+    values: dict[Version, Floats]  # in the order of the ranking
+    wins: dict[Version, int]
+
+    @property
+    def title(self) -> str:
+        return printable(" and ".join(map(grouping_name, self.question.selection.by)).replace("-", " "))
+
+    def leading(self, most: int) -> list[Version]:
+        """The best overall, and among them those that are the best in most groups."""
+        ranked = list(self.values)
+        winning = sorted(filter(self.wins.get, ranked), key=lambda version: -self.wins[version])
+        chosen = list(dict.fromkeys([ranked[0], *winning[: most // 2], *ranked]))[:most]
+        return [version for version in ranked if version in chosen]
+
+
+@dataclass
+class Leaders:
+    question: Question  # without groups
+    board: Board
+    _by_groups: dict[tuple[str, ...], GroupScores] = field(default_factory=dict)
+
+    @cached_property
+    def measure(self) -> Measure:
+        return measure_of(self.question)
+
+    @cached_property
+    def versions(self) -> list[Version]:
+        """The best, as many as can be scored again in a moment."""
+        pairs = self.board.ranked[0].statistics["n"] * self.n_rivals
+        return [place.version for place in self.board.ranked[: min(200, max(10, _PAIRS_SCORED // pairs))]]
+
+    @property
+    def n_rivals(self) -> int:
+        """How many scores go into one that is drawn."""
+        return len(self.board.ranked) if self.question.rank_by.pairwise else 1
+
+    @cached_property
+    def basis(self) -> Mask:
+        scope = self.question.scope
+        if self.question.rank_by.pairwise:
+            return ~np.isnan(scope.observed)
+        return covered_by(scope, self.board.verdict.shared_by or [self.versions[0].members])
+
+    def about(self, versions: list[Version]) -> str:
+        rank_by, n_ranked = self.question.rank_by, len(self.board.ranked)
+        entrants = "models" if rank_by.per_model else "versions"
+        if len(versions) == 1:
+            return f"{printable(versions[0].label)}."
+        which = f"All {n_ranked}" if len(versions) == n_ranked else f"{len(versions)} of the {n_ranked:,}"
+        return f"{which} ranked {entrants}{'' if rank_by.pairwise else ', on the same samples'}."
+
+    def by(self, groupings: tuple[str, ...]) -> GroupScores:
+        if groupings not in self._by_groups:
+            self._by_groups[groupings] = self._score_by(groupings)
+        return self._by_groups[groupings]
+
+    def values(self, scope: Scope, version: Version, within: Mask) -> Floats:
+        """For each of the scope's groups, on those of its samples. NaN where it is undefined."""
+        rank_by, pairs = self.question.rank_by, _pairs(scope, version, within)
+        if rank_by.pairwise:
+            baseline = self._relative(scope, _pairs(scope, rank_by.baseline, within)) if rank_by.baseline else 1
+            with np.errstate(all="ignore"):
+                relative = self._relative(scope, pairs) / baseline
+            return np.where(np.isfinite(relative), relative, np.nan)
+        if rank_by.baseline:
+            return np.array(skills(scope, rank_by, pairs), np.float64)
+        return scope.scores(pairs).evaluate(rank_by.metric).values.astype(np.float64)
+
+    @np.errstate(all="ignore")
+    def _relative(self, scope: Scope, pairs: Pairs) -> Floats:
+        metric, ratios = self.question.rank_by.metric, []
+        for rival in self.board.ranked:
+            sides = shared(pairs, scope.pairs(rival.version.members))
+            own, other = (metric.shortfall(scope.scores(side).evaluate(metric).values) for side in sides)
+            ratios.append(np.where(own == other, 1, np.where(other == 0, np.nan, own / other)))
+        return np.exp(pd.DataFrame(np.log(ratios)).mean().to_numpy())
+
+    def _score_by(self, groupings: tuple[str, ...]) -> GroupScores:
+        question, scoring = self.question, self.question.selection.scoring
+        scoring = replace(scoring, across=tuple(each for each in scoring.across if each not in groupings))
+        grouped = replace(question, selection=replace(question.selection, by=groupings, scoring=scoring))
+        scope = grouped.scope
+        basis = np.isin(scope.numbers, question.scope.numbers[self.basis])
+        sizes = scope.scorer.sizes(np.flatnonzero(basis))
+        filled = np.flatnonzero(sizes)
+        values = {version: self.values(scope, version, basis)[filled] for version in self.versions}
+        counts = wins([self._shortfalls(each) for each in values.values()])
+        names = [printable(str(scope.groups[at].name)) for at in filled]
+        return GroupScores(grouped, names, sizes[filled], values, dict(zip(values, counts, strict=True)))
+
+    def _shortfalls(self, values: Floats) -> Floats:
+        shortfalls: Floats = -values if self.measure.name == "skill" else self.question.rank_by.metric.shortfall(values)
+        return shortfalls
+
+
+def _pairs(scope: Scope, version: Version, within: Mask) -> Pairs:
+    pairs = scope.pairs(version.members)
+    return pairs[within if len(pairs) == len(within) else within[pairs.row]]
+
+
+def long_table(values: dict[Version, Floats], names: list[str] | None = None, **columns: object) -> pd.DataFrame:
+    """A row for each version and value. `names` are for the legend."""
+    frames = (
+        pd.DataFrame({"name": name, "version": printable(version.label), "value": values[version], **columns})
+        for version, name in zip(values, names or legend_names(list(values)), strict=True)
+    )
+    return pd.concat(frames, ignore_index=True)
+
+
+def legend_names(versions: list[Version]) -> list[str]:
+    return [style.in_legend(version.label) for version in versions]

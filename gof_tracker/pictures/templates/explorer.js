@@ -1,0 +1,173 @@
+// The chosen version beside the winner, at the chosen site and times.
+const byId = (id) => document.getElementById(id);
+const tables = await unpack(byId("explorer").dataset.tables);
+const figures = await unpack(byId("explorer").dataset.figures);
+const noun = byId("explorer").dataset.noun;
+const winner = tables.versions[0];
+const ALL_SITES = -1;
+
+let zoom = null; // the first and last time in view, or null for all
+let allTimes = null;
+let dragged = null;
+let views = [];
+
+const chosenVersion = () => tables.versions[byId("version").value];
+const chosenSite = () => Number(byId("site").value);
+const counted = (n) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+const minute = (time) => new Date(time).toISOString().slice(0, 16).replace("T", " ");
+const atSite = (site) => (site === ALL_SITES ? " at all sites" : tables.sites[site] && ` at ${tables.sites[site]}`);
+
+function rowsOf({ columns }, site) {
+  const names = Object.keys(columns);
+  return columns.site.flatMap((code, at) => {
+    if (site !== ALL_SITES && code !== site) return [];
+    const row = Object.fromEntries(names.map((name) => [name, columns[name][at]]));
+    return { ...row, code, site: tables.sites[code], error: row.predicted - row.observed };
+  });
+}
+
+const pointsOf = (version, site) => (site === ALL_SITES ? version.pooled : version.points);
+
+// The rows and words of one chart. A series is always that of one site.
+function contentOf(name, version) {
+  const site = chosenSite();
+  if (name === "series") {
+    const one = site === ALL_SITES ? tables.firstSite : site;
+    const parts = [version.predictions, version.samples ?? winner.samples];
+    const notes = parts.flatMap((part) => part.notes[one] ?? []);
+    if (one !== site) notes.unshift("This site has the winner's largest error.");
+    return { site: one, rows: parts.flatMap((part) => rowsOf(part, one)), notes };
+  }
+  const table = pointsOf(version, site);
+  const rows = rowsOf(table, site).filter((row) => (row.pairs = row[name]));
+  return { site, rows, notes: [`${counted(table.sizes[site] ?? 0)}.`, ...(table.notes[name][site] ?? [])] };
+}
+
+// A line keeps the values next to the zoomed times too, so that it runs to the edges.
+function zoomed(rows) {
+  const joined = (row, other) => (row.stretch && other?.stretch === row.stretch && other.kind === row.kind ? other : row);
+  return rows.filter((row, at) => joined(row, rows[at + 1]).time >= zoom[0] && joined(row, rows[at - 1]).time <= zoom[1]);
+}
+
+function rangeOf(contents, fields) {
+  const found = contents.flatMap(({ rows }) => rows.flatMap((row) => fields.flatMap((field) => row[field] ?? [])));
+  const values = Float64Array.from(fields.includes("error") ? [0, ...found] : found).sort();
+  return values[0] < values.at(-1) ? [values[0], values.at(-1)] : undefined;
+}
+
+async function draw(figure, version, { site, rows, notes }, x, y) {
+  const element = byId("view").content.firstElementChild.cloneNode(true);
+  const title = `${figure.title}${atSite(site)}`;
+  const who = `${version.label}${version === winner ? " (winner)" : ""}.`;
+  element.classList.toggle("wide", figure.wide);
+  element.classList.toggle("zooms", figure.x[0] === "time");
+  element.querySelector("h3").textContent = title;
+  element.querySelector("p").textContent = [who, ...notes, ...figure.notes].join(" ");
+  element.querySelector(".chart").ariaLabel = `${title}: ${who}`;
+  byId("views").append(element);
+
+  const specification = { ...structuredClone(figure.specification), data: { values: rows } };
+  specification.layer[0].encoding.x.scale.domain = x;
+  specification.layer[0].encoding.y.scale.domain = y;
+  const result = await embed(element.querySelector(".chart"), specification);
+  if (figure.x[0] === "time") result.view.addSignalListener("brush", (_, brush) => (dragged = brush.time));
+  views.push(result);
+}
+
+async function drawCharts() {
+  const versions = [...new Set([winner, chosenVersion()])];
+  const charts = Object.entries(figures).map(([name, figure]) => [figure, versions.map((each) => contentOf(name, each))]);
+  const overTime = charts.filter(([figure]) => figure.x[0] === "time");
+  allTimes = rangeOf(overTime.flatMap(([, contents]) => contents), ["time"]);
+  byId("views").style.minHeight = `${byId("views").offsetHeight}px`; // so that the page does not jump
+  views.splice(0).forEach((view) => view.finalize());
+  byId("views").replaceChildren();
+  for (const [figure, contents] of charts) {
+    const isOverTime = figure.x[0] === "time";
+    for (const content of isOverTime && zoom ? contents : []) {
+      content.rows = zoomed(content.rows);
+      content.notes.push(`Zoomed in from ${minute(zoom[0])} to ${minute(zoom[1])}.`);
+    }
+    const [x, y] = [isOverTime ? (zoom ?? allTimes) : rangeOf(contents, figure.x), rangeOf(contents, figure.y)];
+    for (const [at, version] of versions.entries()) await draw(figure, version, contents[at], x, y);
+  }
+  byId("views").style.minHeight = "";
+}
+
+function listWorst() {
+  const [version, site] = [chosenVersion(), chosenSite()];
+  const bySize = (a, b) => Math.abs(b.error) - Math.abs(a.error);
+  const rows = rowsOf(pointsOf(version, site), site).sort(bySize).slice(0, tables.worst);
+  const number = (value, digits) => {
+    const notation = value && (Math.abs(value) >= 1e12 || Math.abs(value) < 1e-5) ? "scientific" : "standard";
+    return value.toLocaleString("en", { maximumSignificantDigits: digits, notation });
+  };
+  byId("worst-title").textContent = `Largest errors of ${version.label}${atSite(site)}`;
+  byId("worst").tBodies[0].replaceChildren();
+  for (const row of rows) {
+    const line = byId("worst").tBodies[0].insertRow();
+    const name = [row.sample, site === ALL_SITES && row.site, row.time != null && minute(row.time)];
+    Object.assign(line.insertCell(), { className: "text name" }).append(name.filter(Boolean).join(", "), " ");
+    for (const value of [row.observed, row.predicted]) line.insertCell().append(number(value, tables.digits));
+    line.insertCell().append(number(row.error, 4));
+    const offered = byId("site").querySelector(`[value="${row.code}"]`);
+    if (offered && (row.time != null || site === ALL_SITES)) line.cells[0].append(buttonTo(row));
+  }
+}
+
+function buttonTo(row) {
+  const button = Object.assign(document.createElement("button"), { className: "on-screen", textContent: "Show" });
+  button.addEventListener("click", () => {
+    byId("site").value = row.code;
+    const [first, last] = rangeOf(figures.series ? [contentOf("series", winner)] : [], ["time"]) ?? [0, 0];
+    const reach = Math.min((last - first) / 2, (40 * (last - first)) / (winner.predictions?.sizes[row.code] ?? 1));
+    zoom = row.time != null && reach ? [row.time - reach, row.time + reach] : null;
+    byId("explorer").scrollIntoView();
+    byId(zoom ? "zoom-in" : "site").focus({ preventScroll: true });
+    update();
+  });
+  return button;
+}
+
+// One update at a time, each with the choices as they then are.
+let updates = Promise.resolve();
+function update() {
+  document.body.ariaBusy = "true";
+  const mine = (updates = updates.then(async () => {
+    if (mine !== updates) return;
+    listWorst();
+    await drawCharts();
+    for (const button of document.querySelectorAll("#zoom :not(#zoom-in)")) button.ariaDisabled = String(!zoom);
+    document.body.ariaBusy = String(mine !== updates);
+  }));
+}
+
+function zoomTo(first, last) {
+  const length = Math.max(last - first, 1000);
+  const start = Math.max(allTimes[0], Math.min(first, allTimes[1] - length));
+  zoom = length < allTimes[1] - allTimes[0] ? [start, start + length] : null;
+  update();
+}
+
+byId("version").addEventListener("change", update);
+byId("site").addEventListener("change", () => {
+  zoom = null;
+  update();
+});
+for (const button of document.querySelectorAll("#zoom button")) {
+  button.addEventListener("click", () => {
+    if (!allTimes) return;
+    const { shift = 0, stretch = 1 } = button.dataset;
+    const [first, last] = zoom ?? allTimes;
+    const middle = (first + last) / 2 + shift * (last - first);
+    zoomTo(middle - (stretch * (last - first)) / 2, middle + (stretch * (last - first)) / 2);
+  });
+}
+window.addEventListener("pointerup", () => {
+  const [first, last] = (dragged ?? []).map(Number);
+  const [from, to] = zoom ?? allTimes ?? [];
+  dragged = null;
+  if (last - first > (to - from) / 200) zoomTo(first, last); // a shorter drag is a shaky click
+});
+window.addEventListener("pointercancel", () => (dragged = null));
+update();
