@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -19,7 +20,7 @@ from gof_tracker.pictures.subject import ALL_SITES, Drawn, Subject, site_names
 from gof_tracker.pictures.thinning import MOST_POINTS, crowded
 
 WORST = 10  # pairs in the table
-_MOST_BYTES = 3_000_000
+_MOST_BYTES = 2_900_000
 _MOST_ROWS = 320_000
 _FINENESS = (50_000, 20_000, 10_000, 5_000, 3_000, 2_000, 1_200, 800)  # the most values in one line
 _VALUES = ("observed", "predicted", "value")
@@ -49,9 +50,7 @@ class Explorer:
             "tables": tables,
             "figures": self._figures(),
             "versions": [subject.version.label for subject in self.subjects],
-            "sites": sorted(
-                ((site, names[site]) for site in sites.tolist()), key=lambda each: each[1].zfill(12 * each[1].isdigit())
-            ),
+            "sites": [(site, names[site]) for site in sorted(sites.tolist(), key=lambda site: _in_order(names[site]))],
             "n_sites": len(self._sites),
             "has_times": self._winner.has_times,
             "noun": self._winner.noun,
@@ -86,7 +85,8 @@ class Explorer:
         return sites[: max(1, np.count_nonzero(rows <= room))], fineness
 
     def _tables(self, sites: Ints, fineness: int, most_of_all: int) -> dict[str, Any]:
-        versions, used = [], set(sites.tolist())
+        versions: list[dict[str, Any]] = []
+        used = set(sites.tolist())
         for subject in self.subjects:
             rows = subject.rows_at(sites)
             tables = {"points": self._points(subject, rows, subject.samples.site[rows], _most_points(fineness))}
@@ -96,15 +96,18 @@ class Explorer:
                 used.update(tables["pooled"]["columns"]["site"])
             if self._winner.has_times:
                 tables["predictions"] = self._table(series.predictions(subject, sites, fineness))
-                if subject is self._winner or not subject.shows_own_values:  # else the page uses the winner's
+                if subject is self._winner or not subject.shows_own_values:
                     tables["samples"] = self._table(series.samples(subject, sites, fineness))
+            for name, table in tables.items() if versions else ():
+                # The page takes from the winner whatever another version lacks.
+                same = versions[0][name]["columns"]
+                table["columns"] = {key: column for key, column in table["columns"].items() if column != same.get(key)}
             versions.append({"label": subject.label, **tables})
         names = site_names(self._winner.question)
         return {
             "versions": versions,
             "sites": {site: names[site] for site in used},
             "firstSite": int(sites[0]),
-            "digits": self._digits,
             "worst": WORST,
         }
 
@@ -130,17 +133,18 @@ class Explorer:
         if column.name in _VALUES:
             return [float(f"{value:.{self._digits}g}") for value in column.tolist()]
         if column.name == "time":
-            return list(column.astype("Int64").to_numpy(object, na_value=None))
+            return [None if time != time else int(time) for time in column.tolist()]
         return column.tolist()
 
     @cached_property
     def _digits(self) -> int:
-        """Enough that a usual error, which the page works out, has four."""
+        """Enough that a usual error, which the page works out, has five, and that no whole number is rounded."""
         winner = self._winner
         some = np.flatnonzero(winner.error)[:: len(winner.error) // 10_000 + 1]
         with np.errstate(over="ignore"):
             ratio = np.median(np.abs(winner.observed[some] / winner.error[some])) if len(some) else 1
-        return 6 + int(np.log10(np.clip(ratio / 3, 1, 1e9)))
+        whole = np.log10(np.clip(np.abs(winner.observed).max(), 1, 1e12))
+        return max(7 + int(np.log10(np.clip(ratio / 3, 1, 1e8))), int(whole) + 3)
 
     def _figures(self) -> dict[str, dict[str, Any]]:
         """The page fills in the rows, and gives the axes the range of the fields named here."""
@@ -167,4 +171,9 @@ def _most_points(fineness: int) -> int:
 
 
 def _sizes(sites: Ints) -> dict[int, int]:
-    return {int(site): n for site, n in pd.Series(sites).value_counts().to_dict().items()}
+    codes, sizes = np.unique(sites, return_counts=True)
+    return dict(zip(codes.tolist(), sizes.tolist(), strict=True))
+
+
+def _in_order(name: str) -> str:
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), name.casefold())

@@ -16,6 +16,7 @@ class Figure:
     notes: Sequence[str]
     wide: bool = False
     height: int | None = None
+    legend: Sequence[str] = ()  # the names that `style.by_name` was given
 
     def about(self, subject: str, notes: Sequence[str]) -> "Figure":
         return replace(self, notes=[subject, *self.notes, *notes])

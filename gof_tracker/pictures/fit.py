@@ -70,9 +70,8 @@ def of_all_sites(subject: Subject, plane: Plane) -> Figure:
     rows = np.arange(len(subject.observed))
     counts, notes = thinned(subject, plane, rows, np.full(len(rows), ALL_SITES), MOST_POINTS)
     points = subject.with_site_names(subject.points(rows[counts > 0])).assign(pairs=counts[counts > 0])
-    return plane.figure(subject, points).about(
-        f"{subject.label}, {counted(len(rows), subject.noun)}.", notes[ALL_SITES]
-    )
+    about = f"{subject.label}, {counted(len(rows), subject.noun)}."
+    return plane.figure(subject, points).about(about, notes[ALL_SITES])
 
 
 def _log_of_predicted(subject: Subject) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from itertools import chain
 
 import altair as alt
@@ -13,7 +14,7 @@ from gof_tracker.common.words import label_of, printable
 from gof_tracker.pictures import style
 from gof_tracker.pictures.figure import Figure
 from gof_tracker.pictures.fit import merging_notes
-from gof_tracker.pictures.leaders import measure_of, notes_on_scoring
+from gof_tracker.pictures.leaders import measure_of, notes_on_scoring, shortfalls
 from gof_tracker.pictures.thinning import thin_points
 from gof_tracker.query import history as queries
 from gof_tracker.query.question import Question
@@ -31,7 +32,8 @@ def is_one_sitting(question: Question) -> bool:
 
 def history(question: Question) -> Figure | None:
     """A point is on the version's own pairs, so it has no relative score."""
-    measure = measure_of(replace(question, rank_by=replace(question.rank_by, pairwise=False)))
+    own = replace(question, rank_by=replace(question.rank_by, pairwise=False))
+    measure = measure_of(own)
     frame = pd.DataFrame(
         {
             "time": micros(entry.recorded_at) / 1000,
@@ -53,10 +55,11 @@ def history(question: Question) -> Figure | None:
         x["axis"]["tickMinStep"] = 1
     # Colours tell the versions apart if there are enough of them, and else the models.
     named = "version" if frame["version"].nunique() <= len(style.COLOURS) else "model"
-    names = list(dict.fromkeys(map(style.in_legend, chain(leading[named][::-1], frame[named][::-1]))))
+    best_first = frame.sort_values("value", key=partial(shortfalls, own), kind="stable")
+    names = list(dict.fromkeys(map(printable, chain(leading[named][::-1], best_first[named]))))
     names = names if len(names) <= len(style.COLOURS) else [*names[: len(style.COLOURS) - 1], style.OTHERS]
     rows, _ = thin_points(frame[x["field"]].to_numpy(np.float64), frame["value"].to_numpy())
-    points = frame.iloc[rows].assign(name=lambda some: some[named].map(style.in_legend)).drop(columns="model")
+    points = frame.iloc[rows].assign(name=lambda some: some[named].map(printable)).drop(columns="model")
     points["name"] = points["name"].where(points["name"].isin(names), style.OTHERS)
     y = style.scores(measure.axis_title, frame["value"])
     steps = np.unique(np.linspace(0, len(leading) - 1, min(len(leading), _MOST_STEPS)).round().astype(int))
@@ -67,10 +70,11 @@ def history(question: Question) -> Figure | None:
     chart = line.encode(x=x, y=y, detail="stretch:N") + dots.encode(x=x, y=y, tooltip=tooltip, **style.by_name(names))
     entrant = "model" if question.rank_by.per_model else "version"
     pairs = "its own pairs" if question.selection.takes_all else "its own pairs among the selected samples"
-    notes = [f"Each point is a {entrant} on {pairs}. The line follows the winner; new samples can move it."]
+    notes = [f"Each point is a {entrant} on {pairs}."]
+    notes += ["The line follows the winner; new samples can move it."] if len(leading) > 1 else []
     notes += merging_notes(len(rows), len(frame), "snapshot") + notes_on_scoring(question)
     when = "in the order of recording" if in_one_sitting else "over time"
-    return Figure(chart, f"{measure.title} by {entrant} {when}", notes, wide=True)
+    return Figure(chart, f"{measure.title} by {entrant} {when}", notes, wide=True, legend=names)
 
 
 def _leading(question: Question, snapshots: pd.DataFrame) -> pd.DataFrame:

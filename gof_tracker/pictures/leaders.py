@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,6 @@ from gof_tracker.evaluation.entrant import Version
 from gof_tracker.evaluation.scoring import grouping_name
 from gof_tracker.evaluation.source import covered_by
 from gof_tracker.output.rankings import scoring_notes, spoken, unit_of
-from gof_tracker.pictures import style
 from gof_tracker.query.boards import Board
 from gof_tracker.query.question import Question
 from gof_tracker.standings.scope import Scope
@@ -43,6 +42,11 @@ def measure_of(question: Question) -> Measure:
     if rank_by.baseline:
         return Measure("skill", "Skill")
     return Measure(metric, title, printable(unit_of(metric, question.unit)))
+
+
+def shortfalls(question: Question, values: Any) -> Any:
+    """Of the measure. Lower is better."""
+    return -values if measure_of(question).name == "skill" else question.rank_by.metric.shortfall(values)
 
 
 def notes_on_scoring(question: Question) -> list[str]:
@@ -103,7 +107,8 @@ class Leaders:
         entrants = "models" if rank_by.per_model else "versions"
         if len(versions) == 1:
             return f"{printable(versions[0].label)}."
-        which = f"All {n_ranked}" if len(versions) == n_ranked else f"{len(versions)} of the {n_ranked:,}"
+        every = "Both" if n_ranked == 2 else f"All {n_ranked}"
+        which = every if len(versions) == n_ranked else f"{len(versions)} of the {n_ranked:,}"
         return f"{which} ranked {entrants}{'' if rank_by.pairwise else ', on the same samples'}."
 
     def by(self, groupings: tuple[str, ...]) -> GroupScores:
@@ -141,13 +146,9 @@ class Leaders:
         sizes = scope.scorer.sizes(np.flatnonzero(basis))
         filled = np.flatnonzero(sizes)
         values = {version: self.values(scope, version, basis)[filled] for version in self.versions}
-        counts = wins([self._shortfalls(each) for each in values.values()])
+        counts = wins([shortfalls(question, each) for each in values.values()])
         names = [printable(str(scope.groups[at].name)) for at in filled]
         return GroupScores(grouped, names, sizes[filled], values, dict(zip(values, counts, strict=True)))
-
-    def _shortfalls(self, values: Floats) -> Floats:
-        shortfalls: Floats = -values if self.measure.name == "skill" else self.question.rank_by.metric.shortfall(values)
-        return shortfalls
 
 
 def _pairs(scope: Scope, version: Version, within: Mask) -> Pairs:
@@ -165,4 +166,4 @@ def long_table(values: dict[Version, Floats], names: list[str] | None = None, **
 
 
 def legend_names(versions: list[Version]) -> list[str]:
-    return [style.in_legend(version.label) for version in versions]
+    return [printable(version.label) for version in versions]

@@ -8,7 +8,7 @@ import vl_convert
 
 from gof_tracker.output.files import kind_of, replacing
 from gof_tracker.pictures.figure import Figure
-from gof_tracker.pictures.style import Chart, finished
+from gof_tracker.pictures.style import Chart, finished, legend_as_text
 
 KINDS = ("png", "svg", "pdf")
 
@@ -41,4 +41,13 @@ def fluid(figure: Figure) -> dict[str, Any]:
     """For the report, where a chart is as wide as its place."""
     filling = {"width": "container", "autosize": {"type": "fit-x", "contains": "padding"}}
     specification = Picture(figure.sized()).specification() | filling
-    return {"title": figure.title, "notes": list(figure.notes), "wide": figure.wide, "specification": specification}
+    if figure.legend:  # the page sets it as text, which wraps
+        _drop_legends(specification)
+    words = {"title": figure.title, "notes": list(figure.notes), "legend": legend_as_text(figure.legend)}
+    return words | {"wide": figure.wide, "specification": specification}
+
+
+def _drop_legends(specification: dict[str, Any]) -> None:
+    for layer in specification.get("layer", [specification]):
+        for channel in {"color", "shape"} & layer["encoding"].keys():
+            layer["encoding"][channel]["legend"] = None

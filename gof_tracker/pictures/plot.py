@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 
 import altair as alt
 
@@ -49,7 +50,7 @@ def plot(
             logger.warning(f"A {kind} plot has several versions, whatever --version says. --model narrows them.")
     charts = [figure.titled() for figure in figures]
     together = alt.hconcat if kind == "residuals" else alt.vconcat
-    apart = dict.fromkeys(("color", "shape", "opacity", "xOffset", "yOffset"), "independent")
+    apart: dict[str, Any] = dict.fromkeys(("color", "shape", "opacity", "xOffset", "yOffset"), "independent")
     picture = Picture(charts[0] if len(charts) == 1 else together(*charts).resolve_scale(**apart))
     if output is not None:
         picture.save(output)
@@ -66,9 +67,7 @@ def _require_options_for_one(question: Question, kind: str, version: str) -> Non
     }
     unused = {"baseline": rank_by.baseline} | ({} if version.strip() == "@best" else choosing)
     for option in filter(unused.get, unused):
-        raise GofError(
-            f"--{option} changes nothing in a {kind} plot of {version}. It goes with the plots of scores."
-        )
+        raise GofError(f"--{option} changes nothing in a {kind} plot of {version}. It goes with the plots of scores.")
 
 
 def _of_several(question: Question, kind: str, window: str | timedelta | None) -> list[Figure]:

@@ -82,13 +82,13 @@ def groups(leaders: Leaders, by: tuple[str, ...]) -> Figure:
         notes.append(f"The {len(shown)} of {n_groups:,} groups {which}; the cdf plot has them all.")
     height = None if are_periods else style.height_of_rows(frame["row"], 12 + 3 * len(versions))
     title = f"{leaders.measure.title} by {scores.title}"
-    return Figure(chart, title, notes + notes_on_scoring(scores.question), True, height)
+    return Figure(chart, title, notes + notes_on_scoring(scores.question), True, height, names)
 
 
 def _with_wins(scores: GroupScores, versions: list[Version]) -> list[str]:
     if len(versions) == 1:
         return legend_names(versions)
-    return [style.in_legend(f"{version.label} (best in {scores.wins[version]:,})") for version in versions]
+    return [printable(f"{version.label} (best in {scores.wins[version]:,})") for version in versions]
 
 
 def cdf(leaders: Leaders, by: tuple[str, ...]) -> Figure:
@@ -111,14 +111,14 @@ def cdf(leaders: Leaders, by: tuple[str, ...]) -> Figure:
         x["scale"]["domain"] = ends
         notes.append("The farthest scores lie beyond the axis.")
     y = {"field": "share", "type": "quantitative", "title": "Share of groups at or below", "axis": {"format": ".0%"}}
-    steps = alt.Chart().encode(x=x, y=y | {"scale": {"domain": [0, 1]}})
-    line = steps.mark_line(interpolate="step-after", strokeWidth=1.6, clip=True).encode(order="share:Q")
-    dots = steps.mark_point(filled=True, clip=True, opacity=0.9 if len(scores.names) <= 40 else 0)
-    legend = style.by_name(names, shapes=len(scores.names) <= 40)
+    shares = alt.Chart().encode(x=x, y=y | {"scale": {"domain": [0, 1]}})
+    line = shares.mark_line(interpolate="step-after", strokeWidth=1.6, clip=True).encode(order="share:Q")
+    dots = shares.mark_point(filled=True, clip=True, opacity=0.9 if len(scores.names) <= 40 else 0)
+    legend = style.by_name(names)
     dots = dots.encode(tooltip=style.tooltips(frame, "version", "group", "value"), **legend)
     chart = alt.layer(line.encode(color=legend["color"]), dots, data=style.data(frame))
     title = f"Distribution of {leaders.measure.title} by {scores.title}"
-    return Figure(chart, title, notes + notes_on_scoring(scores.question), True, 300)
+    return Figure(chart, title, notes + notes_on_scoring(scores.question), True, 300, names)
 
 
 def _without_far_tails(values: "pd.Series[float]") -> list[float] | None:

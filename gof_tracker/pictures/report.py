@@ -60,6 +60,7 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
         "tie_test": "Wilcoxon's test across groups" if whole.selection.scoring.across else "95% model confidence set",
         "metric": question.rank_by.metric.name,
         "standings": standings,
+        "ranks": {line.label: line.rank for line in standings},
         "n_versions": len(board.ranked) + len(board.unranked),
         "n_ranked": len(board.ranked),
         "archived": [version.label for version in resting.values()],

@@ -71,7 +71,8 @@ def rolling(leaders: Leaders, times: Ints, window: int) -> Figure:
     stretch = np.cumsum(np.diff(times, prepend=times[0]) > window)[times.searchsorted(ends)]
     by_version = dict(zip(versions, values, strict=True))
     frame = long_table(by_version, time=on_axis(question, ends), pairs=sizes, stretch=stretch)
-    legend = style.by_name(legend_names(versions))
+    names = legend_names(versions)
+    legend = style.by_name(names)
     points = alt.Chart().encode(
         x=style.times(time_title(question)), y=style.scores(leaders.measure.axis_title, frame["value"])
     )
@@ -81,7 +82,7 @@ def rolling(leaders: Leaders, times: Ints, window: int) -> Figure:
     length = duration_text(window)
     notes = [leaders.about(versions), f"Each point scores the {length} up to it.", *notes_on_scoring(question)]
     title = f"{leaders.measure.title} over a moving window of {length}"
-    return Figure(alt.layer(line, dots, data=style.data(frame)), title, notes, wide=True)
+    return Figure(alt.layer(line, dots, data=style.data(frame)), title, notes, wide=True, legend=names)
 
 
 def _ends(times: Ints, window: int, most: int) -> Ints:
@@ -90,4 +91,4 @@ def _ends(times: Ints, window: int, most: int) -> Ints:
     if len(whole) <= most:
         return whole
     evenly = whole[-1] - np.linspace(0, whole[-1] - whole[0], most).astype(np.int64)
-    return np.unique(whole[whole.searchsorted(evenly)])
+    return whole[np.unique(whole.searchsorted(evenly))]

@@ -106,7 +106,7 @@ def _drawn(subject: Subject, track: Track, kind: str, most: int, most_dots: int)
     for part in crowded(track.site, most):
         kept[part] = False
         kept[part.start + thin_line(track.time[part], track.value[part], most)] = True
-        said = f"Of {counted(int(part.stop - part.start), noun)}, the highs and lows of short stretches are drawn."
+        said = f"Only the highs and lows of its {counted(int(part.stop - part.start), noun)} are drawn."
         notes[int(track.site[part.start])].append(said)
     stretch = np.where(_sizes(track.site) > most_dots, unbroken_stretches(track.site, track.time), 0)[kept]
     stretch[_sizes(stretch) == 1] = 0
@@ -132,22 +132,26 @@ def figure(subject: Subject, rows: pd.DataFrame) -> Figure:
         | {"legend": {"columns": 2}}
         for marks in zip(*map(_MARKS.get, kinds), strict=True)
     )
-    drawn = alt.Chart().transform_joinaggregate(n="count()", groupby=["kind"])
-    joined = drawn.transform_filter("datum.stretch > 0").encode(x=x, y=y, color=colour, detail="stretch:N")
-    lines = [
-        joined.transform_filter(f"datum.kind == '{kind}'").mark_line(clip=True, strokeJoin="round", **look)
-        for kind, look in (("sample", {"strokeWidth": 0.7}), ("predicted", {"strokeWidth": 1.3, "opacity": 0.85}))
-    ]
-    tooltip = style.tooltips(rows, "time", "value", "kind")
+    every = alt.Chart().transform_joinaggregate(n="count()", groupby=["kind"]).encode(x=x, y=y)
+    predicted, observed = (every.transform_filter(f"datum.kind {sign} 'predicted'") for sign in ("==", "!="))
     # On a line, the values get dots once they are few enough to tell apart.
-    dots = drawn.transform_filter("datum.stretch == 0 || datum.n <= 150").encode(
-        x=x, y=y, color=colour, tooltip=tooltip
-    )
-    size = alt.ExprRef("datum.n > 500 ? 12 : 36")
-    predicted = dots.transform_filter("datum.kind == 'predicted'").mark_circle(clip=True, size=size, opacity=1)
-    observed = dots.transform_filter("datum.kind != 'predicted'").encode(shape=shape)
-    observed = observed.mark_point(clip=True, size=size, strokeWidth=1.3, opacity=0.85)
-    return Figure(alt.layer(*lines, predicted, observed, data=style.data(rows)), "Predictions and samples", [], True)
+    on_line, as_dot = "datum.stretch > 0", "datum.stretch == 0 || datum.n <= 150"
+    size, tooltip = alt.ExprRef("datum.n > 500 ? 12 : 36"), style.tooltips(rows, "time", "value", "kind")
+    layers = [
+        predicted.transform_filter(on_line)
+        .mark_line(clip=True, color=style.SKY, strokeWidth=1.4, strokeJoin="round")
+        .encode(detail="stretch:N"),
+        observed.transform_filter(on_line)
+        .mark_line(clip=True, color=style.INK, strokeWidth=0.7, strokeJoin="round", opacity=0.6)
+        .encode(detail="stretch:N"),
+        predicted.transform_filter(as_dot)
+        .mark_circle(clip=True, color=style.SKY, size=size, opacity=1)
+        .encode(tooltip=tooltip),
+        observed.transform_filter(as_dot)
+        .mark_point(clip=True, size=size, strokeWidth=1.3, opacity=0.85)
+        .encode(color=colour, shape=shape, tooltip=tooltip),
+    ]
+    return Figure(alt.layer(*layers, data=style.data(rows)), "Predictions and samples", [], wide=True)
 
 
 def no_rows() -> pd.DataFrame:

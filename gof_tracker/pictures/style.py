@@ -14,11 +14,12 @@ from gof_tracker.common.words import printable
 # Okabe and Ito's palette, with olive for its yellow, which is too pale on white.
 BLUE, SKY, VERMILION, GREY, INK = "#0072B2", "#56B4E9", "#D55E00", "#8a8f98", "#1f2328"
 COLOURS = [BLUE, "#E69F00", "#009E73", "#CC79A7", SKY, VERMILION, INK, "#999933"]
-SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-left", "triangle-right"]
+_SHAPES = {"circle": "●", "square": "■", "triangle-up": "▲", "diamond": "◆", "cross": "✚", "triangle-down": "▼"}
+_SHAPES |= {"triangle-left": "◄", "triangle-right": "►"}
 OTHERS = "(others)"
-LINE_HEIGHT = 12
+_LINE_HEIGHT = 12
 
-_AXIS_LETTERS, _LEGEND_LETTERS = 22, 40  # in a line, so that a phone has room for them
+_AXIS_LETTERS, _LEGEND_LETTERS = 22, 110  # in a line
 _DAY = "%-d %b %Y"
 # Each label can be read alone, however far the chart is zoomed in.
 _TIME_LABELS = {"year": "%Y", "quarter": "%b %Y", "month": "%b %Y", "week": _DAY, "date": _DAY, "day": _DAY} | {
@@ -39,7 +40,11 @@ def numbers(field: str, title: str, values: ArrayLike, log: bool = False, **scal
     sizes = np.abs(np.asarray(values, np.float64))
     sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
     is_plain = not len(sizes) or ((sizes.min() if log else sizes.max()) >= 1e-5 and sizes.max() < 1e12)
-    axis = {"format": ",.13~r" if is_plain else ".12~e", "labelExpr": "datum.value == 0 ? '0' : datum.label"}
+    axis: dict[str, Any] = {
+        "format": ",.13~r" if is_plain else ".12~e",
+        "labelExpr": "datum.value == 0 ? '0' : datum.label",
+    }
+    axis["labelOverlap"] = "greedy" if log else "parity"
     kind = {"type": "log"} if log else {"zero": False}
     scale = {"padding": 10, "nice": False} | kind | scale
     return {"field": field, "type": "quantitative", "title": title, "scale": scale, "axis": axis}
@@ -54,16 +59,16 @@ def scores(title: str, values: ArrayLike, **scale: Any) -> dict[str, Any]:
 
 
 def times(title: str) -> dict[str, Any]:
-    axis = {"format": _TIME_LABELS, "tickCount": {"expr": "ceil(width / 110)"}}
+    axis = {"format": _TIME_LABELS, "tickCount": {"expr": "max(5, width / 90)"}}  # side by side, `width` is 0
     return {"field": "time", "type": "temporal", "title": title, "scale": {"type": "utc", "padding": 10}, "axis": axis}
 
 
-def broken(name: str, letters: int = _AXIS_LETTERS) -> str:
+def broken(name: str) -> str:
     """On as many lines as it needs: names often differ only at their ends."""
     words = printable(name).replace("_", "_\0").replace(" ", " \0").replace("-", "-\0").split("\0")
     lines = [""]
-    for part in (part for word in words for part in textwrap.wrap(word, letters, drop_whitespace=False)):
-        if len(lines[-1]) + len(part) > letters:
+    for part in (part for word in words for part in textwrap.wrap(word, _AXIS_LETTERS, drop_whitespace=False)):
+        if len(lines[-1]) + len(part) > _AXIS_LETTERS:
             lines.append("")
         lines[-1] += part
     return "\n".join(lines)
@@ -71,27 +76,34 @@ def broken(name: str, letters: int = _AXIS_LETTERS) -> str:
 
 def names_down(field: str) -> dict[str, Any]:
     """A y with a label on every row. The field holds `broken` names."""
-    centred = {"expr": f"-{LINE_HEIGHT / 2} * (length(split(datum.label, '\\n')) - 1)"}
+    centred = {"expr": f"-{_LINE_HEIGHT / 2} * (length(split(datum.label, '\\n')) - 1)"}
     axis = {"labelOverlap": False, "labelOffset": centred, "grid": True, "tickBand": "extent", "ticks": False}
     return {"field": field, "type": "nominal", "title": None, "sort": None, "axis": axis | {"labelPadding": 6}}
 
 
 def height_of_rows(names: Iterable[str], least: int) -> int:
     lines = [name.count("\n") + 1 for name in dict.fromkeys(names)]
-    return len(lines) * max(least, max(lines, default=1) * LINE_HEIGHT + 6)
+    return len(lines) * max(least, max(lines, default=1) * _LINE_HEIGHT + 6)
 
 
-def in_legend(name: str) -> str:
-    return broken(name, _LEGEND_LETTERS)
+def _colours(names: Sequence[str]) -> list[str]:
+    return [GREY if name == OTHERS else colour for name, colour in zip(names, COLOURS, strict=False)]
 
 
-def by_name(names: Sequence[str], shapes: bool = True) -> dict[str, Any]:
-    """For a field `name`, written `in_legend`. Colour and shape together let a grey print tell the names apart."""
-    colours = [GREY if name == OTHERS else colour for name, colour in zip(names, COLOURS, strict=False)]
-    legend = {"columns": max(1, _LEGEND_LETTERS // (max(map(len, names)) + 3))}
-    ranges = {"color": colours, "shape": SHAPES} if shapes else {"color": colours}
+def by_name(names: Sequence[str]) -> dict[str, Any]:
+    """For a field `name`. Colour and shape together let a grey print tell the names apart."""
+    legend = {
+        "columns": max(1, _LEGEND_LETTERS // (max(map(len, names)) + 5)),
+        "labelExpr": f"split(replace(datum.label, regexp('(.{{{_LEGEND_LETTERS}}})(?=.)', 'g'), '$1\\n'), '\\n')",
+    }
     name = {"field": "name", "type": "nominal", "title": None, "legend": legend}
+    ranges = {"color": _colours(names), "shape": list(_SHAPES)}
     return {channel: name | {"scale": {"domain": list(names), "range": marks}} for channel, marks in ranges.items()}
+
+
+def legend_as_text(names: Sequence[str]) -> list[tuple[str, str, str]]:
+    """Each name, with the colour and the sign that `by_name` gives it."""
+    return list(zip(names, _colours(names), _SHAPES.values(), strict=False))
 
 
 def tooltips(frame: pd.DataFrame, *names: str) -> list[dict[str, Any]]:
@@ -119,7 +131,7 @@ def finished(chart: Chart) -> Chart:
         view={"stroke": None},
         title={"anchor": "start", "fontSize": 14, "color": INK, "subtitleColor": "#57606a", "offset": 10},
         axis=labels
-        | {"titleFontSize": 12, "titleFontWeight": "normal", "gridColor": "#e8eaed", "labelLineHeight": LINE_HEIGHT}
-        | {"labelSeparation": 8, "labelOverlap": "greedy", "tickCount": 6},
+        | {"titleFontSize": 12, "titleFontWeight": "normal", "gridColor": "#e8eaed", "labelLineHeight": _LINE_HEIGHT}
+        | {"labelSeparation": 8, "labelOverlap": True, "tickCount": 6},
         legend=labels | {"orient": "bottom", "symbolOpacity": 1, "rowPadding": 4},
     )

@@ -17,7 +17,9 @@ const counted = (n) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const minute = (time) => new Date(time).toISOString().slice(0, 16).replace("T", " ");
 const atSite = (site) => (site === ALL_SITES ? " at all sites" : tables.sites[site] && ` at ${tables.sites[site]}`);
 
-function rowsOf({ columns }, site) {
+// A version has only the columns in which it differs from the winner.
+function rowsOf(version, table, site) {
+  const columns = { ...winner[table].columns, ...version[table]?.columns };
   const names = Object.keys(columns);
   return columns.site.flatMap((code, at) => {
     if (site !== ALL_SITES && code !== site) return [];
@@ -26,21 +28,21 @@ function rowsOf({ columns }, site) {
   });
 }
 
-const pointsOf = (version, site) => (site === ALL_SITES ? version.pooled : version.points);
+const pointsAt = (site) => (site === ALL_SITES ? "pooled" : "points");
 
 // The rows and words of one chart. A series is always that of one site.
 function contentOf(name, version) {
   const site = chosenSite();
   if (name === "series") {
     const one = site === ALL_SITES ? tables.firstSite : site;
-    const parts = [version.predictions, version.samples ?? winner.samples];
-    const notes = parts.flatMap((part) => part.notes[one] ?? []);
+    const parts = ["predictions", "samples"];
+    const notes = parts.flatMap((part) => (version[part] ?? winner[part]).notes[one] ?? []);
     if (one !== site) notes.unshift("This site has the winner's largest error.");
-    return { site: one, rows: parts.flatMap((part) => rowsOf(part, one)), notes };
+    return { site: one, rows: parts.flatMap((part) => rowsOf(version, part, one)), notes };
   }
-  const table = pointsOf(version, site);
-  const rows = rowsOf(table, site).filter((row) => (row.pairs = row[name]));
-  return { site, rows, notes: [`${counted(table.sizes[site] ?? 0)}.`, ...(table.notes[name][site] ?? [])] };
+  const table = version[pointsAt(site)];
+  const rows = rowsOf(version, pointsAt(site), site).filter((row) => (row.pairs = row[name]));
+  return { site, rows, notes: table.notes[name][site] ?? [`${counted(table.sizes[site] ?? 0)}.`] };
 }
 
 // A line keeps the values next to the zoomed times too, so that it runs to the edges.
@@ -94,24 +96,28 @@ async function drawCharts() {
   byId("views").style.minHeight = "";
 }
 
+// One number of decimals for the whole table: those that give the largest error four digits.
+function formatFor(largest) {
+  if (largest >= 1e12 || largest < 1e-9) return (value) => value.toPrecision(4);
+  const decimals = Math.max(0, 3 - Math.floor(Math.log10(largest)));
+  return new Intl.NumberFormat("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals }).format;
+}
+
 function listWorst() {
   const [version, site] = [chosenVersion(), chosenSite()];
   const bySize = (a, b) => Math.abs(b.error) - Math.abs(a.error);
-  const rows = rowsOf(pointsOf(version, site), site).sort(bySize).slice(0, tables.worst);
-  const number = (value, digits) => {
-    const notation = value && (Math.abs(value) >= 1e12 || Math.abs(value) < 1e-5) ? "scientific" : "standard";
-    return value.toLocaleString("en", { maximumSignificantDigits: digits, notation });
-  };
+  const rows = rowsOf(version, pointsAt(site), site).sort(bySize).slice(0, tables.worst);
+  const number = formatFor(Math.abs(rows[0]?.error) || 1);
   byId("worst-title").textContent = `Largest errors of ${version.label}${atSite(site)}`;
   byId("worst").tBodies[0].replaceChildren();
   for (const row of rows) {
     const line = byId("worst").tBodies[0].insertRow();
-    const name = [row.sample, site === ALL_SITES && row.site, row.time != null && minute(row.time)];
-    Object.assign(line.insertCell(), { className: "text name" }).append(name.filter(Boolean).join(", "), " ");
-    for (const value of [row.observed, row.predicted]) line.insertCell().append(number(value, tables.digits));
-    line.insertCell().append(number(row.error, 4));
+    const names = [row.sample, site === ALL_SITES && !row.sample?.includes(row.site) && row.site].filter(Boolean);
+    const cell = Object.assign(line.insertCell(), { className: "text name", textContent: `${names.join(", ")} ` });
+    if (row.time != null) cell.append(Object.assign(document.createElement("time"), { textContent: minute(row.time) }), " ");
+    for (const value of [row.observed, row.predicted, row.error]) line.insertCell().append(number(value));
     const offered = byId("site").querySelector(`[value="${row.code}"]`);
-    if (offered && (row.time != null || site === ALL_SITES)) line.cells[0].append(buttonTo(row));
+    if (offered && (row.time != null || site === ALL_SITES)) cell.append(buttonTo(row));
   }
 }
 
