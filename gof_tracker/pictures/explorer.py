@@ -21,7 +21,6 @@ from gof_tracker.pictures.thinning import MOST_POINTS, crowded
 
 WORST = 10  # pairs in the table
 _MOST_BYTES = 2_900_000
-_MOST_ROWS = 320_000
 _FINENESS = (50_000, 20_000, 10_000, 5_000, 3_000, 2_000, 1_200, 800)  # the most values in one line
 _VALUES = ("observed", "predicted", "value")
 
@@ -38,7 +37,7 @@ class Explorer:
 
     def page(self) -> dict[str, Any]:
         """With fewer rows, if they take more room than usual."""
-        room = _MOST_ROWS
+        room = _MOST_BYTES // (14 if self._winner.has_times else 9)  # in rows, at their usual cost
         while True:
             sites, fineness = self._what_fits(room)
             tables = packed(self._tables(sites, fineness, min(MOST_POINTS, room // (12 * len(self.subjects)))))

@@ -87,8 +87,9 @@ def rolling(leaders: Leaders, times: Ints, window: int) -> Figure:
 
 def _ends(times: Ints, window: int, most: int) -> Ints:
     """Times of samples, evenly spread from the first whole window to the newest sample."""
-    whole = times[times >= times[0] + window - (times[1] - times[0] if times[1] - times[0] < window else 0)]
+    whole: Ints = times[times >= times[0] + window]
     if len(whole) <= most:
         return whole
     evenly = whole[-1] - np.linspace(0, whole[-1] - whole[0], most).astype(np.int64)
-    return whole[np.unique(whole.searchsorted(evenly))]
+    spread: Ints = whole[np.unique(whole.searchsorted(evenly))]
+    return spread

@@ -133,5 +133,7 @@ def finished(chart: Chart) -> Chart:
         axis=labels
         | {"titleFontSize": 12, "titleFontWeight": "normal", "gridColor": "#e8eaed", "labelLineHeight": _LINE_HEIGHT}
         | {"labelSeparation": 8, "labelOverlap": True, "tickCount": 6},
+        padding={"left": 5, "top": 5, "right": 18, "bottom": 5},
+        axisX={"labelBound": 18},  # a label that would reach past the padding is left out
         legend=labels | {"orient": "bottom", "symbolOpacity": 1, "rowPadding": 4},
     )
