@@ -40,7 +40,7 @@ class Explorer:
         room = _MOST_BYTES // (14 if self._winner.has_times else 9)  # in rows, at their usual cost
         while True:
             sites, fineness = self._what_fits(room)
-            tables = packed(self._tables(sites, fineness, min(MOST_POINTS, room // (12 * len(self.subjects)))))
+            tables = packed(self._tables(sites, fineness, min(MOST_POINTS, room // (8 * len(self.subjects)))))
             if len(tables) <= _MOST_BYTES:
                 break
             room = int(room * 0.85 * _MOST_BYTES / len(tables))
@@ -75,7 +75,7 @@ class Explorer:
         pairs = np.bincount(winner.samples.site)[sites]
         predictions, samples = series.sizes(winner, sites) if winner.has_times else (0, 0)
         if len(sites) > 1:
-            room -= k * min(len(winner.observed), 2 * MOST_POINTS, room // (6 * k))
+            room -= k * min(len(winner.observed), 2 * MOST_POINTS, room // (4 * k))
         for fineness in _FINENESS:
             rows = k * (np.minimum(pairs, 2 * _most_points(fineness)) + np.minimum(predictions, fineness))
             rows = np.cumsum(rows + (1 if winner.shows_own_values else k) * np.minimum(samples, fineness))

@@ -112,9 +112,10 @@ function listWorst() {
   byId("worst").tBodies[0].replaceChildren();
   for (const row of rows) {
     const line = byId("worst").tBodies[0].insertRow();
-    const names = [row.sample, site === ALL_SITES && !row.sample?.includes(row.site) && row.site].filter(Boolean);
-    const cell = Object.assign(line.insertCell(), { className: "text name", textContent: `${names.join(", ")} ` });
-    if (row.time != null) cell.append(Object.assign(document.createElement("time"), { textContent: minute(row.time) }), " ");
+    const time = row.time != null && Object.assign(document.createElement("time"), { textContent: minute(row.time) });
+    const names = [row.sample, site === ALL_SITES && !row.sample?.includes(row.site) && row.site, time].filter(Boolean);
+    const cell = Object.assign(line.insertCell(), { className: "text name" });
+    cell.append(...names.flatMap((name) => [", ", name]).slice(1), " ");
     for (const value of [row.observed, row.predicted, row.error]) line.insertCell().append(number(value));
     const offered = byId("site").querySelector(`[value="${row.code}"]`);
     if (offered && (row.time != null || site === ALL_SITES)) cell.append(buttonTo(row));
