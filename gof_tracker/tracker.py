@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack, cast, overload
@@ -23,6 +24,7 @@ from gof_tracker.common.options import (
     check_keywords,
     listed_names,
     names,
+    share,
 )
 from gof_tracker.evaluation.requirements import requirement
 from gof_tracker.evaluation.statistic import Statistic
@@ -148,12 +150,15 @@ class Tracker:
         trained_until: When | None = None,
         **options: Unpack[Predicting],
     ) -> Rows[r.Recorded]:
-        """Store a run for each `predicted` column, or for every other numeric one, in one transaction."""
+        """Store a run for each `predicted` column, every other numeric one, or each model of a model column.
+
+        All go in one transaction.
+        """
         from gof_tracker.ingest.record import RunOptions, record
 
         check_keywords(options, Predicting)
-        if options.get("predicted") is None:
-            options["wide"] = True
+        if options.get("predicted") is None and options.get("model_column") in (None, "none"):
+            options.setdefault("wide", True)
         given = RunOptions(None, version, params, note, replace, at, trained_until)
         return Rows.of(r.Recorded, record(self._database, self._workers, dataset, data, given, options))
 
@@ -278,10 +283,11 @@ class Tracker:
         """A row for each criterion. The result is true only if all passed."""
         from gof_tracker.query.check import check
 
-        check_keywords(options, Judging)
         rules = [requirement(text) for text in names(require, "--require")]
         named = [rule.metric for rule in rules if rule.metric]
-        with self._ask(dataset, {**options, "min_coverage": min_coverage}, by, RankingOptions, named) as question:
+        with self._ask(dataset, options, by, Judging, named) as question:
+            if min_coverage is not None:
+                question.rank_by = replace(question.rank_by, min_coverage=share(min_coverage))
             return check(question, version, rules, against, max_worse)
 
     def pairs(

@@ -64,7 +64,8 @@ class Ranking:
         return moments_of(self.rule.source.observed[pairs.row], pairs.predicted)
 
     def place(self, entrant: Entrant, statistics: Statistics) -> Place:
-        return Place(entrant.version, self.sort_keys.get(entrant.id), entrant.n, statistics, self._overlap_of(entrant))
+        sort_key, overlap = self.sort_keys.get(entrant.id), self._overlap_of(entrant)
+        return Place(entrant.version, sort_key, entrant.n, statistics, entrant.n_covered, overlap)
 
     def places(self, entrants: Sequence[Entrant]) -> list[Place]:
         return places_in([(self, entrants)])[0]
@@ -141,7 +142,7 @@ def _rank_newcomer(rule: Rule, earlier: Verdict, newcomer: Entrant, find: FindEn
 
 
 def _shares_nothing(rule: Rule, basis: Basis, entrant: Entrant) -> bool:
-    if entrant.digest == basis.digest or entrant.n + basis.n > rule.source.n_scorable:
+    if entrant.digest == basis.digest or entrant.n + basis.n > rule.source.most_pairs:
         return False
     return not len(rule.rows_in(basis, entrant))
 
@@ -149,7 +150,7 @@ def _shares_nothing(rule: Rule, basis: Basis, entrant: Entrant) -> bool:
 def _lie_apart(rule: Rule, basis: Basis, entrants: Sequence[Entrant]) -> bool:
     """Whether the entrants that share no sample with the basis pair more than a fifth of all paired samples."""
     source = rule.source
-    if not basis.shared_by or source.n_scorable - basis.n <= _MOST_APART * source.n_scorable:
+    if not basis.shared_by or source.most_pairs - basis.n <= _MOST_APART * source.most_pairs:
         return False
     distinct = one_per_digest(entrants)
     return _pair_too_many(rule, [entrant for entrant in distinct if _shares_nothing(rule, basis, entrant)], distinct)

@@ -3,16 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from gof_tracker.evaluation.arrays import Floats, Ints, Mask
+from gof_tracker.evaluation.entrant import Entrant
 from gof_tracker.evaluation.formulas import OVERFLOW
 from gof_tracker.evaluation.groups import Groups, WeightedGroups
-from gof_tracker.evaluation.moments import MomentsByGroup, moments_of, relative_errors, stacked
-from gof_tracker.evaluation.statistic import Loss, Moments, Statistic, Statistics
+from gof_tracker.evaluation.moments import MomentsByGroup, moments_by_group, relative_errors, stacked
+from gof_tracker.evaluation.pinball import pinball_losses
+from gof_tracker.evaluation.quantile_scores import levels_in_words
+from gof_tracker.evaluation.quantile_table import NO_QUANTILES, QuantileTable
+from gof_tracker.evaluation.statistic import Levels, Loss, Moments, Statistic, Statistics
 from gof_tracker.evaluation.statistics import STORED
 
 
@@ -26,15 +30,13 @@ class Premise(NamedTuple):
 
 class Evaluated(NamedTuple):
     values: Floats  # NaN where a premise fails
-    premises: list[Premise]
+    premises: list[Premise]  # those that fail somewhere
 
     @property
     def possible(self) -> Mask:
         """Where the observations allow a value, whatever is predicted."""
-        possible = np.ones(len(self.values), bool)
-        for premise in self.premises:
-            possible &= premise.holds | (premise.of != "observed")
-        return possible
+        of_observed = (premise.holds for premise in self.premises if premise.of == "observed")
+        return reduce(np.logical_and, of_observed, np.ones(len(self.values), bool))
 
 
 class Scores(ABC):
@@ -44,8 +46,8 @@ class Scores(ABC):
     def evaluate(self, statistic: Statistic) -> Evaluated: ...
 
     @abstractmethod
-    def as_sums(self) -> Self:
-        """Without the pairs, for the statistics that follow from the moments."""
+    def reduced(self, statistics: Iterable[Statistic]) -> Self:
+        """Without the pairs. It has these statistics, and all that follow from the moments."""
 
     def values(self, statistic: Statistic) -> list[Any]:
         """For each group. None where it is undefined."""
@@ -61,12 +63,10 @@ class Scores(ABC):
         """For each group, what a summary must say of itself."""
         return {}
 
-    def statistics(self, further: Iterable[Statistic] = (), **added: Sequence[Any]) -> list[Statistics]:
+    def statistics(self, further: Sequence[Statistic] = (), **added: Sequence[Any]) -> list[Statistics]:
         """For each group, the stored statistics, these, and its value in each `added` column."""
-        sums = self.as_sums()
-        columns = {
-            each.name: (sums if each.from_moments else self).values(each) for each in (*STORED.values(), *further)
-        }
+        scores = self.reduced(further)
+        columns = {each.name: scores.values(each) for each in (*STORED.values(), *further)}
         return [
             dict(zip([*columns, *added], row, strict=True))
             for row in zip(*columns.values(), *added.values(), strict=True)
@@ -90,15 +90,21 @@ class GroupedPairs(Scores):
     scales: Callable[[], Floats]  # of each pair's site, likewise
 
     def __init__(
-        self, observed: Floats, predicted: Floats, sizes: Ints | None = None, weights: Floats | None = None
+        self,
+        observed: Floats,
+        predicted: Floats,
+        sizes: Ints | None = None,
+        weights: Floats | None = None,
+        table: QuantileTable = NO_QUANTILES,
     ) -> None:
-        self.observed, self.predicted, self._weights = observed, predicted, weights
+        self.observed, self.predicted, self._weights, self._table = observed, predicted, weights, table
         self.sizes = np.array([len(observed)]) if sizes is None else sizes
         self.is_weighted = weights is not None
         self.premises = [Premise(self.sizes > 0, "there are no pairs", "observed")]  # of all but the counts
         if weights is not None:
             self.premises.append(Premise(self.groups.count(weights > 0) > 0, "every weight is zero", "observed"))
         self._required: list[Premise] = []
+        self._evaluated: dict[str, Evaluated] = {}  # before the pairs were let go
 
     @classmethod
     def summed(cls, groups: Sequence[Moments]) -> Self:
@@ -124,25 +130,48 @@ class GroupedPairs(Scores):
     def relative_errors(self) -> Floats:
         return relative_errors(np.abs(self.error), self.observed, self.groups)
 
+    def quantiles(self, levels: Levels) -> Floats:
+        """For a formula: a row for each pair and a column for each level, all of which it requires."""
+        values = self._table.at(levels, len(self.observed))
+        self.require_levels(levels, self.groups.count(np.isnan(values.sum(axis=1))) == 0)
+        return values
+
+    def pinball_losses(self, levels: Levels) -> Floats:
+        """Of each pair, as the mean over the levels."""
+        losses: Floats = pinball_losses(self.observed, QuantileTable(levels, self.quantiles(levels))).sum(axis=1)
+        return losses / len(levels)
+
+    def mean_pinball(self, levels: Levels) -> Floats:
+        return self.groups.mean(self.pinball_losses(levels))
+
+    def require_levels(self, levels: Levels, have_them: Mask) -> None:
+        self.require(
+            have_them & bool(levels), f"it lacks quantiles{f' at {levels_in_words(levels)}' if levels else ''}"
+        )
+
     def all_moments(self) -> Moments:
         """With an array for each sum."""
-        if len(self.sizes) == 1 and len(self.observed) and not self.is_weighted:  # quicker in blocks
-            return stacked([moments_of(self.observed, self.predicted)])
+        if len(self.observed) and not self.is_weighted:  # quicker in blocks
+            return moments_by_group(self.observed, self.predicted, self.groups)
         return Moments._make(getattr(self.moments, name) for name in Moments._fields)
 
     def each_moments(self) -> list[Moments]:
         return list(map(Moments._make, zip(*(sums.tolist() for sums in self.all_moments()), strict=True)))
 
-    def as_sums(self) -> Self:
+    def reduced(self, statistics: Iterable[Statistic]) -> Self:
+        if not len(self.observed):
+            return self
         sums = self.summed(self.all_moments())
         sums.premises, sums.is_weighted = self.premises, self.is_weighted
+        sums._evaluated = {each.name: self.evaluate(each) for each in statistics if not each.from_moments}
         return sums
 
     def regrouped(self, labels: Ints) -> Self:
         """With a group for each of the pairs' labels."""
         order = np.argsort(labels, kind="stable")
         weights = None if self._weights is None else self._weights[order]
-        pairs = type(self)(self.observed[order], self.predicted[order], Groups.of(labels[order]).sizes, weights)
+        sizes = Groups.of(labels[order]).sizes
+        pairs = type(self)(self.observed[order], self.predicted[order], sizes, weights, self._table[order])
         pairs.rows, pairs.scales = self.rows[order], lambda: self.scales()[order]
         return pairs
 
@@ -166,6 +195,8 @@ class GroupedPairs(Scores):
 
     @np.errstate(all="ignore")
     def evaluate(self, statistic: Statistic) -> Evaluated:
+        if statistic.name in self._evaluated:
+            return self._evaluated[statistic.name]
         if statistic.is_count:
             return Evaluated(statistic.formula(self), [])
         nowhere = np.zeros(len(self.sizes), bool)
@@ -174,5 +205,21 @@ class GroupedPairs(Scores):
         self._required = list(self.premises)
         values: Floats = statistic.formula(self)
         self.require(np.isfinite(values), OVERFLOW)
-        defined = np.logical_and.reduce([premise.holds for premise in self._required])
-        return Evaluated(np.where(defined, values, np.nan), self._required)
+        failing = [premise for premise in self._required if not premise.holds.all()]
+        for premise in failing:
+            values = np.where(premise.holds, values, np.nan)
+        return Evaluated(values, failing)
+
+
+class SnapshotScores(GroupedPairs):
+    """One version on all its pairs, of which only the sums are at hand."""
+
+    def __init__(self, snapshot: Entrant) -> None:
+        super().__init__(np.empty(0), np.empty(0), np.array([snapshot.n]))
+        self.moments, self._level_sums = stacked([snapshot.moments]), snapshot.pinball or ()
+
+    def mean_pinball(self, levels: Levels) -> Floats:
+        losses = [each.loss for each in self._level_sums if each.level in levels and each.n == self.sizes[0]]
+        self.require_levels(levels, np.array([len(losses) == len(levels)]))
+        means: Floats = sum(losses) / (self.sizes * len(levels))
+        return means

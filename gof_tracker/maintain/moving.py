@@ -5,7 +5,7 @@ from contextlib import closing
 from gof_tracker.common import clock
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.words import counted
-from gof_tracker.maintain.rebuild import rebuild_pair_arrays
+from gof_tracker.ingest.pairs_view import rebuild_pair_arrays
 from gof_tracker.results.records import Outcome
 from gof_tracker.storage import migrate
 from gof_tracker.storage.database import Database, Location
@@ -18,8 +18,8 @@ def copy(database: Database, location: Location) -> Outcome:
         raise GofError("The target is empty. Give a new file's path or a postgresql:// URL.")
     with closing(Database(location)) as target, database.read() as source:
         refusal = GofError(f"{target.name} already holds gof data. Copy into a new file or an empty database.")
-        if target.backend.location == database.backend.location:
-            raise refusal
+        if target.backend.location == database.backend.location or target.is_same_file(database):
+            raise refusal  # the write would wait for our own read
         with target.write(None, create=True) as session:
             if not is_empty(session):
                 raise refusal

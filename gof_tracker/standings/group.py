@@ -1,18 +1,23 @@
 """Samples that are ranked together, as the ranker sees them."""
 
+import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, Samples, several_sites
 from gof_tracker.evaluation.basis import Rule
+from gof_tracker.evaluation.digests import pair_numbers
 from gof_tracker.evaluation.entrant import Entrant, Members
+from gof_tracker.evaluation.leads import LeadSamples
 from gof_tracker.evaluation.scorer import Scorer
 from gof_tracker.evaluation.scores import Scores
 from gof_tracker.evaluation.scoring import Scoring
 from gof_tracker.evaluation.source import values_from_sums
 from gof_tracker.evaluation.statistic import Statistic
+from gof_tracker.standings.leads import each_once, samples_covered
 from gof_tracker.standings.selection import RankBy
 from gof_tracker.storage.state import SampleCounts, State
 
@@ -46,18 +51,36 @@ class Group:
     def observed(self) -> Floats:
         return self.scorer.observed
 
-    @property
+    @cached_property
     def numbers(self) -> Ints:
-        return self.samples.number
+        return pair_numbers(self.samples.number, self.samples.axis if isinstance(self.samples, LeadSamples) else None)
+
+    def unpaired(self) -> Samples | None:
+        """For one lead or repeat: the samples that no version pairs at any, and so lie in no such group."""
+        return None
+
+    @cached_property
+    def each_sample(self) -> Samples:
+        """Those that a coverage is a share of, each once. `observed` is NaN where one cannot be scored."""
+        own, unpaired = each_once(replace(self.samples, observed=self.observed)), self.unpaired()
+        return own if unpaired is None else Samples.joined([own, unpaired])
 
     @cached_property
     def counts(self) -> SampleCounts:
-        n_censored, n_scorable = np.count_nonzero(self.samples.censored), np.count_nonzero(~np.isnan(self.observed))
-        return SampleCounts(len(self.samples), int(n_censored), int(n_scorable))
+        each = self.each_sample
+        n_censored, n_scorable = np.count_nonzero(each.censored), np.count_nonzero(~np.isnan(each.observed))
+        return SampleCounts(len(each), int(n_censored), int(n_scorable))
 
     @property
     def n_scorable(self) -> int:
         return self.counts.n_scorable
+
+    @property
+    def most_pairs(self) -> int:
+        return sys.maxsize if self.state.revision.axis else self.n_scorable
+
+    def samples_covered(self, pairs: Pairs, sizes: Ints) -> Ints:
+        return samples_covered(self.samples, pairs, sizes)
 
     def has_several_sites(self) -> bool:
         return several_sites(self.samples.site)

@@ -2,27 +2,34 @@
 
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise, starmap
 
 import numpy as np
 
+from gof_tracker.evaluation.across import ScoresAcross
 from gof_tracker.evaluation.arrangement import Arrangement, arrange
 from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, Samples
 from gof_tracker.evaluation.digests import digests_by_group
 from gof_tracker.evaluation.entrant import Entrant, Members, Version
-from gof_tracker.evaluation.naive_scale import site_scales
-from gof_tracker.evaluation.pairing import pair, reach, scored_values
+from gof_tracker.evaluation.grouping import group_name
+from gof_tracker.evaluation.leads import AXIS_GROUPINGS
+from gof_tracker.evaluation.pairing import scored_values
 from gof_tracker.evaluation.scorer import Scorer, within
-from gof_tracker.evaluation.scores import GroupedPairs, Scores
-from gof_tracker.evaluation.source import entrants_by_group, newest_pairs, one_per_digest
-from gof_tracker.evaluation.span import EVERYTHING, Span
+from gof_tracker.evaluation.scores import GroupedPairs, Scores, SnapshotScores
+from gof_tracker.evaluation.scoring import Scoring
+from gof_tracker.evaluation.source import entrants_by_group, newest_pairs
+from gof_tracker.evaluation.span import Span
 from gof_tracker.evaluation.statistic import Moments, Statistic
 from gof_tracker.standings.group import Group
 from gof_tracker.standings.labels import StoredLabels
+from gof_tracker.standings.scales import stored_scales
+from gof_tracker.standings.selecting import Selected, select
 from gof_tracker.standings.selection import Selection
 from gof_tracker.storage.loader import Loader
 from gof_tracker.storage.session import Session
+from gof_tracker.storage.site_sums import site_sums_at
 from gof_tracker.storage.snapshots import entrants_at
 from gof_tracker.storage.state import SEVERAL_SITES, SampleCounts, State
 
@@ -34,8 +41,14 @@ class _Known:
     """What has been worked out from some versions' pairs. It is small, and stays when they are let go."""
 
     values: dict[str, list[float | None]] = field(default_factory=dict)  # of each metric, by group
-    sums: Scores | None = None
+    scores: Scores | None = None
+    of_pairs: set[str] = field(default_factory=set)  # the statistics that it has beside those of the moments
     rows_outside: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+
+
+def _size(pairs: Pairs) -> int:
+    """Two quantiles take the room of a pair."""
+    return len(pairs) * (1 + len(pairs.levels) // 2)
 
 
 class Scope(Group):
@@ -60,8 +73,16 @@ class Scope(Group):
     def groups(self) -> list[Group]:
         if not self.selection.by:
             return [self]
-        names, bounds = self._arranged.names, self.scorer.bounds.tolist()
-        return [_Part(self, at, name, slice(bounds[at], bounds[at + 1])) for at, name in enumerate(names)]
+        parts = zip(self._arranged.names, pairwise(self.scorer.bounds.tolist()), self._unpaired_by_group(), strict=True)
+        return [_Part(self, at, group_name(name), slice(*ends), rest) for at, (name, ends, rest) in enumerate(parts)]
+
+    @property
+    def window(self) -> Span | None:
+        return self._selected.window
+
+    def unpaired(self) -> Samples | None:
+        unpaired = self._selected.unpaired
+        return unpaired and replace(unpaired, observed=scored_values(unpaired, self.state.settings))
 
     @cached_property
     def counts(self) -> SampleCounts:
@@ -78,10 +99,10 @@ class Scope(Group):
     def pairs(self, members: Members) -> Pairs:
         if members not in self._kept:
             self._kept[members] = pairs = self._read(members)
-            self._n_kept += len(pairs)
+            self._n_kept += _size(pairs)
             while self._n_kept > _PAIRS_KEPT and len(self._kept) > 2:
                 _, dropped = self._kept.popitem(last=False)
-                self._n_kept -= len(dropped)
+                self._n_kept -= _size(dropped)
         self._kept.move_to_end(members)
         return self._kept[members]
 
@@ -90,11 +111,13 @@ class Scope(Group):
         return np.setdiff1d(np.concatenate([self._known[id,].rows_outside for id in members]), paired)
 
     def own_scores(self, members: Members, statistics: Sequence[Statistic]) -> Scores:
-        if not all(statistic.from_moments for statistic in statistics):
-            return super().own_scores(members, statistics)
-        known = self._known[members]
-        known.sums = known.sums or self._stored_sums(members) or super().own_scores(members, statistics).as_sums()
-        return known.sums
+        if self.selection.is_whole and len(members) == 1 and all(each.from_snapshots for each in statistics):
+            return SnapshotScores(*entrants_at(self.loader.session, self.state, members))
+        known, of_pairs = self._known[members], {each.name for each in statistics if not each.from_moments}
+        if known.scores is None or not of_pairs <= known.of_pairs:
+            kept = None if of_pairs else self._kept_site_sums(members)
+            known.scores, known.of_pairs = kept or super().own_scores(members, statistics).reduced(statistics), of_pairs
+        return known.scores
 
     def values_by_group(self, members: Members, metric: Statistic) -> list[float | None]:
         known = self._known[members].values
@@ -112,88 +135,91 @@ class Scope(Group):
         if self.scoring.is_plain:
             return entrants_by_group(self, version, pairs, sizes)
         digests = digests_by_group(self.numbers[pairs.row], sizes)
-        return [Entrant(version, Moments(n), digest) for n, digest in zip(sizes.tolist(), digests, strict=True)]
+        summaries = zip(sizes.tolist(), digests, self.samples_covered(pairs, sizes).tolist(), strict=True)
+        return [Entrant(version, Moments(n), digest, n_covered=covered) for n, digest, covered in summaries]
 
-    def moved_to(self, state: State, changed: Iterable[int]) -> "Scope":
+    def moved_to(self, state: State, changed: Iterable[int], snapshots: Iterable[Entrant]) -> "Scope":
         """At a later event. The pairs that were read stay, but for those of the versions that changed."""
         for members in [*self._joins, *((version,) for version in changed)]:
-            self._n_kept -= len(self._kept.pop(members, ()))
+            self._n_kept -= _size(self._kept.pop(members)) if members in self._kept else 0
             self._known.pop(members, None)
         self._joins.clear()
         if self._scales is not None:  # any version's first pair can change every other's score
             self._scales = None
             for known in self._known.values():
-                known.values.clear()
-        if state.revision.number == self.state.revision.number:
-            for group in (self, *self.groups):
+                known.values, known.scores = {}, None
+        groups = (self, *self.groups)
+        layout = self._selected.layout if "_selected" in vars(self) else None  # only once the samples have been read
+        if state.revision.number == self.state.revision.number and (not layout or layout.holds(snapshots)):
+            for group in groups:
                 group.state = state
             return self
         later = Scope(self.loader, state, self.selection, self.labels)
         if self._kept and not self.scoring.transform and later.only_adds_to(self):
-            moved = np.flatnonzero(later.numbers < self.state.revision.next_sample)
+            moved = np.flatnonzero(later.samples.number < self.state.revision.next_sample)
             later._kept, later._n_kept = self._kept, self._n_kept
             if len(moved) and moved[-1] >= len(moved):
-                later._kept = OrderedDict((key, Pairs(moved[at.row], at.predicted)) for key, at in self._kept.items())
+                later._kept = OrderedDict((key, replace(at, row=moved[at.row])) for key, at in self._kept.items())
         return later
 
     def only_adds_to(self, earlier: "Scope") -> bool:
         """Whether the earlier samples are all still selected, unchanged and in their order."""
-        known = self.samples[self.numbers < earlier.state.revision.next_sample]
+        known = self.samples[self.samples.number < earlier.state.revision.next_sample]
         return self.state.settings == earlier.state.settings and known.equals(earlier.samples)
 
     def _read(self, members: Members) -> Pairs:
         if len(members) > 1:
             self._joins.add(members)
             return newest_pairs(len(self.samples), (self.pairs((version,)) for version in members))
-        predictions = self.loader.predictions(self.state, members[0], self._reach)
-        pairs = pair(self.samples, predictions, self.state.settings, self.loader.trained_until(self.state, members[0]))
+        pairs = (self._selected.layout or self.loader).pairs(self.state, members[0], self.samples)
         if self.scoring.changes_pairs:
             pairs, self._known[members].rows_outside = self.scorer.usable(pairs)
         return pairs
 
-    def _stored_sums(self, members: Members) -> Scores | None:
-        if len(members) > 1 or not self.selection.is_whole:
+    def _kept_site_sums(self, members: Members) -> Scores | None:
+        if not self.selection.takes_all or self.scoring.across != ("site",) or len(members) > 1:
             return None
-        return GroupedPairs.summed([each.moments for each in entrants_at(self.loader.session, self.state, members)])
+        sums = site_sums_at(self.loader.session, self.state, members[0])
+        return sums and ScoresAcross(
+            GroupedPairs.summed(sums.moments), np.array([len(sums.sites)]), self.scoring.summary
+        )
 
     def _site_scales(self) -> Floats:
-        """Of all samples and all versions, so that no selection moves them."""
         if self._scales is None:
-            whole = Scope(self.loader, self.state)
-            paired = np.zeros(len(whole.samples), bool)
-            for entrant in one_per_digest(entrants_at(self.loader.session, self.state)):
-                paired[whole.pairs(entrant.members).row] = True
-            self._scales = site_scales(whole.samples, whole.observed, paired, self.scoring, self.state.settings.tz)
+            self._scales = stored_scales(self.loader, self.state, self.scoring)
         return self._scales
 
     @cached_property
-    def _reach(self) -> Span:
-        return self.samples.span().widened(reach(self.state.settings))
+    def _selected(self) -> Selected:
+        return select(self.loader, self.state, self.selection, self.labels)
 
     @cached_property
     def _arranged(self) -> Arrangement:
-        samples, settings = self._selected(), self.state.settings
-        observed, by = scored_values(samples, settings), self.selection.by
-        return arrange(samples, observed, by, self.scoring, self.labels, settings.tz, self._site_scales)
+        return self._arrange(self._selected.rows, self.selection.by, self.scoring)
 
-    def _selected(self) -> Samples:
-        selection, revision = self.selection, self.state.revision
-        span = selection.span(revision)
-        samples = self.loader.samples(self.state, span if revision.keyed_by_time else EVERYTHING)
-        if span != EVERYTHING:
-            samples = samples[span.holds(samples.time)]
-        if selection.sites:
-            samples = samples[np.isin(samples.site, selection.sites)]
-        for wanted in selection.where:
-            values, of_sample = self.labels(f"={wanted.column}", samples)
-            samples = samples[np.isin(values, wanted.values, invert=wanted.leaves_out)[of_sample]]
-        return samples
+    def _arrange(self, samples: Samples, by: tuple[str, ...], scoring: Scoring) -> Arrangement:
+        settings = self.state.settings
+        return arrange(
+            samples, scored_values(samples, settings), by, scoring, self.labels, settings.tz, self._site_scales
+        )
+
+    def _unpaired_by_group(self) -> list[Samples | None]:
+        """Those that belong to no lead or repeat count against each, within the other groupings."""
+        by, names = self.selection.by, self._arranged.names
+        if (unpaired := self._selected.unpaired) is None:
+            return [None] * len(names)
+        others = [at for at, each in enumerate(by) if each not in AXIS_GROUPINGS]
+        arranged = self._arrange(unpaired, tuple(by[at] for at in others), replace(self.scoring, across=()))
+        scorer = arranged.scorer
+        each = replace(scorer.samples, observed=scorer.observed)
+        rows = dict(zip(arranged.names if others else [()], starmap(slice, pairwise(scorer.bounds)), strict=True))
+        return [each[rows.get(tuple(name[at] for at in others), slice(0))] for name in names]
 
 
 class _Part(Group):
-    def __init__(self, scope: Scope, position: int, name: str, rows: slice) -> None:
+    def __init__(self, scope: Scope, position: int, name: str, rows: slice, unpaired: Samples | None) -> None:
         self.state, self.scoring, self.name = scope.state, scope.scoring, name
-        self._scope, self._position, self._rows = scope, position, rows
+        self._scope, self._position, self._rows, self._unpaired = scope, position, rows, unpaired
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -201,6 +227,9 @@ class _Part(Group):
 
     def pairs(self, members: Members) -> Pairs:
         return within(self._scope.pairs(members), self._rows)
+
+    def unpaired(self) -> Samples | None:
+        return self._unpaired
 
     def rows_outside(self, members: Members) -> Ints:
         rows = self._scope.rows_outside(members) - self._rows.start
