@@ -179,8 +179,8 @@ def test_scores_in_pictures_are_those_of_the_leaderboard(river, options, measure
 @pytest.mark.parametrize(
     ("options", "why"),
     [
-        ("rolling --window soon", "not a length"),
-        ("rolling --window 0d", "not a length"),
+        ("rolling --window soon", "not a duration"),
+        ("rolling --window 0d", "holds no sample"),
         ("rolling --window 900d", "cannot move"),
         ("rolling --window 7d --average month", "shorter than the means"),
         ("rolling --by site", "--by goes with"),

@@ -17,6 +17,7 @@ from gof_tracker.results.rows import Rows
 from gof_tracker.tracker import Tracker
 
 PANEL = "Ask"
+PLOT_KINDS = "scatter, series, residuals, qq, history, ranking, groups, cdf, rolling, lead or calibration."
 Log = Annotated[bool, Option("--log", help="Logarithmic axes for observed and predicted values.")]
 
 
@@ -189,9 +190,7 @@ def report(
 def plot(
     tracker: Tracker,
     dataset: o.DatasetArgument,
-    kind: Annotated[
-        str, Argument(metavar="KIND", help="scatter, series, residuals, qq, history, ranking, groups, cdf or rolling.")
-    ],
+    kind: Annotated[str, Argument(metavar="KIND", help=PLOT_KINDS)],
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="A .png, .svg or .pdf file.")],
     version: Annotated[str, Option("--version", metavar="VERSION", help="The version to draw.")] = "@best",
     log: Log = False,

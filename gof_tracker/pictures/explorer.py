@@ -3,9 +3,11 @@
 import base64
 import gzip
 import json
+import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import altair as alt
@@ -18,11 +20,12 @@ from gof_tracker.pictures.figure import Figure
 from gof_tracker.pictures.output import fluid
 from gof_tracker.pictures.subject import ALL_SITES, Drawn, Subject, site_names
 from gof_tracker.pictures.thinning import MOST_POINTS, crowded
+from gof_tracker.pictures.tracks import ShownLead, predicted, samples_shown, shown_lead
 
 WORST = 10  # pairs in the table
 _MOST_BYTES = 2_900_000
 _FINENESS = (50_000, 20_000, 10_000, 5_000, 3_000, 2_000, 1_200, 800)  # the most values in one line
-_VALUES = ("observed", "predicted", "value")
+_VALUES = ("observed", "predicted", "value", *chain(*series.BANDS))
 
 
 def packed(content: object) -> str:
@@ -64,6 +67,10 @@ class Explorer:
         return fit.planes(self._winner)
 
     @cached_property
+    def _lead(self) -> ShownLead | None:
+        return shown_lead(self._winner)
+
+    @cached_property
     def _sites(self) -> Ints:
         """First those with the winner's largest errors."""
         largest = pd.Series(np.abs(self._winner.error)).groupby(self._winner.samples.site).max()
@@ -73,7 +80,8 @@ class Explorer:
         """All sites as finely as there is room for, or else as many as can be drawn coarsely."""
         winner, sites, k = self._winner, self._sites, len(self.subjects)
         pairs = np.bincount(winner.samples.site)[sites]
-        predictions, samples = series.sizes(winner, sites) if winner.has_times else (0, 0)
+        lines = (predicted(winner, sites, self._lead), samples_shown(winner, self._lead)) if winner.has_times else ()
+        predictions, samples = [np.bincount(each.site, minlength=sites.max() + 1)[sites] for each in lines] or (0, 0)
         if len(sites) > 1:
             room -= k * min(len(winner.observed), 2 * MOST_POINTS, room // (4 * k))
         for fineness in _FINENESS:
@@ -94,13 +102,13 @@ class Explorer:
                 tables["pooled"] = self._points(subject, rows, np.full(len(rows), ALL_SITES), most_of_all)
                 used.update(tables["pooled"]["columns"]["site"])
             if self._winner.has_times:
-                tables["predictions"] = self._table(series.predictions(subject, sites, fineness))
+                tables["predictions"] = self._table(series.predictions(subject, sites, self._lead, fineness))
                 if subject is self._winner or not subject.shows_own_values:
-                    tables["samples"] = self._table(series.samples(subject, sites, fineness))
+                    tables["samples"] = self._table(series.samples(subject, sites, self._lead, fineness))
             for name, table in tables.items() if versions else ():
-                # The page takes from the winner whatever another version lacks.
+                # The page fills an empty column with the winner's.
                 same = versions[0][name]["columns"]
-                table["columns"] = {key: column for key, column in table["columns"].items() if column != same.get(key)}
+                table["columns"] = {key: None if own == same.get(key) else own for key, own in table["columns"].items()}
             versions.append({"label": subject.label, **tables})
         names = site_names(self._winner.question)
         return {
@@ -129,11 +137,12 @@ class Explorer:
         return {"columns": columns, "notes": drawn.notes, "sizes": _sizes(drawn.rows["site"].to_numpy())}
 
     def _listed(self, column: "pd.Series[Any]") -> list[Any]:
+        values = column.tolist()
         if column.name in _VALUES:
-            return [float(f"{value:.{self._digits}g}") for value in column.tolist()]
-        if column.name == "time":
-            return [None if time != time else int(time) for time in column.tolist()]
-        return column.tolist()
+            return [float(f"{value:.{self._digits}g}") if math.isfinite(value) else None for value in values]
+        if column.dtype.kind == "f":
+            return [None if math.isnan(value) else int(value) if value.is_integer() else value for value in values]
+        return values
 
     @cached_property
     def _digits(self) -> int:
@@ -151,7 +160,8 @@ class Explorer:
         points = winner.with_site_names(winner.points(nothing)).assign(pairs=nothing)
         figures = {}
         if winner.has_times:
-            figures["series"] = _to_fill(series.figure(winner, series.no_rows()), ["time"], ["value"])
+            rows = series.no_rows(with_bands=any(each.quantiles.levels for each in self.subjects))
+            figures["series"] = _to_fill(series.figure(winner, self._lead, rows), ["time"], ["value", *series.BANDS[0]])
         for name, plane in self._planes.items():
             x, y = ([plane.x, plane.y],) * 2 if name == "scatter" else ([plane.x], [plane.y])
             figures[name] = _to_fill(plane.figure(winner, points), x, y)

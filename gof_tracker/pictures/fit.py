@@ -17,6 +17,7 @@ from gof_tracker.pictures.style import Chart
 from gof_tracker.pictures.subject import ALL_SITES, Subject, time_title
 from gof_tracker.pictures.thinning import MOST_POINTS, crowded, thin_points
 
+_TOLD = ("sample", "site", "time", "lead", "repeat", "observed", "predicted", "error", "pairs")  # in a tooltip
 _ERROR = "Predicted − observed"
 
 
@@ -88,7 +89,7 @@ def _dots(points: pd.DataFrame, x: dict[str, Any], y: dict[str, Any]) -> Chart:
             x=x,
             y=y,
             opacity=alt.Opacity("pairs:Q", scale={"type": "log", "range": [0.4, 1]}, legend=None),
-            tooltip=style.tooltips(points, "sample", "site", "time", "observed", "predicted", "error", "pairs"),
+            tooltip=style.tooltips(points, *_TOLD),
         )
     )
 

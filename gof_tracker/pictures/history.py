@@ -11,10 +11,11 @@ import pandas as pd
 
 from gof_tracker.common.clock import micros
 from gof_tracker.common.words import label_of, printable
+from gof_tracker.output.rankings import scoring_notes
 from gof_tracker.pictures import style
 from gof_tracker.pictures.figure import Figure
 from gof_tracker.pictures.fit import merging_notes
-from gof_tracker.pictures.leaders import measure_of, notes_on_scoring, shortfalls
+from gof_tracker.pictures.leaders import measure_of, shortfalls
 from gof_tracker.pictures.thinning import thin_points
 from gof_tracker.query import history as queries
 from gof_tracker.query.question import Question
@@ -72,7 +73,9 @@ def history(question: Question) -> Figure | None:
     pairs = "its own pairs" if question.selection.takes_all else "its own pairs among the selected samples"
     notes = [f"Each point is a {entrant} on {pairs}."]
     notes += ["The line follows the winner; new samples can move it."] if len(leading) > 1 else []
-    notes += merging_notes(len(rows), len(frame), "snapshot") + notes_on_scoring(question)
+    notes += merging_notes(len(rows), len(frame), "snapshot") + scoring_notes(
+        [printable("; ".join(question.options_in_words()))]
+    )
     when = "in the order of recording" if in_one_sitting else "over time"
     return Figure(chart, f"{measure.title} by {entrant} {when}", notes, wide=True, legend=names)
 

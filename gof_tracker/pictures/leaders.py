@@ -109,7 +109,8 @@ class Leaders:
             return f"{printable(versions[0].label)}."
         every = "Both" if n_ranked == 2 else f"All {n_ranked}"
         which = every if len(versions) == n_ranked else f"{len(versions)} of the {n_ranked:,}"
-        return f"{which} ranked {entrants}{'' if rank_by.pairwise else ', on the same samples'}."
+        same = "" if rank_by.pairwise else f", on the same {self.question.counted}s"
+        return f"{which} ranked {entrants}{same}."
 
     def by(self, groupings: tuple[str, ...]) -> GroupScores:
         if groupings not in self._by_groups:

@@ -48,6 +48,7 @@ def fluid(figure: Figure) -> dict[str, Any]:
 
 
 def _drop_legends(specification: dict[str, Any]) -> None:
-    for layer in specification.get("layer", [specification]):
-        for channel in {"color", "shape"} & layer["encoding"].keys():
-            layer["encoding"][channel]["legend"] = None
+    for channel in {"color", "shape"} & specification.get("encoding", {}).keys():
+        specification["encoding"][channel]["legend"] = None
+    for layer in specification.get("layer", ()):
+        _drop_legends(layer)

@@ -11,7 +11,7 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.common.notices import logger
 from gof_tracker.common.options import one_of
 from gof_tracker.output.files import kind_of
-from gof_tracker.pictures import fit, rankings, rolling, series
+from gof_tracker.pictures import fit, forecasts, rankings, rolling, series
 from gof_tracker.pictures.figure import Figure
 from gof_tracker.pictures.history import history
 from gof_tracker.pictures.leaders import Leaders
@@ -23,7 +23,7 @@ from gof_tracker.query.reasons import nothing_to_rank
 from gof_tracker.query.references import resolve
 
 _OF_ONE = ("scatter", "series", "residuals", "qq")
-_OF_SEVERAL = ("history", "ranking", "groups", "cdf", "rolling")
+_OF_SEVERAL = ("history", "ranking", "groups", "cdf", "rolling", "lead", "calibration")
 
 
 def plot(
@@ -85,8 +85,27 @@ def _of_several(question: Question, kind: str, window: str | timedelta | None) -
     if kind == "rolling":
         times = rolling.times_of(leaders)
         return [rolling.rolling(leaders, times, rolling.chosen_window(leaders, times, window))]
+    if kind == "lead":
+        if not forecasts.has_leads(question):
+            raise GofError(f"The predictions of {question.state.name!r} have no leads. `gof record --lead` gives them.")
+        return [forecasts.by_lead(leaders)]
+    if kind == "calibration":
+        return [_calibration(leaders)]
     draw = rankings.cdf if kind == "cdf" else rankings.groups
     return [draw(leaders, by) for by in _groupings(question, kind)]
+
+
+def _calibration(leaders: Leaders) -> Figure:
+    question = leaders.question
+    if question.rank_by.baseline:
+        raise GofError("--baseline changes nothing in a calibration plot. It goes with the plots of scores.")
+    if question.selection.scoring.average:
+        raise GofError("A mean of quantiles is no quantile of the mean, so calibration cannot go with --average.")
+    if figure := forecasts.calibration(leaders):
+        return figure
+    raise GofError(
+        f"No ranked version of {question.state.name!r} has a central interval, such as the quantiles 0.1 and 0.9."
+    )
 
 
 def _groupings(question: Question, kind: str) -> list[tuple[str, ...]]:

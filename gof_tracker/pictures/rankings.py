@@ -110,8 +110,7 @@ def cdf(leaders: Leaders, by: tuple[str, ...]) -> Figure:
     if "type" not in x["scale"] and (ends := _without_far_tails(frame["value"])):
         x["scale"]["domain"] = ends
         notes.append("The farthest scores lie beyond the axis.")
-    y = {"field": "share", "type": "quantitative", "title": "Share of groups at or below", "axis": {"format": ".0%"}}
-    shares = alt.Chart().encode(x=x, y=y | {"scale": {"domain": [0, 1]}})
+    shares = alt.Chart().encode(x=x, y=style.shares("share", "Share of groups at or below"))
     line = shares.mark_line(interpolate="step-after", strokeWidth=1.6, clip=True).encode(order="share:Q")
     dots = shares.mark_point(filled=True, clip=True, opacity=0.9 if len(scores.names) <= 40 else 0)
     legend = style.by_name(names)

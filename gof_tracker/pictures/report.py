@@ -16,7 +16,7 @@ from gof_tracker.evaluation.entrant import Version
 from gof_tracker.output.files import kind_of, replacing
 from gof_tracker.output.fit_tables import acceptable, names_in, serial_note, title_of
 from gof_tracker.output.rankings import best_sentence, heading
-from gof_tracker.pictures import answer, fit, rankings, rolling
+from gof_tracker.pictures import answer, fit, forecasts, rankings, rolling
 from gof_tracker.pictures.explorer import Explorer, packed
 from gof_tracker.pictures.figure import Figure
 from gof_tracker.pictures.history import history, is_one_sitting
@@ -58,6 +58,7 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
         "scoring": whole.scoring,
         "unit": whole.unit,
         "tie_test": "Wilcoxon's test across groups" if whole.selection.scoring.across else "95% model confidence set",
+        "compared": "pair" if state.revision.axis else "sample",
         "metric": question.rank_by.metric.name,
         "standings": standings,
         "ranks": {line.label: line.rank for line in standings},
@@ -110,18 +111,26 @@ def _about_the_winner(question: Question, leaders: Leaders, log: bool) -> dict[s
 
 
 def _of_the_scores(leaders: Leaders) -> list[Figure]:
-    first = None if is_one_sitting(leaders.question) else history(leaders.question)
+    question = leaders.question
+    first = None if is_one_sitting(question) else history(question)
     figures = [first or rankings.ranking(leaders)]
     times = rolling.times_of(leaders)
     if window := rolling.usual_window(leaders, times):
         figures.append(rolling.rolling(leaders, times, window))
+    forecast = []
+    if forecasts.has_leads(question) and len(leaders.by(("lead",)).names) > 1:
+        forecast.append(forecasts.by_lead(leaders))
+    if not question.selection.scoring.average and (calibration := forecasts.calibration(leaders)):
+        forecast.append(calibration)
+    # The two share a row.
+    figures += [replace(each, wide=len(forecast) == 1, height=320) for each in forecast]
     return figures
 
 
 def _of_the_groups(question: Question, leaders: Leaders) -> list[Figure]:
     """A few groups are listed, and many make a distribution."""
     selection, figures = question.selection, []
-    asked = [by for by in (selection.by, selection.scoring.across) if by]
+    asked = [by for by in (selection.by, selection.scoring.across) if by not in ((), ("lead",))]
     for by in dict.fromkeys(asked + rankings.usual_groupings(question)):
         n_groups, are_periods = len(leaders.by(by).names), PERIODS.keys() >= set(by)
         if n_groups >= _LEAST_FOR_CDF and (by == selection.scoring.across or not are_periods):

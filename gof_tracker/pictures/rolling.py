@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
-import altair as alt
 import numpy as np
 
-from gof_tracker.common.clock import DAY, HOUR, MINUTE, NO_TIME, SECOND, duration, duration_text
+from gof_tracker.common import clock
+from gof_tracker.common.clock import DAY, HOUR, MINUTE, NO_TIME, SECOND, duration_text
 from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Ints
 from gof_tracker.pictures import style
@@ -44,12 +44,7 @@ def chosen_window(leaders: Leaders, times: Ints, given: str | timedelta | None) 
         if (usual := usual_window(leaders, times)) is None:
             raise GofError(f"{name!r} has too few times for a moving window. Try groups, or give a short --window.")
         return usual
-    try:
-        window = duration(given)
-    except GofError:
-        window = 0
-    if not window:
-        raise GofError(f"--window {given!r} is not a length of time. Write it like 12h or 30d.")
+    window = clock.window(given, "--window")
     if window > (span := int(times[-1] - times[0])):
         raise GofError(f"--window {given} cannot move: the samples span {duration_text(span)}. Give a shorter one.")
     if average and window < _MEANS[average]:
@@ -72,17 +67,11 @@ def rolling(leaders: Leaders, times: Ints, window: int) -> Figure:
     by_version = dict(zip(versions, values, strict=True))
     frame = long_table(by_version, time=on_axis(question, ends), pairs=sizes, stretch=stretch)
     names = legend_names(versions)
-    legend = style.by_name(names)
-    points = alt.Chart().encode(
-        x=style.times(time_title(question)), y=style.scores(leaders.measure.axis_title, frame["value"])
-    )
-    line = points.mark_line(strokeWidth=1.6).encode(color=legend["color"], detail="stretch:N")
-    dots = points.mark_point(filled=True, opacity=1, size=30 if len(ends) <= 60 else 8)
-    dots = dots.encode(tooltip=style.tooltips(frame, "version", "time", "value", "pairs"), **legend)
+    x, y = style.times(time_title(question)), style.scores(leaders.measure.axis_title, frame["value"])
     length = duration_text(window)
     notes = [leaders.about(versions), f"Each point scores the {length} up to it.", *notes_on_scoring(question)]
     title = f"{leaders.measure.title} over a moving window of {length}"
-    return Figure(alt.layer(line, dots, data=style.data(frame)), title, notes, wide=True, legend=names)
+    return Figure(style.lines(frame, x, y, names), title, notes, wide=True, legend=names)
 
 
 def _ends(times: Ints, window: int, most: int) -> Ints:

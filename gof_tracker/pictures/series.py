@@ -1,23 +1,26 @@
-"""The time series: a version's predictions, with the samples on them."""
+"""The time series: a version's predictions and intervals, with the samples on them."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Any
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
-from gof_tracker.common.clock import BEGINNING, END, NO_TIME
+from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.words import counted
-from gof_tracker.evaluation.arrays import ABOVE, BELOW, Columns, Floats, Ints, Samples
+from gof_tracker.evaluation.arrays import ABOVE, BELOW, Floats, Ints
 from gof_tracker.evaluation.groups import Groups
-from gof_tracker.evaluation.span import Span
 from gof_tracker.pictures import style
 from gof_tracker.pictures.figure import Figure
+from gof_tracker.pictures.forecasts import intervals
+from gof_tracker.pictures.style import Chart
 from gof_tracker.pictures.subject import Drawn, Subject, on_axis, site_names, time_title
 from gof_tracker.pictures.thinning import MOST_POINTS, crowded, thin_line, unbroken_stretches
-from gof_tracker.storage.predictions import joined_predictions
+from gof_tracker.pictures.tracks import ShownLead, Track, predicted, samples_shown, shown_lead
 
+BANDS = (("low", "high"), ("inner_low", "inner_high"))  # columns
 _MOST_SITES = 3
 _MOST_DOTS = 1_000  # more samples than these are joined by a line
 _KINDS = {0: "sample", BELOW: "below this limit", ABOVE: "above this limit"}  # by the sign of a sample
@@ -27,71 +30,32 @@ _MARKS = {
     _KINDS[BELOW]: (style.VERMILION, "triangle-down"),
     _KINDS[ABOVE]: (style.VERMILION, "triangle-up"),
 }
-
-
-@dataclass(frozen=True)
-class Track(Columns):
-    """Values at sites and times."""
-
-    site: Ints
-    time: Ints
-    value: Floats
-
-    def at(self, sites: Ints) -> "Track":
-        """In the order of site and time."""
-        some = self[np.isin(self.site, sites) & (self.time != NO_TIME)]
-        is_ordered = ((np.diff(some.site) > 0) | ((np.diff(some.site) == 0) & (np.diff(some.time) >= 0))).all()
-        return some if is_ordered else some[np.lexsort((some.time, some.site))]
+_ON_A_LINE, _ALONE = "datum.stretch > 0", "datum.stretch == 0"
 
 
 def of_the_largest_sites(subject: Subject) -> list[Figure]:
     sites, sizes = np.unique(subject.samples.site[subject.samples.time != NO_TIME], return_counts=True)
     shown, names = sites[np.argsort(-sizes, kind="stable")[:_MOST_SITES]], site_names(subject.question)
     more = [f"One of {len(sites):,} sites; --site draws any other."] if len(sites) > len(shown) else []
-    rows, notes = Drawn.together([part(subject, shown, MOST_POINTS) for part in (predictions, samples)])
-    figures = []
+    lead, figures = shown_lead(subject), []
+    rows, notes = Drawn.together([part(subject, shown, lead, MOST_POINTS) for part in (predictions, samples)])
     for site in shown.tolist():
-        drawn = figure(subject, rows[rows["site"] == site]).about(f"{subject.label}.", notes[site] + more)
+        drawn = figure(subject, lead, rows[rows["site"] == site]).about(f"{subject.label}.", notes[site] + more)
         figures.append(replace(drawn, title=f"{drawn.title} at {names[site]}") if site else drawn)
     return figures
 
 
-def samples(subject: Subject, sites: Ints, most: int) -> Drawn:
+def samples(subject: Subject, sites: Ints, lead: ShownLead | None, most: int) -> Drawn:
     """Censored ones are thinned apart, so that plain ones cannot hide them."""
-    every, parts = _samples_shown(subject), []
+    every, parts = samples_shown(subject, lead), []
     for sign, kind in _KINDS.items():
         track = Track(every.site, every.time, every.observed)[every.censored == sign].at(sites)
         parts.append(_drawn(subject, track, kind, most, most_dots=len(track) if sign else _MOST_DOTS))
     return Drawn.together(parts)
 
 
-def predictions(subject: Subject, sites: Ints, most: int) -> Drawn:
-    return _drawn(subject, _predicted(subject, sites), "predicted", most, most_dots=1)
-
-
-def _samples_shown(subject: Subject) -> Samples:
-    if subject.shows_own_values:
-        return subject.question.scope.samples
-    return replace(subject.samples, observed=subject.observed, censored=np.zeros(len(subject.samples), np.int64))
-
-
-def _predicted(subject: Subject, sites: Ints) -> Track:
-    """All that the version predicts: up to the ends of the selection, or else just beyond each site's samples."""
-    question, state = subject.question, subject.question.state
-    if not state.revision.keyed_by_time or not subject.shows_own_values:
-        return Track(subject.samples.site, subject.samples.time, subject.predicted).at(sites)
-    every, chosen = question.scope.samples, question.selection.span(state.revision)
-    n_codes = int(max(every.site.max(), sites.max())) + 1
-    first, last = np.full(n_codes, END), np.full(n_codes, BEGINNING)
-    np.minimum.at(first, every.site, every.time)
-    np.maximum.at(last, every.site, every.time)
-    margin = np.maximum(np.where(last > first, last - first, 0) // 50, state.settings.tolerance or 0)
-    first = first - margin if chosen.first == BEGINNING else np.full(n_codes, chosen.first)
-    last = last + margin if chosen.last == END else np.full(n_codes, chosen.last)
-    span = Span(int(first[sites].min()), int(last[sites].max()))
-    held = joined_predictions(question.session, state, subject.version.members, span)
-    track = Track(held.key_site, held.time_or_id, held.value).at(sites)
-    return track[(track.time >= first[track.site]) & (track.time <= last[track.site])]
+def predictions(subject: Subject, sites: Ints, lead: ShownLead | None, most: int) -> Drawn:
+    return _drawn(subject, predicted(subject, sites, lead), "predicted", most, most_dots=1)
 
 
 def _drawn(subject: Subject, track: Track, kind: str, most: int, most_dots: int) -> Drawn:
@@ -108,24 +72,42 @@ def _drawn(subject: Subject, track: Track, kind: str, most: int, most_dots: int)
         kept[part.start + thin_line(track.time[part], track.value[part], most)] = True
         said = f"Only the highs and lows of its {counted(int(part.stop - part.start), noun)} are drawn."
         notes[int(track.site[part.start])].append(said)
-    stretch = np.where(_sizes(track.site) > most_dots, unbroken_stretches(track.site, track.time), 0)[kept]
-    stretch[_sizes(stretch) == 1] = 0
+    stretch = np.where(_run_lengths(track.site) > most_dots, unbroken_stretches(track.site, track.time), 0)[kept]
+    stretch[_run_lengths(stretch) == 1] = 0
     track = track[kept]
     columns = {"site": track.site, "time": on_axis(subject.question, track.time), "value": track.value}
-    return Drawn(pd.DataFrame(columns | {"stretch": stretch}).assign(kind=kind), notes)
+    bounds, about_bands = _bands(track, subject.log)
+    for site in np.unique(track.site).tolist() if bounds else ():
+        notes[site].append(about_bands)
+    return Drawn(pd.DataFrame(columns | bounds | {"stretch": stretch}).assign(kind=kind), notes)
 
 
-def _sizes(labels: Ints) -> Ints:
+def _run_lengths(labels: Ints) -> Ints:
     """For each, the length of its run of equal labels."""
     runs = Groups.of(labels)
     return runs.for_each(runs.sizes)
 
 
-def figure(subject: Subject, rows: pd.DataFrame) -> Figure:
+def _bands(track: Track, log: bool) -> tuple[dict[str, Floats], str]:
+    """The ends of the interval that is nearest to 90%, and of the 50% interval within it."""
+    held = intervals(track.table.levels)
+    outer = sorted(held, key=lambda each: abs(each.target - 0.9))[:1]
+    shown = outer + [each for each in held if each.target == 0.5 < outer[0].target]
+    columns: dict[str, Floats] = {}
+    for names, interval in zip(BANDS, shown, strict=False):
+        ends = track.table.at(interval.levels or (), len(track))
+        if log:  # a band that reaches 0 ends at the lowest value that can be drawn
+            ends = np.maximum(ends, min(ends[ends > 0].min(initial=np.inf), track.value.min(initial=np.inf)))
+        columns |= dict(zip(names, ends.T, strict=True))
+    percents = " and ".join(f"{100 * each.target:g}%" for each in reversed(shown))
+    return columns, f"Shaded: its central {percents} interval{'s' if len(shown) > 1 else ''}."
+
+
+def figure(subject: Subject, lead: ShownLead | None, rows: pd.DataFrame) -> Figure:
     """The first layer has the axes."""
     x = style.times(time_title(subject.question))
     y = style.numbers("value", subject.titled("Value"), subject.observed, subject.log)
-    signs = np.unique(_samples_shown(subject).censored).tolist()
+    signs = np.unique(samples_shown(subject, lead).censored).tolist()
     kinds = ["predicted", *(kind for sign, kind in _KINDS.items() if sign in signs)]
     colour, shape = (
         {"field": "kind", "type": "nominal", "title": None, "scale": {"domain": kinds, "range": marks}}
@@ -133,33 +115,35 @@ def figure(subject: Subject, rows: pd.DataFrame) -> Figure:
         for marks in zip(*map(_MARKS.get, kinds), strict=True)
     )
     every = alt.Chart().transform_joinaggregate(n="count()", groupby=["kind"]).encode(x=x, y=y)
-    predicted, observed = (every.transform_filter(f"datum.kind {sign} 'predicted'") for sign in ("==", "!="))
-    # On a line, the values get dots once they are few enough to tell apart.
-    on_line, as_dot = "datum.stretch > 0", "datum.stretch == 0 || datum.n <= 150"
-    size, tooltip = alt.ExprRef("datum.n > 500 ? 12 : 36"), style.tooltips(rows, "time", "value", "kind")
+    forecast, observed = (every.transform_filter(f"datum.kind {sign} 'predicted'") for sign in ("==", "!="))
+    as_dot = f"{_ALONE} || datum.n <= 150"  # on a line, once they are few enough to tell apart
+    size = alt.ExprRef("datum.n > 500 ? 12 : 36")
     layers = [
-        predicted.transform_filter(on_line)
+        forecast.transform_filter(_ON_A_LINE)
         .mark_line(clip=True, color=style.SKY, strokeWidth=1.4, strokeJoin="round")
         .encode(detail="stretch:N"),
-        observed.transform_filter(on_line)
+        *(layer for ends in BANDS if ends[0] in rows for layer in _band(forecast, y, *ends)),
+        observed.transform_filter(_ON_A_LINE)
         .mark_line(clip=True, color=style.INK, strokeWidth=0.7, strokeJoin="round", opacity=0.6)
         .encode(detail="stretch:N"),
-        predicted.transform_filter(as_dot)
+        forecast.transform_filter(as_dot)
         .mark_circle(clip=True, color=style.SKY, size=size, opacity=1)
-        .encode(tooltip=tooltip),
+        .encode(tooltip=style.tooltips(rows, "time", "value", "low", "high", "kind")),
         observed.transform_filter(as_dot)
         .mark_point(clip=True, size=size, strokeWidth=1.3, opacity=0.85)
-        .encode(color=colour, shape=shape, tooltip=tooltip),
+        .encode(color=colour, shape=shape, tooltip=style.tooltips(rows, "time", "value", "kind")),
     ]
-    return Figure(alt.layer(*layers, data=style.data(rows)), "Predictions and samples", [], wide=True)
+    chart = alt.layer(*layers, data=style.data(rows))
+    return Figure(chart, "Predictions and samples", lead.notes if lead else [], wide=True)
 
 
-def no_rows() -> pd.DataFrame:
-    return pd.DataFrame({"time": [], "value": [], "kind": pd.Series(dtype=str)})
+def _band(forecast: Chart, y: dict[str, Any], low: str, high: str) -> list[Chart]:
+    ends = forecast.encode(y=y | {"field": low}, y2=f"{high}:Q")
+    area = ends.transform_filter(_ON_A_LINE).mark_area(clip=True, color=style.SKY, opacity=0.22)
+    bar = ends.transform_filter(_ALONE).mark_rule(clip=True, color=style.SKY, opacity=0.3, strokeWidth=5)
+    return [area.encode(detail="stretch:N"), bar]
 
 
-def sizes(subject: Subject, sites: Ints) -> tuple[Ints, Ints]:
-    """How many predictions and how many samples each of the sites has."""
-    both = _predicted(subject, sites).site, _samples_shown(subject).site
-    predicted, observed = (np.bincount(each, minlength=sites.max() + 1)[sites] for each in both)
-    return predicted, observed
+def no_rows(with_bands: bool) -> pd.DataFrame:
+    names = ["time", "value", *(name for ends in BANDS for name in ends if with_bands)]
+    return pd.DataFrame({name: np.empty(0) for name in names}).assign(kind="")

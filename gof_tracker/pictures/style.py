@@ -58,6 +58,16 @@ def scores(title: str, values: ArrayLike, **scale: Any) -> dict[str, Any]:
     return numbers("value", title, known, **scale)
 
 
+def shares(field: str, title: str) -> dict[str, Any]:
+    return {
+        "field": field,
+        "type": "quantitative",
+        "title": title,
+        "scale": {"domain": [0, 1]},
+        "axis": {"format": ".0%"},
+    }
+
+
 def times(title: str) -> dict[str, Any]:
     axis = {"format": _TIME_LABELS, "tickCount": {"expr": "max(5, width / 90)"}}  # side by side, `width` is 0
     return {"field": "time", "type": "temporal", "title": title, "scale": {"type": "utc", "padding": 10}, "axis": axis}
@@ -115,6 +125,15 @@ def tooltips(frame: pd.DataFrame, *names: str) -> list[dict[str, Any]]:
         return {"type": "quantitative", "format": ",.7~g"} if frame[name].dtype.kind in "fi" else {"type": "nominal"}
 
     return [{"field": name, "title": name} | shown(name) for name in names if name in frame]
+
+
+def lines(frame: pd.DataFrame, x: dict[str, Any], y: dict[str, Any], names: Sequence[str]) -> Chart:
+    """One for each name, with a mark on each value. Any column `stretch` breaks them."""
+    legend, values = by_name(names), alt.Chart().encode(x=x, y=y)
+    line = values.mark_line(strokeWidth=1.6).encode(color=legend["color"], detail="stretch:N")
+    marks = values.mark_point(filled=True, opacity=1, size=44 if len(frame) <= 60 * len(names) else 8)
+    tooltip = tooltips(frame, "version", x["field"], "value", "pairs")
+    return alt.layer(line, marks.encode(tooltip=tooltip, **legend), data=data(frame))
 
 
 def reference_line(x: list[float], y: list[float]) -> Chart:

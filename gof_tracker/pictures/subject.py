@@ -13,6 +13,7 @@ from gof_tracker.common.words import printable
 from gof_tracker.evaluation.arrays import Floats, Ints, Samples
 from gof_tracker.evaluation.calendar import clock_readings
 from gof_tracker.evaluation.entrant import Version
+from gof_tracker.evaluation.quantile_table import NO_QUANTILES, QuantileTable
 from gof_tracker.evaluation.scores import GroupedPairs
 from gof_tracker.evaluation.scoring import Scoring
 from gof_tracker.query.pairs import SampleNames
@@ -72,6 +73,12 @@ class Subject:
     def predicted(self) -> Floats:
         return self._scored.predicted
 
+    @property
+    def quantiles(self) -> QuantileTable:
+        """Of the pairs, and not yet transformed. A mean has none."""
+        scope = self.question.scope
+        return NO_QUANTILES if scope.scoring.average else scope.pairs(self.version.members).table
+
     @cached_property
     def error(self) -> Floats:
         with np.errstate(over="ignore"):
@@ -119,6 +126,8 @@ class Subject:
             columns["sample"] = [printable(id[:80]) for id in ids]
         if self.has_times:
             columns["time"] = on_axis(self.question, samples.time)
+        along = self._names.along_axis(samples)
+        columns |= {name: along[name].to_numpy(zero_copy_only=False) for name in ("lead", "repeat") if name in along}
         values = {"observed": self.observed, "predicted": self.predicted, "error": self.error}
         return pd.DataFrame(columns | {name: column[rows] for name, column in values.items()})
 

@@ -17,13 +17,13 @@ const counted = (n) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const minute = (time) => new Date(time).toISOString().slice(0, 16).replace("T", " ");
 const atSite = (site) => (site === ALL_SITES ? " at all sites" : tables.sites[site] && ` at ${tables.sites[site]}`);
 
-// A version has only the columns in which it differs from the winner.
+// A version holds only what differs from the winner.
 function rowsOf(version, table, site) {
-  const columns = { ...winner[table].columns, ...version[table]?.columns };
-  const names = Object.keys(columns);
-  return columns.site.flatMap((code, at) => {
+  const own = Object.entries((version[table] ?? winner[table]).columns);
+  const columns = new Map(own.map(([name, column]) => [name, column ?? winner[table].columns[name]]));
+  return columns.get("site").flatMap((code, at) => {
     if (site !== ALL_SITES && code !== site) return [];
-    const row = Object.fromEntries(names.map((name) => [name, columns[name][at]]));
+    const row = Object.fromEntries([...columns].map(([name, column]) => [name, column[at]]));
     return { ...row, code, site: tables.sites[code], error: row.predicted - row.observed };
   });
 }
@@ -54,7 +54,7 @@ function zoomed(rows) {
 function rangeOf(contents, fields) {
   const found = contents.flatMap(({ rows }) => rows.flatMap((row) => fields.flatMap((field) => row[field] ?? [])));
   const values = Float64Array.from(fields.includes("error") ? [0, ...found] : found).sort();
-  return values[0] < values.at(-1) ? [values[0], values.at(-1)] : undefined;
+  return values.length ? [values[0], values.at(-1)] : undefined;
 }
 
 async function draw(figure, version, { site, rows, notes }, x, y) {
@@ -64,9 +64,10 @@ async function draw(figure, version, { site, rows, notes }, x, y) {
   element.classList.toggle("wide", figure.wide);
   element.classList.toggle("zooms", figure.x[0] === "time");
   element.querySelector("h3").textContent = title;
-  element.querySelector("p").textContent = [who, ...notes, ...figure.notes].join(" ");
+  element.querySelector("p").textContent = [who, ...figure.notes, ...notes].join(" ");
   element.querySelector(".chart").ariaLabel = `${title}: ${who}`;
   byId("views").append(element);
+  if (!rows.length) return element.querySelector(".chart").replaceWith("Nothing to draw here.");
 
   const specification = { ...structuredClone(figure.specification), data: { values: rows } };
   specification.layer[0].encoding.x.scale.domain = x;
@@ -114,6 +115,7 @@ function listWorst() {
     const line = byId("worst").tBodies[0].insertRow();
     const time = row.time != null && Object.assign(document.createElement("time"), { textContent: minute(row.time) });
     const names = [row.sample, site === ALL_SITES && !row.sample?.includes(row.site) && row.site, time].filter(Boolean);
+    for (const axis of ["lead", "repeat"]) if (row[axis] != null) names.push(`${axis} ${row[axis]}`);
     const cell = Object.assign(line.insertCell(), { className: "text name" });
     cell.append(...names.flatMap((name) => [", ", name]).slice(1), " ");
     for (const value of [row.observed, row.predicted, row.error]) line.insertCell().append(number(value));
