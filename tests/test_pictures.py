@@ -58,7 +58,7 @@ def test_the_margin_is_that_of_compare(river, metric, sign):
     found = river.compare("d", "@best", "b", metric=metric)
     low, high = sorted(sign * end for end in (found.ci_low, found.ci_high))
     said = re.search(
-        r"Its \w+ is (\S+) .*?better than .*? b@1 .*? lead (\S+) to (\S+),", words(river.report("d", metric=metric))
+        r"Its \w+ is (\S+) .*?better than .*? b@1 .*? interval (\S+) to (\S+),", words(river.report("d", metric=metric))
     )
     assert list(map(float, said.groups())) == pytest.approx([sign * found.difference, low, high], rel=1e-3)
 

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from gof_tracker import Tracker
-from tests.report_page import FLAWS
+from tests.report_page import FLAWS, forecasts
 
 HOSTILE = "</script><i>x"
 UNBROKEN = "w" * 100
@@ -42,11 +42,18 @@ def crowd(tracker):
     tracker.record_many("crowd", frame.assign(**predicted), predicted=list(spreads))
 
 
+def hub(tracker):
+    """Intervals at three leads, and a version without any."""
+    frame = forecasts()
+    tracker.record_many("hub", frame, predicted=["narrow", "wide"])
+    tracker.record("hub", frame[["site", "time", "lead"]].assign(predicted=frame["wide"] + 3), model="points")
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reports")
     with Tracker(folder / "gof.db") as tracker:
-        for dataset in (river, crowd):
+        for dataset in (river, crowd, hub):
             dataset(tracker)
             tracker.report(dataset.__name__, folder / f"{dataset.__name__}.html", log=dataset is river)
     return folder
@@ -188,6 +195,16 @@ def test_into_a_storm_and_back_by_touch(opened):
         assert times_in_view(page)[0] < STORM
         assert page.get_by_text("Scroll sideways").first.is_visible()
         assert page.locator("#fit .range", has_text="<= 50").is_visible()
+
+
+def test_forecasts_on_a_phone(opened):
+    with opened("hub", PHONE) as page:
+        page.select_option("#version", "3. points@1")
+        winner, chosen = view(page, "Predictions and samples").all()
+        assert [each.locator(".mark-area path").count() for each in (winner, chosen)] == [2, 0]
+        assert "Lead 1" in chosen.inner_text()
+        assert re.search(r"[AB], 2024-\d\d-\d\d.*, lead \d", page.locator("#worst td").first.inner_text())
+        assert page.evaluate(FLAWS) == []
 
 
 @pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])

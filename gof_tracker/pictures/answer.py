@@ -38,14 +38,14 @@ def margin(question: Question, board: Board) -> str | None:
 
 
 def _test_in_words(found: Comparison, sign: int) -> str:
-    """`sign` turns a difference of the scores into a lead."""
+    """`sign` turns a difference of the scores into the margin."""
     if found.p_value is None:
         return f"no interval: {found.reason}"
     if found.ci_low is None or found.ci_high is None:
         p = "p < 0.0001" if found.p_value < 1e-4 else f"p = {rounded(found.p_value, 2)}"
         return f"better in {rounded(found.wins_a)} of {rounded(found.n_groups)} groups; {p}, {found.method}"
     low, high = sorted(sign * end + 0.0 for end in (found.ci_low, found.ci_high))
-    return f"95% interval of the lead {rounded(low)} to {rounded(high)}, {found.method}"
+    return f"95% interval {rounded(low)} to {rounded(high)}, {found.method}"
 
 
 def misses(winner: Standing) -> list[str]:

@@ -1,8 +1,5 @@
 """The report's choice of version and site: the charts without rows, and the rows for every choice."""
 
-import base64
-import gzip
-import json
 import math
 import re
 from dataclasses import dataclass
@@ -17,21 +14,15 @@ import pandas as pd
 from gof_tracker.evaluation.arrays import Ints
 from gof_tracker.pictures import fit, series
 from gof_tracker.pictures.figure import Figure
-from gof_tracker.pictures.output import fluid
+from gof_tracker.pictures.output import fluid, packed
 from gof_tracker.pictures.subject import ALL_SITES, Drawn, Subject, site_names
 from gof_tracker.pictures.thinning import MOST_POINTS, crowded
 from gof_tracker.pictures.tracks import ShownLead, predicted, samples_shown, shown_lead
 
-WORST = 10  # pairs in the table
-_MOST_BYTES = 2_900_000
+_WORST = 10  # pairs in the table
+_MOST_BYTES = 2_700_000
 _FINENESS = (50_000, 20_000, 10_000, 5_000, 3_000, 2_000, 1_200, 800)  # the most values in one line
 _VALUES = ("observed", "predicted", "value", *chain(*series.BANDS))
-
-
-def packed(content: object) -> str:
-    """As the page holds it."""
-    text = json.dumps(content, separators=(",", ":"), allow_nan=False)
-    return base64.b64encode(gzip.compress(text.encode(), 4, mtime=0)).decode()
 
 
 @dataclass
@@ -43,16 +34,15 @@ class Explorer:
         room = _MOST_BYTES // (14 if self._winner.has_times else 9)  # in rows, at their usual cost
         while True:
             sites, fineness = self._what_fits(room)
-            tables = packed(self._tables(sites, fineness, min(MOST_POINTS, room // (8 * len(self.subjects)))))
-            if len(tables) <= _MOST_BYTES:
+            tables = packed(self._tables(sites, fineness, _most_points(room // (4 * len(self.subjects)))))
+            if len(tables) <= _MOST_BYTES or room < _FINENESS[-1]:
                 break
             room = int(room * 0.85 * _MOST_BYTES / len(tables))
-        names = site_names(self._winner.question)
         return {
             "tables": tables,
             "figures": self._figures(),
             "versions": [subject.version.label for subject in self.subjects],
-            "sites": [(site, names[site]) for site in sorted(sites.tolist(), key=lambda site: _in_order(names[site]))],
+            "n_offered": len(sites),
             "n_sites": len(self._sites),
             "has_times": self._winner.has_times,
             "noun": self._winner.noun,
@@ -114,8 +104,10 @@ class Explorer:
         return {
             "versions": versions,
             "sites": {site: names[site] for site in used},
+            "offered": sorted(sites.tolist(), key=lambda site: _in_order(names[site])),
+            "wholeDays": self._winner.question.state.revision.whole_days,
             "firstSite": int(sites[0]),
-            "worst": WORST,
+            "worst": _WORST,
         }
 
     def _points(self, subject: Subject, rows: Ints, sites: Ints, most: int) -> dict[str, Any]:
@@ -124,7 +116,7 @@ class Explorer:
         kept = np.ones(len(rows), bool)
         for part in crowded(sites, most):
             kept[part] = np.any([counts[part] for counts, _ in thinned.values()], axis=0)
-            kept[part.start + np.argpartition(-np.abs(subject.error[rows[part]]), WORST)[:WORST]] = True
+            kept[part.start + np.argpartition(-np.abs(subject.error[rows[part]]), _WORST)[:_WORST]] = True
         points = subject.points(rows[kept]).drop(columns="error")
         points = points.assign(**{name: counts[kept] for name, (counts, _) in thinned.items()})
         return self._table(Drawn(points, {})) | {
@@ -176,7 +168,7 @@ def _to_fill(figure: Figure, x: list[str], y: list[str]) -> dict[str, Any]:
 
 
 def _most_points(fineness: int) -> int:
-    return min(MOST_POINTS, fineness // 2)
+    return min(MOST_POINTS, max(fineness, _FINENESS[-1]) // 2)
 
 
 def _sizes(sites: Ints) -> dict[int, int]:

@@ -138,8 +138,7 @@ def histogram(subject: Subject) -> Figure:
     counts, edges = np.histogram(error, bins, (error.min() - pad, error.max() + pad))
     bars = pd.DataFrame({"low": edges[:-1], "high": edges[1:], "pairs": counts})[counts > 0]
     bars["height"] = np.maximum(bars["pairs"], counts.max() / 200)  # a lone outlier still shows
-    y = style.numbers("height", f"{subject.noun.title()}s", counts, zero=True, padding=0)
-    y["axis"]["tickMinStep"] = 1
+    y = style.whole_numbers("height", f"{subject.noun.title()}s", counts, zero=True, padding=0)
     chart = (
         alt.Chart(style.data(bars))
         .mark_rect(color=style.BLUE, stroke="white", strokeWidth=0.3)

@@ -38,9 +38,8 @@ def by_lead(leaders: Leaders) -> Figure:
     leads = [float(scores.names[at]) for at in shown]
     frame = long_table({each: scores.values[each][shown] for each in versions}, lead=leads, pairs=scores.sizes[shown])
     unit = "" if revision.axis == "lead" else " (months)" if revision.lead_rule.counted_in == "months" else " (days)"
-    x, names = style.numbers("lead", f"Lead{unit}", leads), legend_names(versions)
-    if all(lead.is_integer() for lead in leads):
-        x["axis"]["tickMinStep"] = 1
+    axis = style.whole_numbers if all(lead.is_integer() for lead in leads) else style.numbers
+    x, names = axis("lead", f"Lead{unit}", leads), legend_names(versions)
     chart = style.lines(frame, x, style.scores(leaders.measure.axis_title, frame["value"]), names)
     notes = [leaders.about(versions), *notes_on_scoring(scores.question)]
     if len(shown) < len(known):

@@ -52,8 +52,7 @@ def history(question: Question) -> Figure | None:
     leading, x = _leading(question, frame), style.times("Recorded (UTC)")
     if in_one_sitting := is_one_sitting(question):
         leading["order"] = frame["time"].searchsorted(leading["time"], side="right")
-        x = style.numbers("order", "Order of recording", frame["order"])
-        x["axis"]["tickMinStep"] = 1
+        x = style.whole_numbers("order", "Order of recording", frame["order"])
     # Colours tell the versions apart if there are enough of them, and else the models.
     named = "version" if frame["version"].nunique() <= len(style.COLOURS) else "model"
     best_first = frame.sort_values("value", key=partial(shortfalls, own), kind="stable")

@@ -1,5 +1,8 @@
 """A finished chart: for a file, a notebook or the report."""
 
+import base64
+import gzip
+import json
 import os
 from dataclasses import dataclass
 from typing import Any
@@ -52,3 +55,9 @@ def _drop_legends(specification: dict[str, Any]) -> None:
         specification["encoding"][channel]["legend"] = None
     for layer in specification.get("layer", ()):
         _drop_legends(layer)
+
+
+def packed(content: object) -> str:
+    """As the page holds it."""
+    text = json.dumps(content, separators=(",", ":"), allow_nan=False)
+    return base64.b64encode(gzip.compress(text.encode(), 4, mtime=0)).decode()

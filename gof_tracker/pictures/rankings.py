@@ -80,7 +80,7 @@ def groups(leaders: Leaders, by: tuple[str, ...]) -> Figure:
     notes = [leaders.about(versions)]
     if len(shown) < n_groups:
         notes.append(f"The {len(shown)} of {n_groups:,} groups {which}; the cdf plot has them all.")
-    height = None if are_periods else style.height_of_rows(frame["row"], 12 + 3 * len(versions))
+    height = None if are_periods else style.height_of_rows(frame["row"], 16 + 3 * len(versions))
     title = f"{leaders.measure.title} by {scores.title}"
     return Figure(chart, title, notes + notes_on_scoring(scores.question), True, height, names)
 

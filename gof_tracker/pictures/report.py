@@ -17,11 +17,11 @@ from gof_tracker.output.files import kind_of, replacing
 from gof_tracker.output.fit_tables import acceptable, names_in, serial_note, title_of
 from gof_tracker.output.rankings import best_sentence, heading
 from gof_tracker.pictures import answer, fit, forecasts, rankings, rolling
-from gof_tracker.pictures.explorer import Explorer, packed
+from gof_tracker.pictures.explorer import Explorer
 from gof_tracker.pictures.figure import Figure
 from gof_tracker.pictures.history import history, is_one_sitting
 from gof_tracker.pictures.leaders import Leaders
-from gof_tracker.pictures.output import fluid
+from gof_tracker.pictures.output import fluid, packed
 from gof_tracker.pictures.subject import Subject
 from gof_tracker.query import ranking
 from gof_tracker.query.bias import serial_p_on_board

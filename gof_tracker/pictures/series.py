@@ -19,6 +19,7 @@ from gof_tracker.pictures.style import Chart
 from gof_tracker.pictures.subject import Drawn, Subject, on_axis, site_names, time_title
 from gof_tracker.pictures.thinning import MOST_POINTS, crowded, thin_line, unbroken_stretches
 from gof_tracker.pictures.tracks import ShownLead, Track, predicted, samples_shown, shown_lead
+from gof_tracker.storage.training import trained_until
 
 BANDS = (("low", "high"), ("inner_low", "inner_high"))  # columns
 _MOST_SITES = 3
@@ -55,7 +56,13 @@ def samples(subject: Subject, sites: Ints, lead: ShownLead | None, most: int) ->
 
 
 def predictions(subject: Subject, sites: Ints, lead: ShownLead | None, most: int) -> Drawn:
-    return _drawn(subject, predicted(subject, sites, lead), "predicted", most, most_dots=1)
+    question, track = subject.question, predicted(subject, sites, lead)
+    drawn = _drawn(subject, track, "predicted", most, most_dots=1)
+    if (until := trained_until(question.session, question.state, subject.version.members)) is not None:
+        said = f"It was trained until {question.state.revision.end_text(until)}, and is scored only after that."
+        for site in np.unique(track.site[track.time <= until]).tolist():
+            drawn.notes[site].append(said)
+    return drawn
 
 
 def _drawn(subject: Subject, track: Track, kind: str, most: int, most_dots: int) -> Drawn:

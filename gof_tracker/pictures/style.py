@@ -50,6 +50,12 @@ def numbers(field: str, title: str, values: ArrayLike, log: bool = False, **scal
     return {"field": field, "type": "quantitative", "title": title, "scale": scale, "axis": axis}
 
 
+def whole_numbers(field: str, title: str, values: ArrayLike, **scale: Any) -> dict[str, Any]:
+    channel = numbers(field, title, values, **scale)
+    channel["axis"]["labelExpr"] = "datum.value % 1 ? '' : datum.label"
+    return channel
+
+
 def scores(title: str, values: ArrayLike, **scale: Any) -> dict[str, Any]:
     """For an x or a y. It is logarithmic where a few large scores would squash the others."""
     known = pd.Series(np.asarray(values, np.float64)).dropna()

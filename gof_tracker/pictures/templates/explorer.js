@@ -14,7 +14,7 @@ let views = [];
 const chosenVersion = () => tables.versions[byId("version").value];
 const chosenSite = () => Number(byId("site").value);
 const counted = (n) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-const minute = (time) => new Date(time).toISOString().slice(0, 16).replace("T", " ");
+const timeText = (time) => new Date(time).toISOString().slice(0, tables.wholeDays ? 10 : 16).replace("T", " ");
 const atSite = (site) => (site === ALL_SITES ? " at all sites" : tables.sites[site] && ` at ${tables.sites[site]}`);
 
 // A version holds only what differs from the winner.
@@ -89,7 +89,7 @@ async function drawCharts() {
     const isOverTime = figure.x[0] === "time";
     for (const content of isOverTime && zoom ? contents : []) {
       content.rows = zoomed(content.rows);
-      content.notes.push(`Zoomed in from ${minute(zoom[0])} to ${minute(zoom[1])}.`);
+      content.notes.push(`Zoomed in from ${timeText(zoom[0])} to ${timeText(zoom[1])}.`);
     }
     const [x, y] = [isOverTime ? (zoom ?? allTimes) : rangeOf(contents, figure.x), rangeOf(contents, figure.y)];
     for (const [at, version] of versions.entries()) await draw(figure, version, contents[at], x, y);
@@ -113,7 +113,7 @@ function listWorst() {
   byId("worst").tBodies[0].replaceChildren();
   for (const row of rows) {
     const line = byId("worst").tBodies[0].insertRow();
-    const time = row.time != null && Object.assign(document.createElement("time"), { textContent: minute(row.time) });
+    const time = row.time != null && Object.assign(document.createElement("time"), { textContent: timeText(row.time) });
     const names = [row.sample, site === ALL_SITES && !row.sample?.includes(row.site) && row.site, time].filter(Boolean);
     for (const axis of ["lead", "repeat"]) if (row[axis] != null) names.push(`${axis} ${row[axis]}`);
     const cell = Object.assign(line.insertCell(), { className: "text name" });
@@ -158,6 +158,7 @@ function zoomTo(first, last) {
   update();
 }
 
+for (const code of tables.offered) byId("site").add(new Option(tables.sites[code] || "(none)", code));
 byId("version").addEventListener("change", update);
 byId("site").addEventListener("change", () => {
   zoom = null;
