@@ -194,6 +194,7 @@ def test_into_a_storm_and_back_by_touch(opened):
         page.get_by_role("button", name="Show").first.tap()
         assert times_in_view(page)[0] < STORM
         assert page.get_by_text("Scroll sideways").first.is_visible()
+        assert page.locator("#worst").bounding_box()["width"] <= 328  # the errors need no scrolling
         assert page.locator("#fit .range", has_text="<= 50").is_visible()
 
 
@@ -201,7 +202,7 @@ def test_forecasts_on_a_phone(opened):
     with opened("hub", PHONE) as page:
         page.select_option("#version", "3. points@1")
         winner, chosen = view(page, "Predictions and samples").all()
-        assert [each.locator(".mark-area path").count() for each in (winner, chosen)] == [2, 0]
+        assert [each.locator(".mark-area path[d]").count() for each in (winner, chosen)] == [2, 0]
         assert "Lead 1" in chosen.inner_text()
         assert re.search(r"[AB], 2024-\d\d-\d\d.*, lead \d", page.locator("#worst td").first.inner_text())
         assert page.evaluate(FLAWS) == []

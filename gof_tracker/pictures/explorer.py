@@ -21,7 +21,7 @@ from gof_tracker.pictures.tracks import ShownLead, predicted, samples_shown, sho
 
 _WORST = 10  # pairs in the table
 _MOST_BYTES = 2_700_000
-_FINENESS = (50_000, 20_000, 10_000, 5_000, 3_000, 2_000, 1_200, 800)  # the most values in one line
+_FINENESS = (50_000, 20_000, 10_000, 5_000, 3_000, 2_000, 1_200, 800, 500)  # the most values in one line
 _VALUES = ("observed", "predicted", "value", *chain(*series.BANDS))
 
 
@@ -31,7 +31,8 @@ class Explorer:
 
     def page(self) -> dict[str, Any]:
         """With fewer rows, if they take more room than usual."""
-        room = _MOST_BYTES // (14 if self._winner.has_times else 9)  # in rows, at their usual cost
+        usual_row = 8 if not self._winner.has_times else 20 if self._has_bands else 14  # bytes
+        room = _MOST_BYTES // usual_row
         while True:
             sites, fineness = self._what_fits(room)
             tables = packed(self._tables(sites, fineness, _most_points(room // (4 * len(self.subjects)))))
@@ -51,6 +52,10 @@ class Explorer:
     @property
     def _winner(self) -> Subject:
         return self.subjects[0]
+
+    @property
+    def _has_bands(self) -> bool:
+        return any(subject.quantiles.levels for subject in self.subjects)
 
     @cached_property
     def _planes(self) -> dict[str, fit.Plane]:
@@ -152,7 +157,7 @@ class Explorer:
         points = winner.with_site_names(winner.points(nothing)).assign(pairs=nothing)
         figures = {}
         if winner.has_times:
-            rows = series.no_rows(with_bands=any(each.quantiles.levels for each in self.subjects))
+            rows = series.no_rows(with_bands=self._has_bands)
             figures["series"] = _to_fill(series.figure(winner, self._lead, rows), ["time"], ["value", *series.BANDS[0]])
         for name, plane in self._planes.items():
             x, y = ([plane.x, plane.y],) * 2 if name == "scatter" else ([plane.x], [plane.y])
