@@ -185,13 +185,15 @@ def test_into_a_storm_and_back_by_touch(opened):
         middle = start | {"x": (start["x"] + end["x"]) / 2}
         for kind, points in (("Start", [start]), ("Move", [middle]), ("Move", [end]), ("End", [])):
             screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+            page.wait_for_timeout(150)  # after a flick, the browser would take the next tap to stop it
         page.get_by_text("Zoomed in from").first.wait_for()
         first, last = times_in_view(page)
         assert first < STORM < last
         assert page.evaluate(FLAWS) == []
         page.get_by_role("button", name="All times").tap()
-        assert not times_in_view(page)
-        page.get_by_role("button", name="Show").first.tap()
+        page.get_by_text("Zoomed in from").first.wait_for(state="detached")
+        drawn(page).get_by_role("button", name="Show").first.tap()
+        page.get_by_text("Zoomed in from").first.wait_for()
         assert times_in_view(page)[0] < STORM
         assert page.get_by_text("Scroll sideways").first.is_visible()
         assert page.locator("#worst").bounding_box()["width"] <= 328  # the errors need no scrolling
