@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
+from datetime import timedelta
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack, cast, overload
@@ -378,6 +379,7 @@ class Tracker:
         *,
         version: str = "@best",
         log: bool = False,
+        window: str | timedelta | None = None,
         by: Names | None = None,
         **options: Unpack[RankingOptions],
     ) -> "Picture":
@@ -385,7 +387,7 @@ class Tracker:
         from gof_tracker.pictures.plot import plot
 
         with self._ask(dataset, options, by, RankingOptions) as question:
-            return plot(question, kind, version, log, output)
+            return plot(question, kind, version, log, window, output)
 
     def promote(
         self, dataset: str, version: str, *, alias: str = "production", at: When | None = None
