@@ -6,11 +6,11 @@ from scipy.signal import lfilter
 
 from benchmarks.measuring import table
 from gof_tracker.common.clock import NO_TIME
-from gof_tracker.evaluation.bias import serial_sign_p
-from gof_tracker.evaluation.confidence_set import membership_p_values
-from gof_tracker.evaluation.requirements import ACCEPTABLE
-from gof_tracker.evaluation.scores import GroupedPairs
-from gof_tracker.evaluation.significance import LEVEL, design_of, paired_test
+from gof_tracker.evaluation.judging.bias import serial_sign_p
+from gof_tracker.evaluation.judging.confidence_set import membership_p_values
+from gof_tracker.evaluation.judging.requirements import ACCEPTABLE
+from gof_tracker.evaluation.judging.significance import LEVEL, design_of, paired_test
+from gof_tracker.evaluation.statistics.scores import GroupedPairs
 
 TRIALS = 4000
 

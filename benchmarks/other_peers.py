@@ -16,11 +16,11 @@ from benchmarks.measuring import RATIO_HEADER, ratio_row, side_by_side, table
 from gof_tracker import Tracker
 from gof_tracker.common.clock import MINUTE, NO_TIME
 from gof_tracker.evaluation.arrays import Predictions, Samples
-from gof_tracker.evaluation.confidence_set import membership_p_values
-from gof_tracker.evaluation.pairing import pair
-from gof_tracker.evaluation.scores import GroupedPairs
+from gof_tracker.evaluation.judging.confidence_set import membership_p_values
+from gof_tracker.evaluation.judging.significance import design_of
+from gof_tracker.evaluation.pairing.pair import pair
 from gof_tracker.evaluation.settings import Settings
-from gof_tracker.evaluation.significance import design_of
+from gof_tracker.evaluation.statistics.scores import GroupedPairs
 from gof_tracker.reading.steps import read
 
 

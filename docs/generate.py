@@ -8,8 +8,8 @@ import typer.main
 from gof_tracker import cli  # noqa: F401  # registers the commands
 from gof_tracker.cli import options
 from gof_tracker.cli.registry import COMMANDS, application, in_order
-from gof_tracker.evaluation.quantile_scores import all_of
-from gof_tracker.evaluation.statistics import FURTHER, STORED
+from gof_tracker.evaluation.statistics.quantile_scores import all_of
+from gof_tracker.evaluation.statistics.table import FURTHER, STORED
 
 DOCS = Path(__file__).parent
 SHARED = {

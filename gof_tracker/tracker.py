@@ -28,9 +28,9 @@ from gof_tracker.common.options import (
     names,
     share,
 )
-from gof_tracker.evaluation.requirements import requirement
-from gof_tracker.evaluation.statistic import Statistic
-from gof_tracker.evaluation.statistics import statistics_named
+from gof_tracker.evaluation.judging.requirements import requirement
+from gof_tracker.evaluation.statistics.statistic import Statistic
+from gof_tracker.evaluation.statistics.table import statistics_named
 from gof_tracker.query import datasets, history, ranking, sql
 from gof_tracker.query.asking import ask
 from gof_tracker.query.columns import further_among
@@ -177,7 +177,7 @@ class Tracker:
         **options: Unpack[Predicting],
     ) -> Rows[r.ImportedRun]:
         """Make a version of each finished MLflow run that has the artifact. Gives every run, oldest first."""
-        from gof_tracker.ingest.mlflow_import import MlflowImport
+        from gof_tracker.ingest.mlflow.importing import MlflowImport
 
         check_keywords(options, Predicting)
         dataset, model = checked_name(dataset, "dataset"), None if model is None else checked_name(model, "model")

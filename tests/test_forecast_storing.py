@@ -11,8 +11,8 @@ from gof_tracker import Tracker
 from gof_tracker.evaluation.leads import NO_AXIS
 from gof_tracker.evaluation.ordering import as_one
 from gof_tracker.standings.leads import LeadLayout, each_once
-from gof_tracker.storage import quantile_chunks
-from gof_tracker.storage.chunks import Chunks
+from gof_tracker.storage.columns import quantile_chunks
+from gof_tracker.storage.columns.chunks import Chunks
 from gof_tracker.storage.snapshots import entrants_at
 from tests.helpers import column, directly, everything, refused
 

@@ -14,8 +14,8 @@ from sklearn import metrics
 from utilsforecast import losses
 
 from gof_tracker import score
-from gof_tracker.evaluation.scores import GroupedPairs
-from gof_tracker.evaluation.statistics import FURTHER, STATISTICS
+from gof_tracker.evaluation.statistics.scores import GroupedPairs
+from gof_tracker.evaluation.statistics.table import FURTHER, STATISTICS
 from tests.helpers import refused
 
 OF_PAIRS = [each for each in FURTHER.values() if not each.needs_history]

@@ -12,8 +12,8 @@ from benchmarks.accuracy import autoregressive
 from gof_tracker import score
 from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.words import rounded
-from gof_tracker.evaluation.bias import is_regular, serial_sign_p
-from gof_tracker.evaluation.requirements import fails_sign_test, requirement
+from gof_tracker.evaluation.judging.bias import is_regular, serial_sign_p
+from gof_tracker.evaluation.judging.requirements import fails_sign_test, requirement
 from tests.helpers import by_id, column, refused
 
 DAYS = pd.date_range("2024-01-01", periods=20)

@@ -7,8 +7,8 @@ from scipy import stats
 
 from benchmarks import accuracy
 from gof_tracker.common.clock import NO_TIME
-from gof_tracker.evaluation.confidence_set import membership_p_values
-from gof_tracker.evaluation.significance import design_of, paired_test
+from gof_tracker.evaluation.judging.confidence_set import membership_p_values
+from gof_tracker.evaluation.judging.significance import design_of, paired_test
 from tests.helpers import column, refused
 
 

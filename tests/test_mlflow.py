@@ -14,7 +14,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from gof_tracker.ingest.mlflow_tags import without_credentials
+from gof_tracker.ingest.mlflow.tags import without_credentials
 from tests.helpers import by_id, column, everything, refused
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"

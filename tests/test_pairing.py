@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from gof_tracker.common.clock import SECOND, micros
 from gof_tracker.evaluation.arrays import Keys, Predictions, Samples, comparable
-from gof_tracker.evaluation.pairing import pair
+from gof_tracker.evaluation.pairing.pair import pair
 from gof_tracker.evaluation.settings import MATCHES, Settings
 from tests import naive
 from tests.helpers import column, everything, refused

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 from gof_tracker.evaluation.arrays import Pairs
-from gof_tracker.evaluation.basis import Rule
-from gof_tracker.evaluation.coverage import variation_shares
-from gof_tracker.evaluation.entrant import Version
-from gof_tracker.evaluation.ranking import rank, rank_again
-from gof_tracker.evaluation.scores import GroupedPairs
-from gof_tracker.evaluation.source import entrant_of, newest_pairs, values_from_sums
-from gof_tracker.evaluation.statistics import RMSE, STATISTICS
-from gof_tracker.evaluation.verdict import Verdict
+from gof_tracker.evaluation.ranking.basis import Rule
+from gof_tracker.evaluation.ranking.coverage import variation_shares
+from gof_tracker.evaluation.ranking.entrant import Version
+from gof_tracker.evaluation.ranking.ranker import rank, rank_again
+from gof_tracker.evaluation.ranking.source import entrant_of, newest_pairs, values_from_sums
+from gof_tracker.evaluation.ranking.verdict import Verdict
+from gof_tracker.evaluation.statistics.scores import GroupedPairs
+from gof_tracker.evaluation.statistics.table import RMSE, STATISTICS
 from tests import naive
 
 

@@ -190,7 +190,7 @@ def test_labels_that_are_hashed_in_parts_keep_their_rows(local, monkeypatch):
 
 
 def test_a_load_that_rebuilds_the_index_keeps_it_unique(local, monkeypatch):
-    monkeypatch.setattr("gof_tracker.storage.sqlite._ROWS_PER_BATCH", 10)
+    monkeypatch.setattr("gof_tracker.storage.backends.sqlite._ROWS_PER_BATCH", 10)
     monkeypatch.setattr("gof_tracker.storage.labels._HASHED", 70)
     ids = [f"s{n}" for n in range(200)]
     local.add_samples("d", range(200), ids=ids)

@@ -16,7 +16,7 @@ import pytest
 
 from gof_tracker import Tracker
 from gof_tracker.common.notices import on_progress
-from gof_tracker.storage import backend, read_ahead
+from gof_tracker.storage.backends import backend, read_ahead
 from tests.frozen import FROZEN, fill
 from tests.helpers import GOF, alembic, directly, everything, refused
 

@@ -11,10 +11,10 @@ from scipy import stats
 from sklearn import metrics
 
 from gof_tracker import Score, score
-from gof_tracker.evaluation.digests import digest_of, digests_by_group
-from gof_tracker.evaluation.moments import merged, moments_of
-from gof_tracker.evaluation.scores import GroupedPairs
-from gof_tracker.evaluation.statistics import STATISTICS, STORED
+from gof_tracker.evaluation.ranking.digests import digest_of, digests_by_group
+from gof_tracker.evaluation.statistics.moments import merged, moments_of
+from gof_tracker.evaluation.statistics.scores import GroupedPairs
+from gof_tracker.evaluation.statistics.table import STATISTICS, STORED
 
 COUNTS = {name for name, entry in STATISTICS.items() if entry.is_count}
 

@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 from gof_tracker.cli import options as o
 from gof_tracker.cli.registry import command
 from gof_tracker.common.notices import logger
-from gof_tracker.evaluation.statistics import statistic
+from gof_tracker.evaluation.statistics.table import statistic
 from gof_tracker.output import comparisons, details, fit_tables, rankings
 from gof_tracker.output.destination import Destination
 from gof_tracker.output.page import Grid, Page

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from gof_tracker.evaluation.statistics import statistics_named
+from gof_tracker.evaluation.statistics.table import statistics_named
 
 OptionGroup = dict[str, Any]  # parameter names, and their annotations
 

@@ -16,7 +16,7 @@ from gof_tracker.common.clock import BEGINNING, END
 from gof_tracker.evaluation.ordering import as_one, ascending_together
 from gof_tracker.evaluation.quantile_table import NO_QUANTILES, QuantileTable, concatenated
 from gof_tracker.evaluation.span import Span
-from gof_tracker.evaluation.statistic import Levels
+from gof_tracker.evaluation.statistics.statistic import Levels
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gof_tracker.evaluation.statistic import Levels
+from gof_tracker.evaluation.statistics.statistic import Levels
 
 Values = NDArray[np.float64]
 

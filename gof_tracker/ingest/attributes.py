@@ -10,7 +10,7 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.common.notices import logger
 from gof_tracker.common.words import counted, listing
 from gof_tracker.evaluation.arrays import Ints, Mask
-from gof_tracker.evaluation.difference import is_among, look_up
+from gof_tracker.evaluation.pairing.difference import is_among, look_up
 from gof_tracker.ingest.keyed_rows import KeyedRows
 from gof_tracker.ingest.revising import revise
 from gof_tracker.ingest.writer import Writer

@@ -7,7 +7,7 @@ import numpy as np
 from gof_tracker.evaluation.arrays import Floats, Mask, Predictions, current_predictions
 from gof_tracker.evaluation.leads import NO_AXIS
 from gof_tracker.evaluation.quantile_table import NO_QUANTILES, QuantileTable
-from gof_tracker.evaluation.statistic import Levels
+from gof_tracker.evaluation.statistics.statistic import Levels
 from gof_tracker.ingest.axis import require_axis_values
 from gof_tracker.ingest.keyed_rows import KeyedRows
 from gof_tracker.ingest.repeats import one_per_key, usable_rows

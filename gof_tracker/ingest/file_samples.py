@@ -9,10 +9,10 @@ from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Floats, Ints, Keys, Matched, Pairs, Samples
 from gof_tracker.evaluation.calendar import PERIODS
-from gof_tracker.evaluation.grouping import Grouping
 from gof_tracker.evaluation.leads import LeadSamples, could_be_monthly, leads_of
-from gof_tracker.evaluation.matchers import matched
-from gof_tracker.evaluation.pairing import censoring_applied, look_monthly, several_in_a_period
+from gof_tracker.evaluation.pairing.matchers import matched
+from gof_tracker.evaluation.pairing.pair import censoring_applied, look_monthly, several_in_a_period
+from gof_tracker.evaluation.scoring.grouping import Grouping
 from gof_tracker.evaluation.settings import Settings
 from gof_tracker.ingest.axis import axis_values
 from gof_tracker.ingest.delivered import delivered

@@ -7,9 +7,9 @@ from gof_tracker.common.clock import When
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.words import counted
 from gof_tracker.evaluation.arrays import Predictions
-from gof_tracker.evaluation.entrant import Version
-from gof_tracker.evaluation.pairing import reach
+from gof_tracker.evaluation.pairing.pair import reach
 from gof_tracker.evaluation.params import differing_params, same_params
+from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.ingest.prediction_difference import prediction_difference
 from gof_tracker.ingest.training import training_end
 from gof_tracker.ingest.writer import Writer

@@ -5,7 +5,7 @@ import shlex
 from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Keys
 from gof_tracker.evaluation.calendar import at_month_edge
-from gof_tracker.evaluation.pairing import look_monthly, reach, several_in_a_period
+from gof_tracker.evaluation.pairing.pair import look_monthly, reach, several_in_a_period
 from gof_tracker.evaluation.settings import Settings
 from gof_tracker.evaluation.span import Span
 from gof_tracker.ingest.writer import Writer

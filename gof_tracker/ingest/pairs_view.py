@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from gof_tracker.common.notices import progress
 from gof_tracker.evaluation.arrays import NumberedPairs, Samples
-from gof_tracker.evaluation.entrant import Entrant
-from gof_tracker.evaluation.pairing import numbered_pairs
-from gof_tracker.evaluation.site_sums import SiteSums
+from gof_tracker.evaluation.pairing.pair import numbered_pairs
+from gof_tracker.evaluation.ranking.entrant import Entrant
+from gof_tracker.evaluation.statistics.site_sums import SiteSums
 from gof_tracker.ingest.site_sums import keep_site_sums, sums_to_keep
-from gof_tracker.storage.forecast_arrays import ViewedPairs, viewed
-from gof_tracker.storage.pair_arrays import add_pairs, remove_pairs
+from gof_tracker.storage.columns.forecast_arrays import ViewedPairs, viewed
+from gof_tracker.storage.columns.pair_arrays import add_pairs, remove_pairs
 from gof_tracker.storage.predictions import predictions_at
 from gof_tracker.storage.samples import samples_at
 from gof_tracker.storage.session import Session

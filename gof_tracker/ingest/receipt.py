@@ -6,10 +6,10 @@ import numpy as np
 
 from gof_tracker.common.clock import END, instant
 from gof_tracker.common.words import counted
-from gof_tracker.evaluation.account import horizon, near_misses
 from gof_tracker.evaluation.arrays import Predictions
-from gof_tracker.evaluation.difference import is_among
-from gof_tracker.evaluation.pairing import pair
+from gof_tracker.evaluation.pairing.account import horizon, near_misses
+from gof_tracker.evaluation.pairing.difference import is_among
+from gof_tracker.evaluation.pairing.pair import pair
 from gof_tracker.evaluation.span import Span
 from gof_tracker.ingest.delivered import Delivered
 from gof_tracker.ingest.keyed_rows import KeyedRows

@@ -13,7 +13,7 @@ from gof_tracker.ingest.delivered import delivered
 from gof_tracker.ingest.fitting import fitted
 from gof_tracker.ingest.joining import NewRun
 from gof_tracker.ingest.keys import key_rows
-from gof_tracker.ingest.mlflow_tags import tags_of_active_run
+from gof_tracker.ingest.mlflow.tags import tags_of_active_run
 from gof_tracker.ingest.naming import model_names, param_texts, stored_text, tag_texts, version_name
 from gof_tracker.ingest.provenance import asking_git, origin_of
 from gof_tracker.ingest.receipt import receipt

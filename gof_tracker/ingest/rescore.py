@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gof_tracker.evaluation.arrays import NumberedPairs, Samples, find
-from gof_tracker.evaluation.entrant import Entrant
-from gof_tracker.evaluation.pairing import numbered_pairs, reach, scored_values
-from gof_tracker.evaluation.source import with_pairs
+from gof_tracker.evaluation.pairing.pair import numbered_pairs, reach, scored_values
+from gof_tracker.evaluation.ranking.entrant import Entrant
+from gof_tracker.evaluation.ranking.source import with_pairs
 from gof_tracker.evaluation.span import EVERYTHING, Span
 from gof_tracker.ingest.pairs_view import Rescored, rebuild_pair_arrays, rescored, store_pairs
 from gof_tracker.ingest.site_sums import rebuild_site_sums, sums_to_keep
 from gof_tracker.ingest.writer import Writer
-from gof_tracker.storage.forecast_arrays import viewed
+from gof_tracker.storage.columns.forecast_arrays import viewed
 from gof_tracker.storage.predictions import predictions_at, versions_within
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.snapshots import entrants_at

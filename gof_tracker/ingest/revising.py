@@ -6,7 +6,7 @@ import numpy as np
 
 from gof_tracker.evaluation.arrays import Samples, current_samples
 from gof_tracker.evaluation.leads import could_be_monthly
-from gof_tracker.evaluation.pairing import reach
+from gof_tracker.evaluation.pairing.pair import reach
 from gof_tracker.evaluation.span import EVERYTHING
 from gof_tracker.ingest.matching import require_chosen_match
 from gof_tracker.ingest.rescore import SampleChange, rescore, with_counts

@@ -6,7 +6,7 @@ import numpy as np
 
 from gof_tracker.common.clock import NO_TIME
 from gof_tracker.evaluation.arrays import Ints, Keys, Mask, Samples
-from gof_tracker.evaluation.difference import counterparts, is_among
+from gof_tracker.evaluation.pairing.difference import counterparts, is_among
 from gof_tracker.ingest.attributes import merged_attributes, other_attributes
 from gof_tracker.ingest.repeats import id_is_a_site
 from gof_tracker.ingest.writer import Writer

@@ -9,7 +9,7 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.common.notices import logger
 from gof_tracker.common.words import counted
 from gof_tracker.evaluation.arrays import Ints, Keys, Mask, Samples, comparable, current_samples
-from gof_tracker.evaluation.difference import is_among, look_up
+from gof_tracker.evaluation.pairing.difference import is_among, look_up
 from gof_tracker.ingest.attributes import attribute_codes
 from gof_tracker.ingest.axis import axis_values
 from gof_tracker.ingest.keyed_rows import KeyedRows

@@ -10,18 +10,18 @@ from gof_tracker.common import clock
 from gof_tracker.common.notices import logger
 from gof_tracker.common.options import FileScoring, Predicting, ScoringOptions, names, one_of, several
 from gof_tracker.common.words import counted
-from gof_tracker.evaluation.arrangement import arrange
 from gof_tracker.evaluation.arrays import Floats, Pairs
 from gof_tracker.evaluation.calendar import PERIODS
-from gof_tracker.evaluation.grouping import group_name
+from gof_tracker.evaluation.judging.requirements import fails_sign_test
 from gof_tracker.evaluation.leads import AXIS_GROUPINGS, LeadSamples
-from gof_tracker.evaluation.naive_scale import in_steps, site_scales
-from gof_tracker.evaluation.requirements import fails_sign_test
-from gof_tracker.evaluation.scorer import Scorer, within
-from gof_tracker.evaluation.scoring import groupings, require_fit, scoring_of
+from gof_tracker.evaluation.scoring.arrangement import arrange
+from gof_tracker.evaluation.scoring.grouping import group_name
+from gof_tracker.evaluation.scoring.naive_scale import in_steps, site_scales
+from gof_tracker.evaluation.scoring.options import groupings, require_fit, scoring_of
+from gof_tracker.evaluation.scoring.scorer import Scorer, within
 from gof_tracker.evaluation.settings import CENSORINGS
-from gof_tracker.evaluation.statistic import Statistic
-from gof_tracker.evaluation.statistics import RMSE, STORED, with_levels
+from gof_tracker.evaluation.statistics.statistic import Statistic
+from gof_tracker.evaluation.statistics.table import RMSE, STORED, with_levels
 from gof_tracker.ingest.file_samples import along_the_leads, file_grouping, file_labels, file_pairs
 from gof_tracker.ingest.fitting import fitted_for_score
 from gof_tracker.reading.steps import read
@@ -80,7 +80,7 @@ def _scores(scorer: Scorer, pairs: Pairs, columns: Sequence[Statistic], words: s
     )
     for position, score in enumerate(found):
         if fails_sign_test(score.sign_p, score.sign_z) and may_hang_together:
-            from gof_tracker.evaluation.bias import serial_p_of
+            from gof_tracker.evaluation.judging.bias import serial_p_of
 
             rows = slice(*scorer.bounds[position : position + 2])
             score.sign_p_serial = serial_p_of(scorer.of_group(rows), within(pairs, rows))

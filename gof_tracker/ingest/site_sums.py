@@ -1,9 +1,9 @@
 """Keep the sums at each site in step with the pairs, for the versions whose pairs would take long to read."""
 
 from gof_tracker.evaluation.arrays import NumberedPairs, Samples
-from gof_tracker.evaluation.entrant import Entrant
-from gof_tracker.evaluation.pairing import numbered_pairs
-from gof_tracker.evaluation.site_sums import SiteSums, merged_sums, site_sums
+from gof_tracker.evaluation.pairing.pair import numbered_pairs
+from gof_tracker.evaluation.ranking.entrant import Entrant
+from gof_tracker.evaluation.statistics.site_sums import SiteSums, merged_sums, site_sums
 from gof_tracker.storage.labels import SITES
 from gof_tracker.storage.predictions import predictions_at
 from gof_tracker.storage.samples import samples_at

@@ -1,6 +1,6 @@
 """Give a version tags, and take them away."""
 
-from gof_tracker.evaluation.entrant import Version
+from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.storage.tags import add_tags, tags_of
 

@@ -8,8 +8,8 @@ from typing import TypeVar
 from gof_tracker.common import clock
 from gof_tracker.common.errors import GofError, nearest
 from gof_tracker.common.notices import logger, working
-from gof_tracker.evaluation.entrant import Entrant
-from gof_tracker.evaluation.scores import GroupedPairs
+from gof_tracker.evaluation.ranking.entrant import Entrant
+from gof_tracker.evaluation.statistics.scores import GroupedPairs
 from gof_tracker.standings.upkeep import rank_write
 from gof_tracker.standings.write import Write
 from gof_tracker.storage.database import Database

@@ -3,7 +3,7 @@
 from gof_tracker.common import limits
 from gof_tracker.common.clock import instant
 from gof_tracker.common.errors import GofError
-from gof_tracker.evaluation.entrant import Version
+from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.query.asking import ask
 from gof_tracker.query.references import named, resolve

@@ -8,20 +8,20 @@ import numpy as np
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import NumberedPairs, current_samples
-from gof_tracker.evaluation.entrant import Version
 from gof_tracker.evaluation.params import params_digest
-from gof_tracker.evaluation.scores import GroupedPairs
-from gof_tracker.evaluation.site_sums import site_sums
-from gof_tracker.evaluation.verdict import Place
+from gof_tracker.evaluation.ranking.entrant import Version
+from gof_tracker.evaluation.ranking.verdict import Place
+from gof_tracker.evaluation.statistics.scores import GroupedPairs
+from gof_tracker.evaluation.statistics.site_sums import site_sums
 from gof_tracker.ingest.rescore import with_counts
 from gof_tracker.maintain.verify_snapshots import Finding, Log, differences, snapshot_findings
 from gof_tracker.results.records import Fault
 from gof_tracker.standings.replay import default_changes
 from gof_tracker.standings.upkeep import default_ranking
 from gof_tracker.storage import rankings
-from gof_tracker.storage.forecast_arrays import viewed
+from gof_tracker.storage.columns.forecast_arrays import viewed
+from gof_tracker.storage.columns.pair_arrays import holds_pairs
 from gof_tracker.storage.labels import ATTRIBUTES, IDS, SITES
-from gof_tracker.storage.pair_arrays import holds_pairs
 from gof_tracker.storage.predictions import PREDICTIONS
 from gof_tracker.storage.runs import definitions, params_digests, runs_of
 from gof_tracker.storage.samples import SAMPLES, samples_from_rows

@@ -15,13 +15,13 @@ from gof_tracker.evaluation.arrays import (
     current_samples,
     run_starts,
 )
-from gof_tracker.evaluation.entrant import Entrant, Version
-from gof_tracker.evaluation.pairing import numbered_pairs
-from gof_tracker.evaluation.scores import GroupedPairs
-from gof_tracker.evaluation.source import with_pairs
-from gof_tracker.evaluation.statistic import Statistics
-from gof_tracker.evaluation.statistics import STORED
-from gof_tracker.storage.chunks import Written
+from gof_tracker.evaluation.pairing.pair import numbered_pairs
+from gof_tracker.evaluation.ranking.entrant import Entrant, Version
+from gof_tracker.evaluation.ranking.source import with_pairs
+from gof_tracker.evaluation.statistics.scores import GroupedPairs
+from gof_tracker.evaluation.statistics.statistic import Statistics
+from gof_tracker.evaluation.statistics.table import STORED
+from gof_tracker.storage.columns.chunks import Written
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.snapshots import snapshots_until
 from gof_tracker.storage.state import State

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from operator import attrgetter
 
 from gof_tracker.common.words import counted, rounded, with_unit
-from gof_tracker.evaluation.statistics import find_statistic
+from gof_tracker.evaluation.statistics.table import find_statistic
 from gof_tracker.output.fit_tables import fit_table, serial_note
 from gof_tracker.output.page import Grid, Page
 from gof_tracker.output.rankings import POOLED, scoring_notes, spoken, unit_of

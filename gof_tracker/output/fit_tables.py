@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
-from gof_tracker.evaluation.statistics import STORED, find_statistic
+from gof_tracker.evaluation.statistics.table import STORED, find_statistic
 from gof_tracker.output.page import Grid, Page
 from gof_tracker.output.rankings import POOLED, footnotes, heading, scoring_notes
 from gof_tracker.results.records import Best, Score, Standing

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from gof_tracker.common.words import counted, label_of, rounded, with_unit
-from gof_tracker.evaluation.statistics import find_statistic
+from gof_tracker.evaluation.statistics.table import find_statistic
 from gof_tracker.output.page import Grid, Page
 from gof_tracker.results.records import Best, HistoryEntry, OverallStanding, Recorded, Standing, TimelineEntry
 from gof_tracker.results.rows import Rows

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from gof_tracker.evaluation.arrays import Pairs
-from gof_tracker.evaluation.entrant import Version
-from gof_tracker.evaluation.grouping import NO_GROUP
-from gof_tracker.evaluation.quantile_scores import all_of
 from gof_tracker.evaluation.quantile_table import QuantileTable
-from gof_tracker.evaluation.scorer import transformed
-from gof_tracker.evaluation.statistic import Levels, Statistic
+from gof_tracker.evaluation.ranking.entrant import Version
+from gof_tracker.evaluation.scoring.grouping import NO_GROUP
+from gof_tracker.evaluation.scoring.scorer import transformed
+from gof_tracker.evaluation.statistics.quantile_scores import all_of
+from gof_tracker.evaluation.statistics.statistic import Levels, Statistic
 from gof_tracker.pictures import style
 from gof_tracker.pictures.figure import Figure
 from gof_tracker.pictures.leaders import Leaders, legend_names, long_table, notes_on_scoring

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from gof_tracker.common.words import printable
-from gof_tracker.evaluation.across import wins
 from gof_tracker.evaluation.arrays import Floats, Ints, Mask, Pairs, shared
-from gof_tracker.evaluation.entrant import Version
-from gof_tracker.evaluation.scoring import grouping_name
-from gof_tracker.evaluation.source import covered_by
+from gof_tracker.evaluation.ranking.entrant import Version
+from gof_tracker.evaluation.ranking.source import covered_by
+from gof_tracker.evaluation.scoring.across import wins
+from gof_tracker.evaluation.scoring.options import grouping_name
 from gof_tracker.output.rankings import scoring_notes, spoken, unit_of
 from gof_tracker.query.boards import Board
 from gof_tracker.query.question import Question

@@ -9,7 +9,7 @@ import pandas as pd
 from gof_tracker.common.clock import DAY, NO_TIME
 from gof_tracker.common.words import counted, printable, rounded
 from gof_tracker.evaluation.calendar import PERIODS
-from gof_tracker.evaluation.entrant import Version
+from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.pictures import style
 from gof_tracker.pictures.figure import Figure
 from gof_tracker.pictures.leaders import GroupScores, Leaders, legend_names, long_table, notes_on_scoring

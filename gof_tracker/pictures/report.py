@@ -12,7 +12,7 @@ import vl_convert
 from gof_tracker.common import clock
 from gof_tracker.common.words import counted
 from gof_tracker.evaluation.calendar import PERIODS
-from gof_tracker.evaluation.entrant import Version
+from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.output.files import kind_of, replacing
 from gof_tracker.output.fit_tables import acceptable, names_in, serial_note, title_of
 from gof_tracker.output.rankings import best_sentence, heading

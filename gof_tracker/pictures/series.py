@@ -11,7 +11,7 @@ import pandas as pd
 from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.words import counted
 from gof_tracker.evaluation.arrays import ABOVE, BELOW, Floats, Ints
-from gof_tracker.evaluation.groups import Groups
+from gof_tracker.evaluation.statistics.groups import Groups
 from gof_tracker.pictures import style
 from gof_tracker.pictures.figure import Figure
 from gof_tracker.pictures.forecasts import intervals

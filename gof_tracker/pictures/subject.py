@@ -12,10 +12,10 @@ from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.words import printable
 from gof_tracker.evaluation.arrays import Floats, Ints, Samples
 from gof_tracker.evaluation.calendar import clock_readings
-from gof_tracker.evaluation.entrant import Version
 from gof_tracker.evaluation.quantile_table import NO_QUANTILES, QuantileTable
-from gof_tracker.evaluation.scores import GroupedPairs
-from gof_tracker.evaluation.scoring import Scoring
+from gof_tracker.evaluation.ranking.entrant import Version
+from gof_tracker.evaluation.scoring.options import Scoring
+from gof_tracker.evaluation.statistics.scores import GroupedPairs
 from gof_tracker.query.pairs import SampleNames
 from gof_tracker.query.question import Question
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gof_tracker.evaluation.arrays import Floats, Ints, run_starts
-from gof_tracker.evaluation.groups import Groups
+from gof_tracker.evaluation.statistics.groups import Groups
 
 MOST_POINTS = 3_000
 _SIDE = 256

@@ -9,7 +9,7 @@ from gof_tracker.common.clock import BEGINNING, END, NO_TIME
 from gof_tracker.evaluation.arrays import Columns, Floats, Ints, Samples, comparable, run_starts
 from gof_tracker.evaluation.leads import LeadSamples, leads_of
 from gof_tracker.evaluation.quantile_table import NO_QUANTILES, QuantileTable
-from gof_tracker.evaluation.scorer import transformed
+from gof_tracker.evaluation.scoring.scorer import transformed
 from gof_tracker.evaluation.span import Span
 from gof_tracker.pictures.subject import Subject
 from gof_tracker.standings.leads import each_once

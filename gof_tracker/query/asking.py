@@ -6,10 +6,10 @@ from dataclasses import replace
 from gof_tracker.common import clock
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.options import RankingOptions, names, one_of, several, share
-from gof_tracker.evaluation.requirements import COMPARATIVE
-from gof_tracker.evaluation.scoring import groupings, require_fit, scoring_of
-from gof_tracker.evaluation.statistic import Statistic
-from gof_tracker.evaluation.statistics import RMSE, metric_named
+from gof_tracker.evaluation.judging.requirements import COMPARATIVE
+from gof_tracker.evaluation.scoring.options import groupings, require_fit, scoring_of
+from gof_tracker.evaluation.statistics.statistic import Statistic
+from gof_tracker.evaluation.statistics.table import RMSE, metric_named
 from gof_tracker.query.described import Described
 from gof_tracker.query.levels import on_usual_levels
 from gof_tracker.query.question import Question

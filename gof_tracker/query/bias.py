@@ -1,8 +1,8 @@
 """The sign test that allows for serial correlation, for whichever result is held to the acceptable ranges."""
 
 from gof_tracker.evaluation.arrays import Pairs
-from gof_tracker.evaluation.requirements import fails_sign_test
-from gof_tracker.evaluation.verdict import Place
+from gof_tracker.evaluation.judging.requirements import fails_sign_test
+from gof_tracker.evaluation.ranking.verdict import Place
 from gof_tracker.query.boards import Board
 from gof_tracker.query.question import Question
 from gof_tracker.results.records import Score, score_fields
@@ -14,7 +14,7 @@ def needs_serial_p(group: Group, score: Score) -> bool:
 
 
 def serial_p(group: Group, pairs: Pairs) -> float | None:
-    from gof_tracker.evaluation.bias import serial_p_of
+    from gof_tracker.evaluation.judging.bias import serial_p_of
 
     return serial_p_of(group.scorer, pairs)
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from gof_tracker.common.clock import instant
-from gof_tracker.evaluation.entrant import Version
-from gof_tracker.evaluation.statistic import Statistics
-from gof_tracker.evaluation.verdict import Place, Verdict
+from gof_tracker.evaluation.ranking.entrant import Version
+from gof_tracker.evaluation.ranking.verdict import Place, Verdict
+from gof_tracker.evaluation.statistics.statistic import Statistics
 from gof_tracker.query.question import Question
 from gof_tracker.standings.selection import RankBy
 from gof_tracker.storage import rankings
@@ -33,7 +33,7 @@ class Board:
 
     def pairs_of(self, group: "Group", place: Place) -> "Pairs":
         """Those that the place's statistics are of: the basis, or else its own."""
-        from gof_tracker.evaluation.source import covered_by
+        from gof_tracker.evaluation.ranking.source import covered_by
 
         pairs = group.pairs(place.version.members)
         if place.sort_key is None or not 0 < self.n_basis < len(pairs):
@@ -68,7 +68,7 @@ def _sort_unranked(question: Question, board: Board) -> None:
 
 
 def _ranked_afresh(question: Question, top: int | None, only_challengers: bool) -> list[Board]:
-    from gof_tracker.evaluation.ranking import rank
+    from gof_tracker.evaluation.ranking.ranker import rank
     from gof_tracker.standings.statistics import places_of
     from gof_tracker.standings.upkeep import active_entrants
 

@@ -6,16 +6,16 @@ from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.words import counted, rounded
 from gof_tracker.evaluation.calendar import PERIODS
-from gof_tracker.evaluation.entrant import Version
-from gof_tracker.evaluation.requirements import (
+from gof_tracker.evaluation.judging.requirements import (
     ACCEPTABLE,
     COMPARATIVE,
     Requirement,
     no_worse_than,
     require_one_meaning,
 )
-from gof_tracker.evaluation.statistic import Statistic, Statistics
-from gof_tracker.evaluation.statistics import RMSE, STORED
+from gof_tracker.evaluation.ranking.entrant import Version
+from gof_tracker.evaluation.statistics.statistic import Statistic, Statistics
+from gof_tracker.evaluation.statistics.table import RMSE, STORED
 from gof_tracker.query.bias import serial_p
 from gof_tracker.query.boards import own_statistics
 from gof_tracker.query.first_deployment import FIRST_DEPLOYMENT, is_first_deployment

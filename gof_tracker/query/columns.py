@@ -1,9 +1,9 @@
 """A leaderboard's --columns: fields, statistics and params."""
 
 from gof_tracker.common.errors import unknown
-from gof_tracker.evaluation.entrant import Version
-from gof_tracker.evaluation.statistic import Statistic
-from gof_tracker.evaluation.statistics import FURTHER, STATISTICS, STORED, find_statistic
+from gof_tracker.evaluation.ranking.entrant import Version
+from gof_tracker.evaluation.statistics.statistic import Statistic
+from gof_tracker.evaluation.statistics.table import FURTHER, STATISTICS, STORED, find_statistic
 from gof_tracker.query.question import Question
 from gof_tracker.results.records import Standing
 from gof_tracker.results.rows import Rows, field_names

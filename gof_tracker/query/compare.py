@@ -6,13 +6,13 @@ import numpy as np
 import pyarrow as pa
 
 from gof_tracker.common.errors import GofError
-from gof_tracker.evaluation.across import differences
 from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, several_sites, shared
-from gof_tracker.evaluation.entrant import Version
-from gof_tracker.evaluation.formulas import OVERFLOW
-from gof_tracker.evaluation.scores import GroupedPairs
-from gof_tracker.evaluation.significance import Design, Test, design_of, paired_test, signed_rank_test
-from gof_tracker.evaluation.statistic import Statistic
+from gof_tracker.evaluation.judging.significance import Design, Test, design_of, paired_test, signed_rank_test
+from gof_tracker.evaluation.ranking.entrant import Version
+from gof_tracker.evaluation.scoring.across import differences
+from gof_tracker.evaluation.statistics.formulas import OVERFLOW
+from gof_tracker.evaluation.statistics.scores import GroupedPairs
+from gof_tracker.evaluation.statistics.statistic import Statistic
 from gof_tracker.query.bias import needs_serial_p, serial_p
 from gof_tracker.query.boards import with_relative
 from gof_tracker.query.levels import on_levels_of

@@ -8,8 +8,8 @@ import numpy as np
 from gof_tracker.common.clock import END, NO_TIME
 from gof_tracker.common.words import counted
 from gof_tracker.evaluation.arrays import Mask, Pairs, shared
-from gof_tracker.evaluation.coverage import least_variation, reaches, variation_shares
-from gof_tracker.evaluation.entrant import Version
+from gof_tracker.evaluation.ranking.coverage import least_variation, reaches, variation_shares
+from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.evaluation.span import Span
 from gof_tracker.query.question import Question
 from gof_tracker.results.records import Criterion

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from gof_tracker.common.clock import instant
-from gof_tracker.evaluation.requirements import COMPARATIVE
-from gof_tracker.evaluation.statistic import Statistics
+from gof_tracker.evaluation.judging.requirements import COMPARATIVE
+from gof_tracker.evaluation.statistics.statistic import Statistics
 from gof_tracker.query.boards import about
 from gof_tracker.query.question import Question
 from gof_tracker.results.records import HistoryEntry, TimelineEntry, score_fields

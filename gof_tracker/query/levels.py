@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from gof_tracker.evaluation.entrant import Entrant, Version
-from gof_tracker.evaluation.quantile_scores import at_levels, usual_levels
-from gof_tracker.evaluation.statistic import Levels, Statistic
-from gof_tracker.evaluation.statistics import FURTHER, with_levels
+from gof_tracker.evaluation.ranking.entrant import Entrant, Version
+from gof_tracker.evaluation.statistics.quantile_scores import at_levels, usual_levels
+from gof_tracker.evaluation.statistics.statistic import Levels, Statistic
+from gof_tracker.evaluation.statistics.table import FURTHER, with_levels
 from gof_tracker.query.question import Question
 from gof_tracker.storage.snapshots import entrants_at
 

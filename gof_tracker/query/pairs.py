@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from gof_tracker.common.clock import NO_TIME
 from gof_tracker.evaluation.arrays import Ints, Samples
-from gof_tracker.evaluation.entrant import Version
 from gof_tracker.evaluation.leads import LeadSamples
+from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.query.question import Question
 from gof_tracker.results.records import Pair
 from gof_tracker.results.rows import Rows

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from gof_tracker.common.clock import duration_text
 from gof_tracker.common.errors import unknown
 from gof_tracker.common.notices import progress
-from gof_tracker.evaluation.entrant import Version, joined_by_model
-from gof_tracker.evaluation.quantile_scores import levels_in_words
+from gof_tracker.evaluation.ranking.entrant import Version, joined_by_model
+from gof_tracker.evaluation.statistics.quantile_scores import levels_in_words
 from gof_tracker.results.rows import cell_text
 from gof_tracker.standings.selection import RankBy, Selection
 from gof_tracker.storage.session import Session
@@ -18,7 +18,7 @@ from gof_tracker.storage.versions import archived, versions_at
 from gof_tracker.storage.workers import Workers
 
 if TYPE_CHECKING:
-    from gof_tracker.evaluation.entrant import Entrant, Members
+    from gof_tracker.evaluation.ranking.entrant import Entrant, Members
     from gof_tracker.standings.group import Group
     from gof_tracker.standings.scope import Scope
 
@@ -112,7 +112,7 @@ class Question:
 
     def entrants(self, versions: list[Version]) -> list[list["Entrant"]]:
         """For each group, the versions on their own pairs: from snapshots if all samples are selected."""
-        from gof_tracker.evaluation.source import joined
+        from gof_tracker.evaluation.ranking.source import joined
         from gof_tracker.standings.scope import score_by_group
         from gof_tracker.storage.snapshots import entrants_at
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.words import listing
-from gof_tracker.evaluation.verdict import Place
+from gof_tracker.evaluation.ranking.verdict import Place
 from gof_tracker.query.boards import Board, about, boards
 from gof_tracker.query.columns import with_columns
 from gof_tracker.query.question import Question

@@ -6,7 +6,7 @@ from dataclasses import replace
 from gof_tracker.common import clock
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.words import counted, rounded
-from gof_tracker.evaluation.verdict import Place
+from gof_tracker.evaluation.ranking.verdict import Place
 from gof_tracker.query.boards import Board, boards
 from gof_tracker.query.question import Question
 
@@ -50,7 +50,7 @@ def _outside(question: Question, place: Place) -> str:
 
 
 def _skips_extremes(question: Question, share: float, variation: float) -> bool:
-    from gof_tracker.evaluation.coverage import least_variation, reaches
+    from gof_tracker.evaluation.ranking.coverage import least_variation, reaches
 
     least = question.scope.rule(question.rank_by).min_coverage
     return reaches(share, least) and not reaches(variation, least_variation(least))
@@ -68,7 +68,7 @@ def _way_to_rank(question: Question, board: Board, place: Place) -> str | None:
 
 def _other_questions(question: Question, board: Board, place: Place) -> Iterator[tuple[str, Question]]:
     """The periods within which the version covers enough of the winner's samples, and then --common."""
-    from gof_tracker.evaluation.coverage import reaches
+    from gof_tracker.evaluation.ranking.coverage import reaches
 
     scope, revision = question.scope, question.state.revision
     own, rival = (scope.samples.time[scope.pairs(each.version.members).row] for each in (place, board.ranked[0]))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gof_tracker.common.errors import GofError, unknown
-from gof_tracker.evaluation.entrant import Version
+from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.query.boards import boards
 from gof_tracker.query.question import Question
 from gof_tracker.query.reasons import nothing_to_rank

@@ -5,11 +5,11 @@ from functools import cache
 import numpy as np
 
 from gof_tracker.common.clock import instant
-from gof_tracker.evaluation.account import near_misses
 from gof_tracker.evaluation.arrays import Predictions
-from gof_tracker.evaluation.entrant import Version
-from gof_tracker.evaluation.pairing import scored_values
-from gof_tracker.evaluation.statistics import STORED
+from gof_tracker.evaluation.pairing.account import near_misses
+from gof_tracker.evaluation.pairing.pair import scored_values
+from gof_tracker.evaluation.ranking.entrant import Version
+from gof_tracker.evaluation.statistics.table import STORED
 from gof_tracker.query.bias import needs_serial_p, serial_p
 from gof_tracker.query.boards import about, own_statistics
 from gof_tracker.query.levels import on_levels_of

@@ -7,13 +7,13 @@ import numpy as np
 
 from gof_tracker.common import limits
 from gof_tracker.common.errors import GofError
-from gof_tracker.evaluation.across import differences
 from gof_tracker.evaluation.arrays import Floats, Pairs
-from gof_tracker.evaluation.confidence_set import membership_p_values
-from gof_tracker.evaluation.significance import LEVEL, design_of, signed_rank_test, too_little
-from gof_tracker.evaluation.source import covered_by
-from gof_tracker.evaluation.statistic import Loss, Statistic
-from gof_tracker.evaluation.statistics import STATISTICS
+from gof_tracker.evaluation.judging.confidence_set import membership_p_values
+from gof_tracker.evaluation.judging.significance import LEVEL, design_of, signed_rank_test, too_little
+from gof_tracker.evaluation.ranking.source import covered_by
+from gof_tracker.evaluation.scoring.across import differences
+from gof_tracker.evaluation.statistics.statistic import Loss, Statistic
+from gof_tracker.evaluation.statistics.table import STATISTICS
 from gof_tracker.query.boards import Board
 from gof_tracker.query.question import Question
 from gof_tracker.standings.group import Group

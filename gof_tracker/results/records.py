@@ -5,9 +5,9 @@ from datetime import datetime
 from typing import Any
 
 from gof_tracker.common.words import counted, label_of
-from gof_tracker.evaluation.requirements import ACCEPTABLE
-from gof_tracker.evaluation.statistic import Statistics
-from gof_tracker.evaluation.statistics import STORED
+from gof_tracker.evaluation.judging.requirements import ACCEPTABLE
+from gof_tracker.evaluation.statistics.statistic import Statistics
+from gof_tracker.evaluation.statistics.table import STORED
 from gof_tracker.results.rows import Record, Rows, WithFurther
 
 

@@ -8,15 +8,15 @@ from functools import cached_property
 import numpy as np
 
 from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, Samples, several_sites
-from gof_tracker.evaluation.basis import Rule
-from gof_tracker.evaluation.digests import pair_numbers
-from gof_tracker.evaluation.entrant import Entrant, Members
 from gof_tracker.evaluation.leads import LeadSamples
-from gof_tracker.evaluation.scorer import Scorer
-from gof_tracker.evaluation.scores import Scores
-from gof_tracker.evaluation.scoring import Scoring
-from gof_tracker.evaluation.source import values_from_sums
-from gof_tracker.evaluation.statistic import Statistic
+from gof_tracker.evaluation.ranking.basis import Rule
+from gof_tracker.evaluation.ranking.digests import pair_numbers
+from gof_tracker.evaluation.ranking.entrant import Entrant, Members
+from gof_tracker.evaluation.ranking.source import values_from_sums
+from gof_tracker.evaluation.scoring.options import Scoring
+from gof_tracker.evaluation.scoring.scorer import Scorer
+from gof_tracker.evaluation.statistics.scores import Scores
+from gof_tracker.evaluation.statistics.statistic import Statistic
 from gof_tracker.standings.leads import each_once, samples_covered
 from gof_tracker.standings.selection import RankBy
 from gof_tracker.storage.state import SampleCounts, State

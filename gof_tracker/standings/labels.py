@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gof_tracker.evaluation.arrays import Samples
-from gof_tracker.evaluation.grouping import Grouping
+from gof_tracker.evaluation.scoring.grouping import Grouping
 from gof_tracker.storage.session import Session
 
 

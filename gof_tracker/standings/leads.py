@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from gof_tracker.evaluation.arrays import Ints, Mask, Matched, Pairs, Samples, ascending, find, run_starts
-from gof_tracker.evaluation.entrant import Entrant
 from gof_tracker.evaluation.leads import NO_AXIS, LeadSamples, leads_of
 from gof_tracker.evaluation.ordering import as_one
-from gof_tracker.evaluation.source import one_per_digest
+from gof_tracker.evaluation.ranking.entrant import Entrant
+from gof_tracker.evaluation.ranking.source import one_per_digest
 from gof_tracker.storage.loader import Loader
 from gof_tracker.storage.snapshots import entrants_at
 from gof_tracker.storage.state import State

@@ -7,11 +7,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from gof_tracker.common.notices import progress
-from gof_tracker.evaluation.entrant import Entrant, Members, Version
-from gof_tracker.evaluation.ranking import Ranking, rank_again
-from gof_tracker.evaluation.source import joined
-from gof_tracker.evaluation.statistic import Statistics
-from gof_tracker.evaluation.verdict import Verdict
+from gof_tracker.evaluation.ranking.entrant import Entrant, Members, Version
+from gof_tracker.evaluation.ranking.ranker import Ranking, rank_again
+from gof_tracker.evaluation.ranking.source import joined
+from gof_tracker.evaluation.ranking.verdict import Verdict
+from gof_tracker.evaluation.statistics.statistic import Statistics
 from gof_tracker.standings.group import Group
 from gof_tracker.standings.scope import Scope
 from gof_tracker.standings.selection import RankBy, Selection

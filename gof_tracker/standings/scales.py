@@ -3,10 +3,10 @@
 import numpy as np
 
 from gof_tracker.evaluation.arrays import Floats
-from gof_tracker.evaluation.naive_scale import in_steps, site_scales
-from gof_tracker.evaluation.pairing import scored_values
-from gof_tracker.evaluation.scoring import Scoring
-from gof_tracker.evaluation.source import one_per_digest
+from gof_tracker.evaluation.pairing.pair import scored_values
+from gof_tracker.evaluation.ranking.source import one_per_digest
+from gof_tracker.evaluation.scoring.naive_scale import in_steps, site_scales
+from gof_tracker.evaluation.scoring.options import Scoring
 from gof_tracker.evaluation.span import EVERYTHING
 from gof_tracker.storage.loader import Loader
 from gof_tracker.storage.snapshots import entrants_at

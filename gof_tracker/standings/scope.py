@@ -8,20 +8,20 @@ from itertools import pairwise, starmap
 
 import numpy as np
 
-from gof_tracker.evaluation.across import ScoresAcross
-from gof_tracker.evaluation.arrangement import Arrangement, arrange
 from gof_tracker.evaluation.arrays import Floats, Ints, Pairs, Samples
-from gof_tracker.evaluation.digests import digests_by_group
-from gof_tracker.evaluation.entrant import Entrant, Members, Version
-from gof_tracker.evaluation.grouping import group_name
 from gof_tracker.evaluation.leads import AXIS_GROUPINGS
-from gof_tracker.evaluation.pairing import scored_values
-from gof_tracker.evaluation.scorer import Scorer, within
-from gof_tracker.evaluation.scores import GroupedPairs, Scores, SnapshotScores
-from gof_tracker.evaluation.scoring import Scoring
-from gof_tracker.evaluation.source import entrants_by_group, newest_pairs
+from gof_tracker.evaluation.pairing.pair import scored_values
+from gof_tracker.evaluation.ranking.digests import digests_by_group
+from gof_tracker.evaluation.ranking.entrant import Entrant, Members, Version
+from gof_tracker.evaluation.ranking.source import entrants_by_group, newest_pairs
+from gof_tracker.evaluation.scoring.across import ScoresAcross
+from gof_tracker.evaluation.scoring.arrangement import Arrangement, arrange
+from gof_tracker.evaluation.scoring.grouping import group_name
+from gof_tracker.evaluation.scoring.options import Scoring
+from gof_tracker.evaluation.scoring.scorer import Scorer, within
 from gof_tracker.evaluation.span import Span
-from gof_tracker.evaluation.statistic import Moments, Statistic
+from gof_tracker.evaluation.statistics.scores import GroupedPairs, Scores, SnapshotScores
+from gof_tracker.evaluation.statistics.statistic import Moments, Statistic
 from gof_tracker.standings.group import Group
 from gof_tracker.standings.labels import StoredLabels
 from gof_tracker.standings.scales import stored_scales

@@ -7,7 +7,7 @@ import numpy as np
 from gof_tracker.common.clock import NO_TIME
 from gof_tracker.evaluation.arrays import Samples
 from gof_tracker.evaluation.leads import AXIS_GROUPINGS, NO_AXIS
-from gof_tracker.evaluation.pairing import scored_values
+from gof_tracker.evaluation.pairing.pair import scored_values
 from gof_tracker.evaluation.span import EVERYTHING, Span
 from gof_tracker.standings.labels import StoredLabels
 from gof_tracker.standings.leads import LeadLayout, each_once

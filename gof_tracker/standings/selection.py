@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gof_tracker.common.clock import BEGINNING, END, micros, zone
-from gof_tracker.evaluation.entrant import Version
-from gof_tracker.evaluation.scoring import Scoring
+from gof_tracker.evaluation.ranking.entrant import Version
+from gof_tracker.evaluation.scoring.options import Scoring
 from gof_tracker.evaluation.span import Span
-from gof_tracker.evaluation.statistic import Statistic
-from gof_tracker.evaluation.statistics import RMSE, STORED
+from gof_tracker.evaluation.statistics.statistic import Statistic
+from gof_tracker.evaluation.statistics.table import RMSE, STORED
 from gof_tracker.storage.state import Revision
 
 

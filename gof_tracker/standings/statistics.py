@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gof_tracker.evaluation.across import wins
 from gof_tracker.evaluation.arrays import Pairs, shared
-from gof_tracker.evaluation.entrant import Entrant, Members
-from gof_tracker.evaluation.ranking import Ranking, places_in
-from gof_tracker.evaluation.scores import GroupedPairs
-from gof_tracker.evaluation.statistic import Statistics
-from gof_tracker.evaluation.verdict import Place
+from gof_tracker.evaluation.ranking.entrant import Entrant, Members
+from gof_tracker.evaluation.ranking.ranker import Ranking, places_in
+from gof_tracker.evaluation.ranking.verdict import Place
+from gof_tracker.evaluation.scoring.across import wins
+from gof_tracker.evaluation.statistics.scores import GroupedPairs
+from gof_tracker.evaluation.statistics.statistic import Statistics
 from gof_tracker.standings.group import Group
 from gof_tracker.standings.scope import Scope
 from gof_tracker.standings.selection import RankBy

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from gof_tracker.evaluation.entrant import Entrant
-from gof_tracker.evaluation.ranking import Ranking, rank, rank_again
-from gof_tracker.evaluation.scores import GroupedPairs
-from gof_tracker.evaluation.statistics import RMSE
+from gof_tracker.evaluation.ranking.entrant import Entrant
+from gof_tracker.evaluation.ranking.ranker import Ranking, rank, rank_again
+from gof_tracker.evaluation.statistics.scores import GroupedPairs
+from gof_tracker.evaluation.statistics.table import RMSE
 from gof_tracker.standings.scope import Scope
 from gof_tracker.standings.selection import RankBy
 from gof_tracker.standings.write import Write

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from gof_tracker.evaluation.entrant import Entrant
+from gof_tracker.evaluation.ranking.entrant import Entrant
 from gof_tracker.storage.rankings import WinnerChange
 from gof_tracker.storage.state import Event
 

@@ -14,10 +14,10 @@ from sqlalchemy.exc import DBAPIError
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.notices import logger, working
 from gof_tracker.storage import migrate
-from gof_tracker.storage.address import FileAddress, address_of
-from gof_tracker.storage.backend import Backend
+from gof_tracker.storage.backends.address import FileAddress, address_of
+from gof_tracker.storage.backends.backend import Backend
+from gof_tracker.storage.backends.sqlite import Draft, SQLite
 from gof_tracker.storage.session import Session
-from gof_tracker.storage.sqlite import Draft, SQLite
 
 Location = str | os.PathLike[str]
 T = TypeVar("T")
@@ -29,7 +29,7 @@ def _backend(location: str) -> Backend:
     address = address_of(location)
     if isinstance(address, FileAddress):
         return SQLite(address.path, address.mode)
-    from gof_tracker.storage.postgres import PostgreSQL
+    from gof_tracker.storage.backends.postgres import PostgreSQL
 
     return PostgreSQL(address)
 

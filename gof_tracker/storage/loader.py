@@ -4,9 +4,9 @@ from collections import OrderedDict
 from functools import cached_property
 
 from gof_tracker.evaluation.arrays import Matched, Predictions, Samples, current_predictions, current_samples
-from gof_tracker.evaluation.pairing import pair, reach
+from gof_tracker.evaluation.pairing.pair import pair, reach
 from gof_tracker.evaluation.span import Span
-from gof_tracker.storage.chunks import Written
+from gof_tracker.storage.columns.chunks import Written
 from gof_tracker.storage.predictions import PREDICTIONS, predictions_at
 from gof_tracker.storage.samples import SAMPLES, samples_at
 from gof_tracker.storage.session import Session

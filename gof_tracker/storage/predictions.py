@@ -4,10 +4,10 @@ import numpy as np
 from sqlalchemy import bindparam, exists, select
 
 from gof_tracker.evaluation.arrays import Predictions, current_predictions
-from gof_tracker.evaluation.entrant import Members
+from gof_tracker.evaluation.ranking.entrant import Members
 from gof_tracker.evaluation.span import EVERYTHING, Span
 from gof_tracker.storage import schema
-from gof_tracker.storage.quantile_chunks import PredictionChunks
+from gof_tracker.storage.columns.quantile_chunks import PredictionChunks
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Integer, Row, bindparam, select
 
-from gof_tracker.evaluation.entrant import Version
-from gof_tracker.evaluation.verdict import Overlap, Place, Verdict
+from gof_tracker.evaluation.ranking.entrant import Version
+from gof_tracker.evaluation.ranking.verdict import Overlap, Place, Verdict
 from gof_tracker.storage import schema
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.snapshots import statistics_of

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, bindparam, func, select
 
-from gof_tracker.evaluation.entrant import Members, Version
 from gof_tracker.evaluation.params import Params, number_in, params_digest, same_params
+from gof_tracker.evaluation.ranking.entrant import Members, Version
 from gof_tracker.storage import schema
 from gof_tracker.storage.session import Session, among
 from gof_tracker.storage.state import State

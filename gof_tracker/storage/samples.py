@@ -10,7 +10,7 @@ from gof_tracker.common.clock import NO_TIME
 from gof_tracker.evaluation.arrays import Samples, current_samples
 from gof_tracker.evaluation.span import EVERYTHING, Span
 from gof_tracker.storage import schema
-from gof_tracker.storage.chunks import Chunks, Written
+from gof_tracker.storage.columns.chunks import Chunks, Written
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State
 

@@ -24,7 +24,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-from gof_tracker.evaluation.statistics import STORED
+from gof_tracker.evaluation.statistics.table import STORED
 
 # On PostgreSQL, triggers check these tables' foreign keys once for each statement.
 BULK_TABLES = ("gof_label", "gof_sample")

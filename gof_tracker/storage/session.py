@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import ColumnElement, Connection, Executable, Insert, Row, Select, Table, bindparam
 
 if TYPE_CHECKING:
-    from gof_tracker.storage.backend import Backend, Batches
+    from gof_tracker.storage.backends.backend import Backend, Batches
 
 
 def among(column: ColumnElement[int]) -> ColumnElement[bool]:

@@ -9,8 +9,8 @@ import numpy as np
 from sqlalchemy import bindparam, func, select
 
 from gof_tracker.common.errors import GofError
-from gof_tracker.evaluation.site_sums import SiteSums
-from gof_tracker.evaluation.statistic import Moments
+from gof_tracker.evaluation.statistics.site_sums import SiteSums
+from gof_tracker.evaluation.statistics.statistic import Moments
 from gof_tracker.storage import schema
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State

@@ -8,9 +8,9 @@ from typing import Any
 
 from sqlalchemy import Double, Row, bindparam, cast, func, select
 
-from gof_tracker.evaluation.entrant import Entrant, LevelSum
-from gof_tracker.evaluation.statistic import Moments, Statistics
-from gof_tracker.evaluation.statistics import STORED
+from gof_tracker.evaluation.ranking.entrant import Entrant, LevelSum
+from gof_tracker.evaluation.statistics.statistic import Moments, Statistics
+from gof_tracker.evaluation.statistics.table import STORED
 from gof_tracker.storage import schema
 from gof_tracker.storage.session import Session, among
 from gof_tracker.storage.state import State

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from sqlalchemy import bindparam, select
 
-from gof_tracker.evaluation.entrant import Members, Version
+from gof_tracker.evaluation.ranking.entrant import Members, Version
 from gof_tracker.storage import schema
 from gof_tracker.storage.session import Session, among
 from gof_tracker.storage.state import State

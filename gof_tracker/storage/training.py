@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from sqlalchemy import bindparam, select
 
-from gof_tracker.evaluation.entrant import Members
+from gof_tracker.evaluation.ranking.entrant import Members
 from gof_tracker.storage import schema
 from gof_tracker.storage.session import Session, among
 from gof_tracker.storage.state import State

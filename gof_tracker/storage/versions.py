@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, bindparam, case, func, select
 
-from gof_tracker.evaluation.entrant import Version
+from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.storage import schema
 from gof_tracker.storage.session import Session, among
 from gof_tracker.storage.state import State

@@ -13,7 +13,7 @@ from gof_tracker.storage.database import Database
 from gof_tracker.storage.session import Session
 
 if TYPE_CHECKING:
-    from gof_tracker.storage.postgres import PostgreSQL
+    from gof_tracker.storage.backends.postgres import PostgreSQL
 
 J = TypeVar("J")
 T = TypeVar("T")

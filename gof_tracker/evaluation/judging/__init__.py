@@ -1,0 +1,1 @@
+"""Tests of a difference, and the requirements of a gate."""

@@ -1,0 +1,1 @@
+"""The ranker, and the samples on which it compares versions."""

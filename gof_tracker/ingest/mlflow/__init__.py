@@ -1,0 +1,1 @@
+"""MLflow's runs: importing them, and tags that lead back to them."""
