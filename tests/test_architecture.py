@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+import gof_tracker
 from tests.helpers import ROOT
 
 # Each package may import those that it lists, and `common`.
@@ -49,3 +50,8 @@ def test_no_two_classes_share_a_name():
         name for path in PACKAGE.rglob("*.py") for name in re.findall(r"(?m)^class ([A-Z]\w*)", path.read_text("utf-8"))
     ]
     assert [name for name, n in Counter(names).items() if n > 1] == []
+
+
+def test_the_package_gives_its_public_names_on_first_use():
+    assert [getattr(gof_tracker, name).__name__ for name in dir(gof_tracker)] == gof_tracker.__all__
+    assert not hasattr(gof_tracker, "Run")

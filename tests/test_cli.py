@@ -189,7 +189,7 @@ def test_progress_shows_on_a_terminal_only():
     script = (
         "import time, gof_tracker.cli.run as cli, gof_tracker.common.notices as notices\n"
         "cli.run = lambda _: len([time.sleep(0.2) for _ in notices.progress(range(5), 'Waiting [/b]', 5)]) * 0\n"
-        "cli.main()"
+        "cli.run_process()"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr == b""
     screen, terminal = pty.openpty()

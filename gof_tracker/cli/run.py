@@ -74,8 +74,7 @@ def _flush_or_drop(stream: TextIO) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def main() -> None:
-    gc.set_threshold(100_000)  # imports make many objects and no garbage
+def run_process() -> None:
     streams = sys.stdout, sys.stderr = _prepared(sys.stdout), _prepared(sys.stderr)
     if sys.stderr.isatty():
         on_progress.set(ProgressBar())
