@@ -42,7 +42,7 @@ def many_series(tracker):
         theirs = partial(their_best, "panel.parquet", loss)
         assert math.isclose(getattr(ours()[0], metric), factor * theirs())
         times = side_by_side(lambda _, job=ours: job(), lambda _, job=theirs: job(), repeats=15)
-        yield ratio_row(f"rank five models by the mean `{metric}` of 10,000 series of 100", "utilsforecast", *times)
+        yield ratio_row(f"rank five models by the mean `{metric}` of 10,000 series of 100", "utilsforecast", *times, 2)
 
 
 def quantiles(tracker):
@@ -57,7 +57,7 @@ def quantiles(tracker):
         assert math.isclose(ours()[0].pinball, theirs())
         times = side_by_side(lambda _, job=ours: job(), lambda _: theirs(), repeats=15)
         yield ratio_row(
-            f"rank five models by `pinball` on 200,000 pairs of eight quantiles{job}", "utilsforecast", *times
+            f"rank five models by `pinball` on 200,000 pairs of eight quantiles{job}", "utilsforecast", *times, 2
         )
 
 

@@ -50,7 +50,7 @@ def scoring():
         )
 
     times = side_by_side(lambda _: score(observed=y, predicted=y_hat), peer, repeats=15)
-    yield ratio_row("`score`, 1M pairs", "scikit-learn + SciPy + hydroeval, 7 statistics", *times, 3)
+    yield ratio_row("`score`, 1M pairs", "scikit-learn + SciPy + hydroeval, 7 statistics", *times, 4)
 
 
 def recording(tracker, n, repeats, goal, where=""):
@@ -112,16 +112,16 @@ def asking(tracker):
 
     assert math.isclose(their_best(0).data.metrics["rmse"], tracker.best("many").rmse)
     times = side_by_side(lambda _: tracker.best("many"), their_best, repeats=21)
-    yield ratio_row("`best` of 2,000 versions, in Python", "`search_runs` ordered by RMSE, one result", *times, 50)
+    yield ratio_row("`best` of 2,000 versions, in Python", "`search_runs` ordered by RMSE, one result", *times, 300)
     times = side_by_side(
         lambda _: tracker.history("many").to_pandas(), lambda _: mlflow.search_runs([experiment]), repeats=7
     )
-    yield ratio_row("`history` of 2,000 versions as a DataFrame", "`mlflow.search_runs`", *times, 30)
+    yield ratio_row("`history` of 2,000 versions as a DataFrame", "`mlflow.search_runs`", *times, 40)
     times = side_by_side(lambda _: process(GOF, "best", "many"), lambda _: process(sys.executable, "-c", BEST_SCRIPT))
-    yield ratio_row("`gof best`, whole process", "a script with `search_runs`", *times, 5)
+    yield ratio_row("`gof best`, whole process", "a script with `search_runs`", *times, 7)
 
 
-def rescoring(tracker, where="", goal=10):
+def rescoring(tracker, where="", goal=30):
     y, ids, client = simulated.observed(10_000), simulated.text_ids(10_000), mlflow.MlflowClient()
     samples = pd.DataFrame({"id": ids, "observed": y}).sample(frac=1, random_state=0)
     experiment, early = client.create_experiment("late"), 9_600
@@ -151,10 +151,10 @@ def on_sqlite():
     mlflow.set_tracking_uri(STORE)
     with Tracker() as tracker:
         yield from scoring()
-        yield from recording(tracker, 1_000, 40, 8)
+        yield from recording(tracker, 1_000, 40, 7)
         yield from recording(tracker, 1_000_000, 5, 5)
-        yield from recording_files(1_000, 4)
-        yield from recording_files(1_000_000, 2.5)
+        yield from recording_files(1_000, 5)
+        yield from recording_files(1_000_000, 4.5)
         yield from asking(tracker)
         yield from rescoring(tracker)
 
@@ -170,7 +170,7 @@ def on_postgres():
         mlflow.set_tracking_uri(store)
         yield from recording(tracker, 1_000, 40, 2, where)
         yield from recording(tracker, 1_000_000, 3, 5, where)
-        yield from recording_files(1_000_000, 2, server.url, store, where)
+        yield from recording_files(1_000_000, 4, server.url, store, where)
         yield from rescoring(tracker, where, 2)
 
 

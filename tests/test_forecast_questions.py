@@ -119,7 +119,7 @@ def test_coverage_at_one_lead(local, gof):
     assert column(local.leaderboard("d", lead=2), "coverage") == pytest.approx([2 / 3] * 2)
     failed = local.check("d", "sharp", by="lead", require="rmse<9")
     assert not failed and "--until 2024-02-24" in failed.notes[0]
-    assert "84 pairs of 98 samples" in gof("best d").out
+    assert "84 pairs, and covers 85.7% of 98 samples" in " ".join(gof("best d").out.split())
 
 
 def test_dropping_the_long_leads_fails_the_gate(forecasts):

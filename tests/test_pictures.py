@@ -63,6 +63,10 @@ def test_the_margin_is_that_of_compare(river, metric, sign):
     assert list(map(float, said.groups())) == pytest.approx([sign * found.difference, low, high], rel=1e-3)
 
 
+def test_a_margin_between_percentages_is_in_points(river):
+    assert "percentage points better than" in words(river.report("d", metric="mare_pct"))
+
+
 def test_the_answer_in_plain_words(local):
     local.record_many("d", {"observed": range(1, 21), "high": range(31, 51), "worse": range(41, 61)})
     said = words(local.report("d", metric="mean_error"))

@@ -66,7 +66,12 @@ def best_sentence(best: Best) -> str:
 
 def _basis_of(best: Best) -> str:
     samples = counted(best.n_samples, "sample")
-    return f"{best.n:,} of {samples}" if best.counted == "sample" else f"{counted(best.n, best.counted)} of {samples}"
+    if best.counted == "sample":
+        return f"{best.n:,} of {samples}"
+    part = (
+        f", and covers {rounded(100 * best.coverage, 3)}% of " if best.coverage and best.coverage < 0.9995 else " of "
+    )
+    return f"{counted(best.n, best.counted)}{part}{samples}"
 
 
 def best_page(best: Best) -> Page:

@@ -32,7 +32,9 @@ def margin(question: Question, board: Board) -> str | None:
     if None in scores:
         return None
     ahead = metric.shortfall(scores[1]) - metric.shortfall(scores[0])
-    amount = f"{with_unit(abs(ahead), unit_of(metric.name, question.unit))} {'better' if ahead > 0 else 'worse'} than"
+    unit = unit_of(metric.name, question.unit)
+    unit = "percentage points" if unit == "%" else unit
+    amount = f"{with_unit(abs(ahead), unit)} {'better' if ahead > 0 else 'worse'} than"
     name, how = spoken(metric.name), amount if ahead else "the same as"
     return f"Its {name}{where} is {how} that of the runner-up, {second.version.label} ({test})."
 
