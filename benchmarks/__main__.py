@@ -7,7 +7,17 @@ from contextlib import chdir
 
 from benchmarks.measuring import machine
 
-SUITES = ["mlflow_jobs", "other_peers", "forecast_peers", "growth", "everyday", "width", "recipes", "accuracy"]
+SUITES = [
+    "mlflow_jobs",
+    "other_peers",
+    "forecast_peers",
+    "growth",
+    "everyday",
+    "width",
+    "recipes",
+    "cluster",
+    "accuracy",
+]
 
 parser = argparse.ArgumentParser(description="Print Markdown tables. Run nothing else meanwhile.")
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}; all by default")

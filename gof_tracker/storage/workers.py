@@ -71,7 +71,9 @@ class DaskWorkers(Workers):
             batches = [_Opaque(items[start : start + size]) for start in range(0, len(items), size)]
             # As a task's result rather than scattered data, the job survives the loss of a worker.
             common = _Opaque((self._database.backend.location, snapshot, task, job))
-            shared = self._client.submit(_Opaque.unwrap, common, pure=False)
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")  # its advice is to scatter
+                shared = self._client.submit(_Opaque.unwrap, common, pure=False)
             futures = self._client.map(_run_batch, batches, shared=shared, pure=False)
             try:
                 yield from chain.from_iterable(future.result() for future in progress(futures, label, len(futures)))
