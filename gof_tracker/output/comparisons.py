@@ -12,6 +12,10 @@ from gof_tracker.results.records import Comparison
 from gof_tracker.results.rows import Rows
 
 
+def p_in_words(p: float) -> str:
+    return "p < 0.0001" if p < 1e-4 else f"p = {rounded(p, 2)}"
+
+
 def verdict_sentence(found: Comparison) -> str:
     low, high = (found.a, found.b) if found.verdict == "a_better" else (found.b, found.a)
     verdict = f"{low} is better than {high}."
@@ -26,8 +30,7 @@ def verdict_sentence(found: Comparison) -> str:
     )
     if found.p_value is not None:
         interval = "" if found.ci_low is None else f"95% interval {rounded(found.ci_low)} to {rounded(found.ci_high)}; "
-        p = "p < 0.0001" if found.p_value < 1e-4 else f"p = {rounded(found.p_value, 2)}"
-        facts += f" ({interval}{p}, {found.method})"
+        facts += f" ({interval}{p_in_words(found.p_value)}, {found.method})"
     return f"{verdict} {facts}.{_wins_sentence(found)}"
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gof_tracker.common.arrow import joined
 from gof_tracker.output.data import FORMULA_STARTS, flat, write_csv_rows
 from gof_tracker.results.rows import Rows, listed
 
@@ -22,7 +23,7 @@ def write_csv_columns(rows: Rows[Any], stream: TextIO) -> None:
             write_csv_rows(batch.tuples(), stream)
         else:
             lines = pc.binary_join_element_wise(*map(_texts, columns), ",", null_handling="replace")
-            print(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_py(), file=stream)
+            print(joined(lines, "\n").as_py(), file=stream)
 
 
 def _needs_care(texts: pa.Array) -> bool:

@@ -68,10 +68,9 @@ def _basis_of(best: Best) -> str:
     samples = counted(best.n_samples, "sample")
     if best.counted == "sample":
         return f"{best.n:,} of {samples}"
-    part = (
-        f", and covers {rounded(100 * best.coverage, 3)}% of " if best.coverage and best.coverage < 0.9995 else " of "
-    )
-    return f"{counted(best.n, best.counted)}{part}{samples}"
+    if best.coverage and best.coverage < 0.9995:
+        return f"{counted(best.n, best.counted)}, and covers {rounded(100 * best.coverage, 3)}% of {samples}"
+    return f"{counted(best.n, best.counted)} of {samples}"
 
 
 def best_page(best: Best) -> Page:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from gof_tracker.common.words import counted, rounded, with_unit
 from gof_tracker.evaluation.arrays import shared
+from gof_tracker.output.comparisons import p_in_words
 from gof_tracker.output.fit_tables import acceptable
 from gof_tracker.output.rankings import spoken, unit_of
 from gof_tracker.query.boards import Board
@@ -44,7 +45,7 @@ def _test_in_words(found: Comparison, sign: int) -> str:
     if found.p_value is None:
         return f"no interval: {found.reason}"
     if found.ci_low is None or found.ci_high is None:
-        p = "p < 0.0001" if found.p_value < 1e-4 else f"p = {rounded(found.p_value, 2)}"
+        p = p_in_words(found.p_value)
         return f"better in {rounded(found.wins_a)} of {rounded(found.n_groups)} groups; {p}, {found.method}"
     low, high = sorted(sign * end + 0.0 for end in (found.ci_low, found.ci_high))
     return f"95% interval {rounded(low)} to {rounded(high)}, {found.method}"

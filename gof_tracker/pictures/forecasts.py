@@ -16,13 +16,8 @@ from gof_tracker.evaluation.statistics.statistic import Levels, Statistic
 from gof_tracker.pictures import style
 from gof_tracker.pictures.figure import Figure
 from gof_tracker.pictures.leaders import Leaders, legend_names, long_table, notes_on_scoring
-from gof_tracker.query.question import Question
 
 _MOST_LEADS = 400
-
-
-def has_leads(question: Question) -> bool:
-    return question.state.revision.axis in ("lead", "issued")
 
 
 def intervals(levels: Levels) -> list[Statistic]:

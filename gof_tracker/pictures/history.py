@@ -16,7 +16,7 @@ from gof_tracker.pictures import style
 from gof_tracker.pictures.figure import Figure
 from gof_tracker.pictures.fit import merging_notes
 from gof_tracker.pictures.leaders import measure_of, shortfalls
-from gof_tracker.pictures.thinning import thin_points
+from gof_tracker.pictures.thinning import evenly_spread, thin_points
 from gof_tracker.query import history as queries
 from gof_tracker.query.question import Question
 
@@ -62,13 +62,13 @@ def history(question: Question) -> Figure | None:
     points = frame.iloc[rows].assign(name=lambda some: some[named].map(printable)).drop(columns="model")
     points["name"] = points["name"].where(points["name"].isin(names), style.OTHERS)
     y = style.scores(measure.axis_title, frame["value"])
-    steps = np.unique(np.linspace(0, len(leading) - 1, min(len(leading), _MOST_STEPS)).round().astype(int))
+    steps = evenly_spread(len(leading), _MOST_STEPS)
     line = alt.Chart(style.data(leading.iloc[steps][[x["field"], "value", "stretch"]]))
     line = line.mark_line(interpolate="step-after", color=style.INK, strokeWidth=1.2)
     dots = alt.Chart(style.data(points)).mark_point(filled=True, size=70 if len(points) < 200 else 24, opacity=0.9)
     tooltip = style.tooltips(points, "version", "time", "value", "pairs")
     chart = line.encode(x=x, y=y, detail="stretch:N") + dots.encode(x=x, y=y, tooltip=tooltip, **style.by_name(names))
-    entrant = "model" if question.rank_by.per_model else "version"
+    entrant = question.rank_by.entrant
     pairs = "its own pairs" if question.selection.takes_all else "its own pairs among the selected samples"
     notes = [f"Each point is a {entrant} on {pairs}."]
     notes += ["The line follows the winner; new samples can move it."] if len(leading) > 1 else []

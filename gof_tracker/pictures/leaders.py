@@ -104,13 +104,12 @@ class Leaders:
 
     def about(self, versions: list[Version]) -> str:
         rank_by, n_ranked = self.question.rank_by, len(self.board.ranked)
-        entrants = "models" if rank_by.per_model else "versions"
         if len(versions) == 1:
             return f"{printable(versions[0].label)}."
         every = "Both" if n_ranked == 2 else f"All {n_ranked}"
         which = every if len(versions) == n_ranked else f"{len(versions)} of the {n_ranked:,}"
         same = "" if rank_by.pairwise else f", on the same {self.question.counted}s"
-        return f"{which} ranked {entrants}{same}."
+        return f"{which} ranked {rank_by.entrant}s{same}."
 
     def by(self, groupings: tuple[str, ...]) -> GroupScores:
         if groupings not in self._by_groups:

@@ -86,7 +86,7 @@ def _of_several(question: Question, kind: str, window: str | timedelta | None) -
         times = rolling.times_of(leaders)
         return [rolling.rolling(leaders, times, rolling.chosen_window(leaders, times, window))]
     if kind == "lead":
-        if not forecasts.has_leads(question):
+        if not question.state.revision.has_leads:
             raise GofError(f"The predictions of {question.state.name!r} have no leads. `gof record --lead` gives them.")
         return [forecasts.by_lead(leaders)]
     if kind == "calibration":

@@ -13,6 +13,7 @@ from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.pictures import style
 from gof_tracker.pictures.figure import Figure
 from gof_tracker.pictures.leaders import GroupScores, Leaders, legend_names, long_table, notes_on_scoring
+from gof_tracker.pictures.thinning import evenly_spread
 from gof_tracker.query.question import Question
 
 _MOST_RANKED, _MOST_IN_GROUPS = 15, 6  # versions
@@ -99,7 +100,7 @@ def cdf(leaders: Leaders, by: tuple[str, ...]) -> Figure:
     for version, name in zip(versions, names, strict=True):
         known = np.flatnonzero(~np.isnan(scores.values[version]))
         order = known[np.argsort(scores.values[version][known], kind="stable")]
-        steps = np.unique(np.linspace(0, len(order) - 1, min(len(order), _STEPS)).round().astype(int))
+        steps = evenly_spread(len(order), _STEPS)
         values, labels = {version: scores.values[version][order[steps]]}, [scores.names[at] for at in order[steps]]
         frames.append(long_table(values, [name], group=labels, share=(steps + 1) / len(order)))
     frame = pd.concat(frames, ignore_index=True)

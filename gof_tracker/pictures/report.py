@@ -49,7 +49,7 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
     values: dict[str, Any] = {
         "dataset": state.name,
         "settings": configuration(state),
-        "entrant": "model" if question.rank_by.per_model else "version",
+        "entrant": question.rank_by.entrant,
         "n_unselected": state.revision.counts.n_samples - whole.scope.counts.n_samples,
         "rule": _rule(whole),
         "models": question.rank_by.models,
@@ -118,7 +118,7 @@ def _of_the_scores(leaders: Leaders) -> list[Figure]:
     if window := rolling.usual_window(leaders, times):
         figures.append(rolling.rolling(leaders, times, window))
     forecast = []
-    if forecasts.has_leads(question) and len(leaders.by(("lead",)).names) > 1:
+    if question.state.revision.has_leads and len(leaders.by(("lead",)).names) > 1:
         forecast.append(forecasts.by_lead(leaders))
     if not question.selection.scoring.average and (calibration := forecasts.calibration(leaders)):
         forecast.append(calibration)

@@ -23,6 +23,11 @@ def crowded(sites: Ints, most: int) -> Iterator[slice]:
         yield slice(groups.starts[at], groups.starts[at] + groups.sizes[at])
 
 
+def evenly_spread(n: int, most: int) -> Ints:
+    """Some of n rows, with the first and the last."""
+    return np.unique(np.linspace(0, n - 1, min(n, most)).round().astype(int))
+
+
 def thin_points(x: Floats, y: Floats, most: int = MOST_POINTS) -> tuple[Ints, Ints]:
     """One row for each occupied cell of a grid, and how many rows it stands for."""
     if len(x) <= most:

@@ -58,7 +58,7 @@ def overall_leaderboard(questions: Sequence[Question], top: int | None) -> Rows[
     questions = _with_own_models(questions)
     lines, notes = _overall(questions, top)
     if lines and not any(line.rank for line in lines):
-        notes.append(f"No {_entrant(questions[0])} is ranked in every dataset.{_way_to_a_rank(questions)}")
+        notes.append(f"No {questions[0].rank_by.entrant} is ranked in every dataset.{_way_to_a_rank(questions)}")
     rows = Rows.of(OverallStanding, lines)
     rows.pooled, rows.notes = any(question.rows_are_pooled() for question in questions), notes
     return rows
@@ -113,10 +113,6 @@ def _ranked(lines: list[OverallStanding], n_datasets: int) -> list[OverallStandi
     for position, line in enumerate(lines, 1):
         line.rank = ranks.setdefault(line.mean_rank, position) if line.n_datasets == n_datasets else None
     return lines
-
-
-def _entrant(question: Question) -> str:
-    return "model" if question.rank_by.per_model else "version"
 
 
 def _way_to_a_rank(questions: Sequence[Question]) -> str:

@@ -44,7 +44,7 @@ class Described:
         return tuple(known[site] for site in wanted)
 
     def leads(self, given: list[object]) -> tuple[float, ...]:
-        if given and self.state.revision.axis not in ("lead", "issued"):
+        if given and not self.state.revision.has_leads:
             raise GofError(f"The predictions of {self.state.name!r} have no leads for --lead. They come with a run.")
         leads = [number_in(str(lead).strip()) for lead in given]
         if None in leads:

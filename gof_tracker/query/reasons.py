@@ -87,7 +87,7 @@ def _other_questions(question: Question, board: Board, place: Place) -> Iterator
 def why_no_winner(question: Question, board: Board) -> str:
     """For a board on which nothing is ranked, with its unranked places."""
     rank_by, where = question.rank_by, f"{question.state.name!r}{f' in {board.name}' if board.name else ''}"
-    entrant = "model" if rank_by.per_model else "version"
+    entrant = rank_by.entrant
     if board.verdict.obstacle == "model":
         cause = f"No version of {where} can win: the best model has no version that covers enough of the samples."
     elif board.verdict.obstacle:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gof_tracker.reading.cells.forecast_numbers import number_in, rounded_level
+from gof_tracker.evaluation.statistics.quantile_scores import interval_levels, rounded_level
+from gof_tracker.reading.cells.forecast_numbers import number_in
 from gof_tracker.reading.names import without_brackets
 
 _OWNER = r"(?:(?P<owner>.+?)[-_. ])?"
@@ -25,10 +26,6 @@ class Interval(NamedTuple):
 
 def could_be_bound(name: str) -> bool:
     return any(pattern.fullmatch(without_brackets(name)) for pattern in (_INTERVAL, _FRACTION, _PERCENT, _END))
-
-
-def interval_levels(percent: float) -> tuple[float, float]:
-    return rounded_level(0.5 - percent / 200), rounded_level(0.5 + percent / 200)
 
 
 def named_levels(names: list[str]) -> dict[str, dict[str, float]]:

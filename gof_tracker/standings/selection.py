@@ -66,6 +66,11 @@ class RankBy:
     columns: tuple[Statistic, ...] = ()  # that a result must have
 
     @property
+    def entrant(self) -> str:
+        """What is ranked, in a word."""
+        return "model" if self.per_model else "version"
+
+    @property
     def further(self) -> list[Statistic]:
         """The statistics that a result has beside the stored ones."""
         return list({each.name: each for each in (self.metric, *self.columns) if each.name not in STORED}.values())

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sqlalchemy import bindparam, func, select
 
+from gof_tracker.common.arrow import joined
 from gof_tracker.common.memory import release_after
 from gof_tracker.evaluation.arrays import Ints
 from gof_tracker.storage import schema
@@ -60,7 +61,7 @@ class Labels:
 
         # Weights make as many different labels as there are samples, so Arrow parses them.
         objects = pa.concat_arrays([pa.array(["{}"]), self.texts(session, dataset)])
-        lines = pc.binary_join(pa.ListArray.from_arrays([0, len(objects)], objects), "\n")[0].as_buffer()
+        lines = joined(objects, "\n").as_buffer()
         only = json.ParseOptions(pa.schema([(name, pa.string())]), unexpected_field_behavior="ignore")
         return json.read_json(pa.BufferReader(lines), parse_options=only)[name].combine_chunks().fill_null("")
 
@@ -99,7 +100,7 @@ class Labels:
     def _add_blocks(self, session: Session, dataset: int, start: int, labels: pa.Array) -> None:
         for at in range(0, len(labels), _BLOCK):
             some = labels[at : at + _BLOCK].cast(pa.binary())
-            data = pc.binary_join(pa.ListArray.from_arrays([0, len(some)], some), b"\x00")[0].as_py()
+            data = joined(some, b"\x00").as_py()
             row = {"dataset_id": dataset, "kind": self.kind, "code": start + at, "data": data}
             session.insert(schema.label_block, [row])
 

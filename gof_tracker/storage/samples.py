@@ -14,9 +14,8 @@ from gof_tracker.storage.columns.chunks import Chunks, Written
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State
 
-SAMPLES = Chunks(
-    Samples, schema.sample_chunk, "dataset_id", "A cache in the database is damaged. Run `gof verify --rebuild`."
-)
+DAMAGED_CACHE = "A cache in the database is damaged. Run `gof verify --rebuild`."
+SAMPLES = Chunks(Samples, schema.sample_chunk, "dataset_id", DAMAGED_CACHE)
 
 
 def add_samples(session: Session, state: State, samples: Samples) -> None:

@@ -12,6 +12,7 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.statistics.site_sums import SiteSums
 from gof_tracker.evaluation.statistics.statistic import Moments
 from gof_tracker.storage import schema
+from gof_tracker.storage.samples import DAMAGED_CACHE
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State
 
@@ -29,7 +30,7 @@ def site_sums_at(session: Session, state: State, version: int) -> SiteSums | Non
     if (row := session.row(_SUMS, version=version, event=state.event)) is None:
         return None
     if zlib.crc32(row.data) != row.checksum:
-        raise GofError("A cache in the database is damaged. Run `gof verify --rebuild`.")
+        raise GofError(DAMAGED_CACHE)
     columns = np.frombuffer(row.data, "<i8").reshape(len(_KINDS), -1)
     sites, *sums = (column.view(kind) for column, kind in zip(columns, _KINDS, strict=True))
     return SiteSums(sites, Moments._make(sums))

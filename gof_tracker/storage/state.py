@@ -48,6 +48,10 @@ class Revision:
         return self.keyed_by in ("time", "site and time")
 
     @property
+    def has_leads(self) -> bool:
+        return self.axis in ("lead", "issued")
+
+    @property
     def lead_rule(self) -> LeadRule:
         if self.axis == "issued" and (self.monthly or self.settings.match == "monthly"):
             return LeadRule(self.axis, "months", self.settings.tz)

@@ -25,7 +25,9 @@ def relative_scores(rule: Rule, entrants: Sequence[Entrant]) -> dict[int, float]
     _, component = connected_components(~np.isnan(ratios), directed=False)
     # Against a perfect score every ratio is infinite, and would tell the others apart no longer.
     relative = np.exp(np.nanmean(np.log(np.where(np.isinf(ratios), np.nan, ratios)), axis=1))
-    return {each.id: float(f"{relative[at]:.11e}") for at, each in enumerate(field) if component[at] == component[0]}
+    return {
+        each.id: rule.metric.sort_key(relative[at]) for at, each in enumerate(field) if component[at] == component[0]
+    }
 
 
 def _scores_against(rule: Rule, field: list[Entrant]) -> Floats:

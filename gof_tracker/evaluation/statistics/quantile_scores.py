@@ -15,6 +15,15 @@ if TYPE_CHECKING:
 _INTERVAL = re.compile(r"(within|width)_(\d\d?(?:\.\d{1,4})?)")
 
 
+def rounded_level(level: float) -> float:
+    """So that the 0.1 of an 80% interval is the 0.1 of another file."""
+    return round(level, 6)
+
+
+def interval_levels(percent: float) -> tuple[float, float]:
+    return rounded_level(0.5 - percent / 200), rounded_level(0.5 + percent / 200)
+
+
 def pinball(levels: Levels = ()) -> Statistic:
     definition = "mean over the pairs and levels τ of (1[observed ≤ quantile] − τ) × (quantile − observed)"
     return _mean_pinball("pinball", "Pinball loss", definition, 1, levels)
@@ -32,7 +41,7 @@ def interval_statistic(name: str) -> Statistic | None:
     if not (found := _INTERVAL.fullmatch(name)) or not (percent := float(found[2])):
         return None
     name, about = f"{found[1]}_{percent:g}", f"the central {percent:g}% interval"
-    levels = (round(0.5 - percent / 200, 6), round(0.5 + percent / 200, 6))
+    levels = interval_levels(percent)
     made = partial(Statistic, name, from_moments=False, levels=levels)
     if found[1] == "within":
         definition = f"share of the observed values inside {about}, ends included"
@@ -43,7 +52,9 @@ def interval_statistic(name: str) -> Statistic | None:
 
 def all_of(levels: Levels) -> list[Statistic]:
     """Every statistic that quantiles at these levels allow."""
-    percents = [f"{100 - 200 * level:g}" for level in reversed(levels) if level < 0.5 and round(1 - level, 6) in levels]
+    percents = [
+        f"{100 - 200 * level:g}" for level in reversed(levels) if level < 0.5 and rounded_level(1 - level) in levels
+    ]
     intervals = (interval_statistic(f"{kind}_{percent}") for percent in percents for kind in ("within", "width"))
     return [pinball(levels), wis(levels), *filter(None, intervals)] if levels else []
 

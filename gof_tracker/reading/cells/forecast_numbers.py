@@ -6,13 +6,13 @@ from collections.abc import Callable
 import numpy as np
 
 from gof_tracker.evaluation.arrays import Floats, Mask
+from gof_tracker.evaluation.statistics.quantile_scores import rounded_level
 from gof_tracker.reading.cells.columns import MISSING, first
 from gof_tracker.reading.cells.grouping import coded
 from gof_tracker.reading.table import Table
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d\d?)?")
 _LARGEST_REPEAT = 2**53  # a float holds it exactly
-_LEVEL_DECIMALS = 6
 
 
 def read_leads(table: Table, name: str) -> Floats:
@@ -41,11 +41,6 @@ def number_in(text: str) -> float | None:
 def level_in(text: str) -> float | None:
     number = number_in(text)
     return rounded_level(number) if number is not None and 0 <= number <= 1 else None
-
-
-def rounded_level(level: float) -> float:
-    """So that the 0.1 of an 80% interval is the 0.1 of another file."""
-    return round(level, _LEVEL_DECIMALS)
 
 
 def _repeat_in(text: str) -> float | None:

@@ -8,6 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from gof_tracker.common.arrow import joined
+
+PAIRS_PER_ROW = 8_192
 _POSTGRES_TYPES = {">i4": 23, ">i8": 20, ">f8": 701}
 
 
@@ -20,7 +23,7 @@ def json_numbers(values: NDArray[Any]) -> pa.Array:
 
 
 def with_commas(items: pa.Array) -> str:
-    return str(pc.binary_join(pa.ListArray.from_arrays(np.array([0, len(items)], np.int32), items), ",")[0].as_py())
+    return str(joined(items, ",").as_py())
 
 
 def postgres_array(values: NDArray[Any], kind: str) -> bytes:

@@ -13,13 +13,12 @@ from gof_tracker.evaluation.leads import leads_of
 from gof_tracker.evaluation.settings import LeadRule
 from gof_tracker.evaluation.statistics.pinball import interval_scores
 from gof_tracker.storage import schema
-from gof_tracker.storage.columns.array_formats import json_numbers, postgres_array, with_commas
+from gof_tracker.storage.columns.array_formats import PAIRS_PER_ROW, json_numbers, postgres_array, with_commas
 from gof_tracker.storage.columns.pipeline import ahead
 from gof_tracker.storage.session import Session
 
 Cells = list[str | bytes | None]
 
-_PAIRS_PER_ROW = 8_192
 _KINDS = {"sample": ">i4", "predicted": ">f8", "lead": ">f8", "axis": ">i8", "wis": ">f8"}
 _of_version = schema.forecast_array.c.version_id == bindparam("version")
 _REMOVE = schema.forecast_array.delete().where(_of_version)
@@ -58,14 +57,14 @@ def remove_forecasts(session: Session, version: int) -> None:
 
 def add_forecasts(session: Session, of_versions: Iterable[tuple[int, ViewedPairs]]) -> None:
     cuts = [
-        (version, pairs[start : start + _PAIRS_PER_ROW])
+        (version, pairs[start : start + PAIRS_PER_ROW])
         for version, pairs in of_versions
-        for start in range(0, len(pairs), _PAIRS_PER_ROW)
+        for start in range(0, len(pairs), PAIRS_PER_ROW)
     ]
     if cuts:
         encode = _as_json if session.connection.dialect.name == "sqlite" else _as_binary
         pieces = [pairs for _, pairs in cuts]
-        encoded: Iterable[Cells] = ahead(encode, pieces) if len(pieces[0]) == _PAIRS_PER_ROW else map(encode, pieces)
+        encoded: Iterable[Cells] = ahead(encode, pieces) if len(pieces[0]) == PAIRS_PER_ROW else map(encode, pieces)
         rows = ((version, *cells) for (version, _), cells in zip(cuts, encoded, strict=True))
         session.backend.load_encoded(session.connection, schema.forecast_array, rows)
 

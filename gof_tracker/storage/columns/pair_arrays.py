@@ -11,12 +11,11 @@ from sqlalchemy import bindparam, select
 
 from gof_tracker.evaluation.arrays import Floats, Ints
 from gof_tracker.storage import schema
-from gof_tracker.storage.columns.array_formats import json_numbers, postgres_array, with_commas
+from gof_tracker.storage.columns.array_formats import PAIRS_PER_ROW, json_numbers, postgres_array, with_commas
 from gof_tracker.storage.columns.forecast_arrays import ViewedPairs, add_forecasts, remove_forecasts, stored_forecasts
 from gof_tracker.storage.columns.pipeline import ahead
 from gof_tracker.storage.session import Session
 
-_PAIRS_PER_ROW = 8_192
 _arrays = schema.pair_array.c
 _REMOVE = schema.pair_array.delete().where(_arrays.version_id == bindparam("version"))
 
@@ -38,7 +37,7 @@ def add_pairs(session: Session, of_versions: Sequence[tuple[int, ViewedPairs]]) 
     arrays = [array for version, pairs in of_versions if pairs.are_plain for array in _arrays_of(version, pairs)]
     if arrays:
         encode = _as_json if session.connection.dialect.name == "sqlite" else _as_binary
-        is_large = len(arrays[0].offsets) == _PAIRS_PER_ROW
+        is_large = len(arrays[0].offsets) == PAIRS_PER_ROW
         encoded = zip(arrays, ahead(encode, arrays) if is_large else map(encode, arrays), strict=True)
         rows = ((array.version_id, array.first_sample, *columns) for array, columns in encoded)
         session.backend.load_encoded(session.connection, schema.pair_array, rows)
@@ -64,8 +63,8 @@ def holds_pairs(session: Session, version: int, pairs: ViewedPairs) -> bool:
 
 
 def _arrays_of(version: int, pairs: ViewedPairs) -> Iterator[PairArray]:
-    for start in range(0, len(pairs), _PAIRS_PER_ROW):
-        some = pairs[start : start + _PAIRS_PER_ROW]
+    for start in range(0, len(pairs), PAIRS_PER_ROW):
+        some = pairs[start : start + PAIRS_PER_ROW]
         yield PairArray(version, int(some.sample[0]), some.sample - some.sample[0], some.predicted)
 
 
