@@ -1,87 +1,124 @@
-"""Every command on both databases: time in Python / time of the whole `gof` process."""
+"""Each command at a usual size and at ten times that: the time in Python, and that of the whole `gof` process."""
 
 import shlex
 from contextlib import ExitStack
 from uuid import uuid4
 
-import numpy as np
-import pandas as pd
-
-from benchmarks import simulated
 from benchmarks.measuring import GOF, once, process, shown, table
+from benchmarks.shapes import DAY, SHAPES, TODAY
 from gof_tracker import Tracker
 from tests import postgres_server
 
-# Samples, versions, whether the keys are text ids, and the share of predictions that each version lacks.
-SHAPES = {
-    "small: 1,000 text ids, 20 complete versions": (1_000, 20, True, 0),
-    "large: 300,000 text ids, 4 complete versions": (300_000, 4, True, 0),
-    "small: 1,000 times, 300 ragged versions": (1_000, 300, False, 0.03),
-    "large: 300,000 times, 4 ragged versions": (300_000, 4, False, 0.03),
-}
+# Each command line, without the dataset, also gives the call.
+QUESTIONS = """
+best
+best --by site
+best --last 14d
+best --per model
+best --metric kge_2009 --across site
+best --metric smape_pct --across site --summary mean
+best --transform sqrt --average month
+best --weight area --where area=1
+best --baseline b
+leaderboard --columns all
+leaderboard --by month --per model
+leaderboard --per model --top 10 --ties
+leaderboard --per model --pairwise
+history
+history --per model
+timeline
+timeline --metric mae
+timeline --per model
+timeline --last 14d
+timeline --across site
+show a --by site
+compare a b --per model
+compare a b --per model --across site
+check a --per model --last 14d --against earlier
+pairs a --per model
+plot rolling --per model
+report --per model
+""".strip().splitlines()
+OF_FORECASTS = """
+best --metric wis
+leaderboard --by lead --columns within_80
+timeline --lead 1
+timeline --metric wis
+plot lead
+plot calibration
+""".strip().splitlines()
+QUERY = "SELECT avg(abs(error)) FROM pairs WHERE dataset = 'd' AND model = 'a'"
 
 
-def jobs(tracker, timed):
-    """Each as a call and as a command line. The two halves of a write do the same to different data."""
-    by = "season" if timed else "kind"
-    return {
-        "record": (lambda: tracker.record("d", "run-0.csv", model="m"), "record d run-1.csv --model m"),
-        "add-samples, late": (
-            lambda: tracker.add_samples("d", "late-0.csv", keep="kind"),
-            "add-samples d late-1.csv --keep kind",
-        ),
-        "configure": (lambda: tracker.configure("d", censored="half"), "configure d --censored limit"),
-        "best": (lambda: tracker.best("d"), "best d"),
-        "best --by": (lambda: tracker.best("d", by=by), f"best d --by {by}"),
-        "leaderboard": (lambda: tracker.leaderboard("d"), "leaderboard d"),
-        "leaderboard --ties": (lambda: tracker.leaderboard("d", ties=True), "leaderboard d --ties"),
-        "history": (lambda: tracker.history("d"), "history d"),
-        "timeline": (lambda: tracker.timeline("d"), "timeline d"),
-        "show": (lambda: tracker.show("d", "m"), "show d m"),
-        "compare": (lambda: tracker.compare("d", "m@1", "m@2"), "compare d m@1 m@2"),
-        "check": (lambda: tracker.check("d", "m"), "check d m"),
-        "pairs": (lambda: tracker.pairs("d", "m").to_pandas(), "pairs d m --format csv"),
-        "sql, on a version's pairs": (lambda: tracker.sql(QUERY), f"sql {shlex.quote(QUERY)}"),
-        "plot": (lambda: tracker.plot("d", "scatter", "a.png"), "plot d scatter -o a.png"),
-        "report": (lambda: tracker.report("d"), "report d"),
-        "promote": (lambda: tracker.promote("d", "m@1"), "promote d m@2"),
-        "archive": (lambda: tracker.archive("d", "m@3"), "archive d m@4"),
-        "verify": (tracker.verify, "verify"),
-        "copy": (lambda: tracker.copy(f"{uuid4()}.db"), f"copy {uuid4()}.db"),
-        "delete": (lambda: tracker.delete("d", "m@3", yes=True), "delete d m@4 --yes"),
-    }
+def call_of(tracker, line):
+    positional, *options = line.split(" --")
+    command, *arguments = positional.split()
+    keywords = {name: value or True for name, _, value in (option.partition(" ") for option in options)}
+    keywords |= {name: int(keywords[name]) for name in ("top", "lead") if name in keywords}
+    keywords |= {"output": "a.svg"} if command == "plot" else {}
+    return lambda: getattr(tracker, command)("d", *arguments, **keywords)
 
 
-QUERY = "SELECT avg(abs(error)) FROM pairs WHERE dataset = 'd' AND model = 'm' AND version = '1'"
+def questions(tracker, has_leads):
+    """Each as a call and as a command line."""
+    for line in QUESTIONS + (OF_FORECASTS if has_leads else []):
+        command, _, rest = line.partition(" ")
+        output = {"plot": "-o a.svg", "pairs": "--format csv"}.get(command, "")
+        yield line, call_of(tracker, line), f"{command} d {rest} {output}"
+    yield "sql, on a model's pairs", lambda: tracker.sql(QUERY), f"sql {shlex.quote(QUERY)}"
+    yield "verify", tracker.verify, "verify"
+    yield "copy", lambda: tracker.copy(f"{uuid4()}.db"), f"copy {uuid4()}.db"
 
 
-def measured(tracker, db, n, versions, text_ids, gaps):
-    y = simulated.observed(n)
-    frame = pd.DataFrame({"id": simulated.text_ids(n)} if text_ids else simulated.site_and_time(n))
-    samples = frame.assign(observed=y, kind=np.arange(n) % 3)
-    tracker.add_samples("d", samples[:-100], keep="kind")
-    for seed in range(versions + 2):
-        run = frame.assign(predicted=simulated.predicted(y, seed)).sample(frac=1 - gaps, random_state=seed)
-        if seed < 2:
-            run.to_csv(f"run-{seed}.csv", index=False)
-            samples[n - 100 + 50 * seed :][:50].to_csv(f"late-{seed}.csv", index=False)
-        else:
-            tracker.record("d", run, model="m")
+def writes(tracker, later):
+    """The call and the command line do the same to different data."""
+    for turn in range(2):
+        samples, run = later(TODAY + turn * DAY)
+        samples.to_csv(f"samples-{turn}.csv", index=False)
+        samples[:1].assign(observed=1000).to_csv(f"typo-{turn}.csv", index=False)
+        run.to_csv(f"run-{turn}.csv", index=False)
+    yield (
+        "add-samples, a day",
+        lambda: tracker.add_samples("d", "samples-0.csv", keep="area"),
+        "add-samples d samples-1.csv --keep area",
+    )
+    yield "record, a day", lambda: tracker.record_many("d", "run-0.csv"), "record d run-1.csv --wide"
+    yield (
+        "add-samples, one correction",
+        lambda: tracker.add_samples("d", "typo-0.csv", keep="area", replace=True),
+        "add-samples d typo-1.csv --keep area --replace",
+    )
+    yield "tag", lambda: tracker.tag("d", "a", {"note": "x"}), "tag d a note=y"
+    yield "configure", lambda: tracker.configure("d", censored="half"), "configure d --censored limit"
+    yield "archive, restore", lambda: tracker.archive("d", "b@1"), "restore d b@1"
+    yield "delete", lambda: tracker.delete("d", "b@1", yes=True), "delete d a@1 --yes"
 
-    def both(call, line):
-        command = [GOF, *shlex.split(line), "--db", db]
-        return f"{shown(once(call))} / {shown(once(lambda: process(*command, allowed=(0, 1))))}"
 
-    return {name: both(*job) for name, job in jobs(tracker, not text_ids).items()}
+def measured(server, fill, size):
+    with ExitStack() as stack:
+        db = stack.enter_context(postgres_server.new_database(server.url)) if server else f"{uuid4()}.db"
+        tracker = stack.enter_context(Tracker(db))
+        later = fill(tracker, size)
+        has_leads = "issued" in later(TODAY)[1]
+        return {
+            name: (once(call), once(lambda line=line: process(GOF, *shlex.split(line), "--db", db, allowed=(0, 1))))
+            for jobs in (questions(tracker, has_leads), writes(tracker, later))
+            for name, call, line in jobs
+        }
 
 
 def run():
-    for kind in ["SQLite", "PostgreSQL"] if postgres_server.programs() else ["SQLite"]:
-        with ExitStack() as stack:
-            server = None if kind == "SQLite" else stack.enter_context(postgres_server.running(durable=True))
-            columns = []
-            for position, shape in enumerate(SHAPES.values()):
-                db = stack.enter_context(postgres_server.new_database(server.url)) if server else f"{position}.db"
-                columns.append(measured(stack.enter_context(Tracker(db)), db, *shape))
-        table([kind, *SHAPES], [[name, *(column[name] for column in columns)] for name in columns[0]])
-        print()
+    with ExitStack() as stack:
+        servers = {"SQLite": None}
+        if postgres_server.programs():
+            servers["PostgreSQL"] = stack.enter_context(postgres_server.running(durable=True))
+        for kind, server in servers.items():
+            for unit, (fill, usual) in SHAPES.items():
+                small, large = (measured(server, fill, size) for size in (usual, 10 * usual))
+                rows = (
+                    [f"`{name}`", *(" / ".join(map(shown, each[name])) for each in (small, large))]
+                    + [f"{large[name][0] / small[name][0]:.1f}"]
+                    for name in small
+                )
+                table([kind, f"{usual:,} {unit}", f"{10 * usual:,} {unit}", "growth in Python"], rows)
+                print()
