@@ -1,6 +1,7 @@
 """The examples in the docs run, and print what the docs show.
 
-In a console block, `$ cat NAME` makes the file that it shows, and `...` stands for any text.
+In a console block, `$ cat NAME` makes the file that it shows, `$ echo $?` shows the last exit status, and `...`
+stands for any text.
 """
 
 import doctest
@@ -34,18 +35,22 @@ def blocks(page, language):
 def test_examples(page, gof, monkeypatch):
     monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
     monkeypatch.setenv("MLFLOW_TRACKING_URI", "")  # which an example sets
+    ran = None
     for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console"))):
         program, rest = command.split(" ", 1)
         if program == "cat":
             Path(rest).write_text(shown, "utf-8")
         elif program == "cd":
             os.chdir(rest)
+        elif command == "echo $?":
+            assert ran.status == int(shown)
         else:
             ran = gof(rest)
             printed = ran.err + ran.out
             assert doctest.OutputChecker().check_output(
                 shown, printed, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
             ), f"{command}\n{printed}"
+            assert ran.status != 2 or shown.startswith("Error:"), f"{command}\n{printed}"  # `...` must hide no error
     session = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, None, 0)
     assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(session).failed == 0
 

@@ -25,7 +25,7 @@ def candidate(local):
 
 
 def test_the_documented_pipeline(local, file):
-    (script,) = re.findall(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs" / "tools.md").read_text("utf-8"))
+    (script,) = re.findall(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs" / "gate.md").read_text("utf-8"))
     local.add_samples("prices", by_id("observed", a=10, b=20))
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
 
