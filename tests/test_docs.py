@@ -107,6 +107,19 @@ def test_links_lead_somewhere():
                 ]
 
 
+def test_the_readme_leads_to_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in readme] == []
+
+
+def test_the_options_that_the_pages_name_exist():
+    def options(page):
+        return set(re.findall(r"(?<=[` ])--[a-z][a-z-]*", page.read_text("utf-8")))
+
+    existing = options(ROOT / "docs" / "cli.md")
+    assert {page.name: unknown for page in PAGES if (unknown := options(page) - existing)} == {}
+
+
 def test_the_stated_limits_are_the_real_ones():
     stated = (ROOT / "docs" / "operating.md").read_text("utf-8")
     for name, limit in vars(limits).items():
