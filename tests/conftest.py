@@ -1,6 +1,7 @@
 import json
 import os
 import shlex
+import socket
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,6 +69,15 @@ def local():
     """SQLite alone, where the kind of database cannot matter."""
     with Tracker() as opened:
         yield opened
+
+
+@pytest.fixture
+def own_port():
+    """Ours until the test ends. Nothing listens on it unless the test starts a server."""
+    with socket.socket() as reserved:
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        reserved.bind(("127.0.0.1", 0))
+        yield reserved.getsockname()[1]
 
 
 @dataclass

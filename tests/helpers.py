@@ -1,3 +1,5 @@
+import resource
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -25,6 +27,16 @@ def refused(*words):
 def alembic(*arguments):
     command = [sys.executable, "-m", "alembic", "-c", ROOT / "alembic.ini", *arguments]
     return subprocess.run(command, capture_output=True, text=True)
+
+
+def on_a_small_disk(n_bytes, *arguments):
+    """Run `gof` in a process whose files cannot grow past this size."""
+
+    def fill_the_disk():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (n_bytes, n_bytes))
+
+    return subprocess.run([*GOF, *arguments], preexec_fn=fill_the_disk, capture_output=True, text=True)
 
 
 def directly(db, statement):

@@ -4,7 +4,6 @@ import os
 import pickle
 import shlex
 import shutil
-import socket
 import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -128,16 +127,9 @@ def test_a_schema_of_its_own_beside_another_program(direct):
     assert directly(direct, "SELECT count(*) FROM gof.runs") == [(1,)]
 
 
-@pytest.fixture
-def dead_port():
-    with socket.socket() as ours:
-        ours.bind(("127.0.0.1", 0))
-        yield ours.getsockname()[1]
-
-
-def test_every_spelling_of_an_address_reaches_the_server(server, direct, dead_port, gof, file):
+def test_every_spelling_of_an_address_reaches_the_server(server, direct, own_port, gof, file):
     name, port, folder, secret = direct.rpartition("/")[2], server.port, server.sockets, quote(PASSWORD, safe="")
-    here, dead = f"127.0.0.1:{port}", f"127.0.0.1:{dead_port}"
+    here, dead = f"127.0.0.1:{port}", f"127.0.0.1:{own_port}"
     keywords = f"host=127.0.0.1 port={port} dbname={name} user=guarded"
     escaped = PASSWORD.replace("'", "\\'")
     file("[ours]\n" + "\n".join(keywords.split()) + f"\npassword={PASSWORD}\n", "services")
@@ -156,7 +148,7 @@ def test_every_spelling_of_an_address_reaches_the_server(server, direct, dead_po
         f"postgresql://postgres@{quote(folder, safe='')}:{port}/{name}",
         f"postgresql:///{name}?host={folder}&port={port}&user=postgres",
         f"postgresql://guarded:{secret}@{dead},{here}/{name}?target_session_attrs=read-write",
-        f"postgresql://postgres@/{name}?host=127.0.0.1,127.0.0.1&port={dead_port},{port}",
+        f"postgresql://postgres@/{name}?host=127.0.0.1,127.0.0.1&port={own_port},{port}",
         f"postgresql://postgres@/{name}?host={dead}&host={here}",
     ]
     file("observed,predicted\n1,2")

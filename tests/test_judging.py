@@ -1,3 +1,5 @@
+"""`compare` and `--ties`: the tests beside SciPy and arch, and their error rates on simulated data."""
+
 import numpy as np
 import pytest
 from arch.bootstrap import MCS
@@ -117,14 +119,20 @@ def test_the_confidence_set_agrees_with_arch(timed, n, block):
     assert expected.min() < 0.05 < 0.3 < np.sort(expected)[-2]
 
 
-def test_ties_are_repeatable_and_need_a_loss(local):
+def test_the_confidence_set_is_repeatable():
+    losses = np.random.default_rng(8).normal(size=(4, 50)) ** 2
+    first, second = (list(membership_p_values(losses.__getitem__, 4, untimed(50))) for _ in range(2))
+    assert first == second
+    assert 0 < min(first) < 1  # so that other resamples would give another value
+
+
+def test_an_absurd_version_hides_no_other_and_ties_need_a_loss(local):
     random = np.random.default_rng(6)
     spreads = {"a": 1, "b": 1.02, "far": 2, "absurd": 1e140}
     local.record_many(
         "d", {"observed": np.zeros(200)} | {name: random.normal(0, spread, 200) for name, spread in spreads.items()}
     )
     assert column(local.leaderboard("d", ties=True), "tied") == [True, True, False, False]
-    assert local.leaderboard("d", ties=True, metric="mae") == local.leaderboard("d", ties=True, metric="mae")
     with refused("--metric"):
         local.leaderboard("d", ties=True, metric="r2")
 

@@ -3,7 +3,6 @@
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -169,28 +168,19 @@ def test_a_record_inside_a_run_is_tagged_and_not_imported_again(local, mlflow, s
 
 
 @pytest.fixture
-def port():
-    """Ours until the test ends. Nothing listens on it unless the test starts a server."""
-    with socket.socket() as reserved:
-        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        reserved.bind(("127.0.0.1", 0))
-        yield reserved.getsockname()[1]
-
-
-@pytest.fixture
-def server(store, port):
+def server(store, own_port):
     command = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", store, "--workers", "1"]
-    command += ["--host", "127.0.0.1", "--port", str(port)]
+    command += ["--host", "127.0.0.1", "--port", str(own_port)]
     with Path("server.log").open("w") as log:
         without_jobs = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
         process = subprocess.Popen(command, env=without_jobs, stdout=log, stderr=log, start_new_session=True)
     try:
         while process.poll() is None:
-            with suppress(OSError), urlopen(f"http://127.0.0.1:{port}/health"):
+            with suppress(OSError), urlopen(f"http://127.0.0.1:{own_port}/health"):
                 break
             time.sleep(0.2)
         assert process.poll() is None, Path("server.log").read_text()
-        yield f"127.0.0.1:{port}"
+        yield f"127.0.0.1:{own_port}"
     finally:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
@@ -211,9 +201,9 @@ def test_a_server_and_its_login(local, gof, mlflow, server):
         assert (secret in said + ran.err, secret.encode() in Path("gof.db").read_bytes()) == (False, False)
 
 
-def test_a_server_that_is_down(gof, mlflow, port, monkeypatch):
+def test_a_server_that_is_down(gof, mlflow, own_port, monkeypatch):
     monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
-    ran = gof(f"import-mlflow d http://t0ken@127.0.0.1:{port} --experiment prices --artifact a.csv")
+    ran = gof(f"import-mlflow d http://t0ken@127.0.0.1:{own_port} --experiment prices --artifact a.csv")
     assert (ran.status, "Cannot read MLflow" in ran.err, "t0ken" in ran.err) == (2, True, False)
 
 

@@ -1,3 +1,5 @@
+"""What a run keeps of where it came from: its file, its note and the git commit."""
+
 import hashlib
 import os
 import subprocess

@@ -224,24 +224,18 @@ def test_verify_names_what_was_tampered_with(tracker, db, gof, tampering, subjec
 @pytest.mark.parametrize(
     "query",
     [
-        *[
-            "DELETE FROM gof_winner",
-            "DROP VIEW pairs",
-            "COMMIT; DROP VIEW pairs",
-            "SELECT 1; DELETE FROM gof_winner",
-            "",
-        ],
-        *[
-            "ATTACH 'other.db' AS other",
-            "VACUUM INTO 'copy.db'",
-            "PRAGMA user_version = 3",
-            "CREATE TEMP TABLE t (a INT)",
-        ],
-        *[
-            "WITH gone AS (DELETE FROM gof_winner RETURNING *) SELECT * FROM gone",
-            "SELECT 1 INTO made",
-            "SELECT nextval('gof_version_id_seq')",
-        ],
+        "DELETE FROM gof_winner",
+        "DROP VIEW pairs",
+        "COMMIT; DROP VIEW pairs",
+        "SELECT 1; DELETE FROM gof_winner",
+        "",
+        "ATTACH 'other.db' AS other",
+        "VACUUM INTO 'copy.db'",
+        "PRAGMA user_version = 3",
+        "CREATE TEMP TABLE t (a INT)",
+        "WITH gone AS (DELETE FROM gof_winner RETURNING *) SELECT * FROM gone",
+        "SELECT 1 INTO made",
+        "SELECT nextval('gof_version_id_seq')",
     ],
 )
 def test_sql_only_reads(tracker, query):
@@ -285,8 +279,6 @@ QUESTIONS = [
     "show river @best",
     "verify",
     "datasets",
-]
-QUESTIONS += [
     "compare river linear power",
     "check river power --require n>0",
     "pairs houses ridge",
@@ -315,11 +307,3 @@ def test_a_read_only_file_can_answer_everything(local, tmp_path):
     tmp_path.chmod(0o755)
     assert done.stdout.splitlines()[-1] == str([0] * len(QUESTIONS) + [2])
     assert "permission" in done.stderr
-
-
-def test_a_write_ahead_log_is_kept_if_the_user_chose_it(local):
-    fill(local)
-    assert directly("gof.db", "PRAGMA journal_mode") == [("delete",)]
-    directly("gof.db", "PRAGMA journal_mode = WAL")
-    assert local.add_samples("houses", by_id("observed", z=1)).n_added == 1
-    assert directly("gof.db", "PRAGMA journal_mode") == [("wal",)]

@@ -1,8 +1,6 @@
 """Many writers, and writers that are stopped."""
 
 import multiprocessing
-import resource
-import signal
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +13,7 @@ import pytest
 from gof_tracker import GofError, Tracker
 from gof_tracker.storage.database import Database
 from tests import crashes, postgres_server
-from tests.helpers import GOF, everything
+from tests.helpers import GOF, everything, on_a_small_disk
 
 N = 200
 
@@ -106,21 +104,9 @@ def test_a_server_that_crashes_mid_write_loses_nothing():
 def test_a_full_disk_loses_nothing_and_the_command_can_be_repeated(local, file):
     record(local, 1)
     before, size = everything(local), Path("gof.db").stat().st_size
-    command = [
-        *GOF,
-        "record",
-        "d",
-        file("id,predicted\n" + "".join(f"{n},0\n" for n in range(50_000))),
-        "--model",
-        "big",
-    ]
-
-    def fill_the_disk():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (size + 100_000,) * 2)
-
-    failed = subprocess.run(command, preexec_fn=fill_the_disk, capture_output=True, text=True)
+    command = ["record", "d", file("id,predicted\n" + "".join(f"{n},0\n" for n in range(50_000))), "--model", "big"]
+    failed = on_a_small_disk(size + 100_000, *command)
     assert (failed.returncode, "space" in failed.stderr) == (2, True)
     assert everything(local) == before
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run([*GOF, *command], check=True, capture_output=True)
     assert local.show("d", "big").runs[0].n_predictions == 50_000

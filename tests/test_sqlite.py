@@ -1,8 +1,6 @@
 """SQLite as people meet it: its URIs, its one lock, its free pages and its loose types."""
 
 import os
-import resource
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -18,7 +16,7 @@ from gof_tracker import Tracker
 from gof_tracker.common.notices import on_progress
 from gof_tracker.storage.backends import backend, read_ahead
 from tests.frozen import FROZEN, fill
-from tests.helpers import GOF, alembic, directly, everything, refused
+from tests.helpers import GOF, alembic, directly, everything, on_a_small_disk, refused
 
 # It reads a table, and so holds the lock.
 COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n {}) SELECT i FROM n CROSS JOIN gof_dataset"
@@ -181,11 +179,12 @@ def test_a_large_write_says_that_it_waits_for_a_reader_who_came_later(local):
 
 
 @pytest.mark.parametrize("journal", ["delete", "wal"])
-def test_delete_gives_its_space_back(local, journal):
+def test_delete_gives_its_space_back_and_the_users_journal_mode_stays(local, journal):
     def size():
         return sum(path.stat().st_size for path in Path().iterdir())
 
     fill(local)
+    assert directly("gof.db", "PRAGMA journal_mode") == [("delete",)]
     directly("gof.db", f"PRAGMA journal_mode = {journal}")
     small, values = size(), np.random.default_rng(0).normal(size=(3, 30_000))
     local.record_many("big", {"observed": values[0], "a": values[1], "b": values[2]})
@@ -195,14 +194,6 @@ def test_delete_gives_its_space_back(local, journal):
     local.delete("big", all=True, yes=True)
     assert size() < small + 50_000
     assert (list(local.verify()), directly("gof.db", "PRAGMA journal_mode")) == ([], [(journal,)])
-
-
-def on_a_small_disk(n_bytes, *arguments):
-    def fill_the_disk():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (n_bytes, n_bytes))
-
-    return subprocess.run([*GOF, *arguments], preexec_fn=fill_the_disk, capture_output=True, text=True)
 
 
 @pytest.mark.timeout(60)
