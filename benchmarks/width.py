@@ -107,6 +107,10 @@ def measured(server, fill, size):
         }
 
 
+def row(name, small, large):
+    return [f"`{name}`", *(" / ".join(map(shown, times)) for times in (small, large)), f"{large[0] / small[0]:.1f}"]
+
+
 def run():
     with ExitStack() as stack:
         servers = {"SQLite": None}
@@ -115,10 +119,6 @@ def run():
         for kind, server in servers.items():
             for unit, (fill, usual) in SHAPES.items():
                 small, large = (measured(server, fill, size) for size in (usual, 10 * usual))
-                rows = (
-                    [f"`{name}`", *(" / ".join(map(shown, each[name])) for each in (small, large))]
-                    + [f"{large[name][0] / small[name][0]:.1f}"]
-                    for name in small
-                )
+                rows = [row(name, small[name], large[name]) for name in small]
                 table([kind, f"{usual:,} {unit}", f"{10 * usual:,} {unit}", "growth in Python"], rows)
                 print()

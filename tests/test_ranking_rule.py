@@ -10,15 +10,16 @@ from gof_tracker.evaluation.arrays import Pairs
 from gof_tracker.evaluation.ranking.basis import Rule
 from gof_tracker.evaluation.ranking.coverage import variation_shares
 from gof_tracker.evaluation.ranking.entrant import Version
+from gof_tracker.evaluation.ranking.pair_source import PairSource, newest_pairs
 from gof_tracker.evaluation.ranking.ranker import rank, rank_again
-from gof_tracker.evaluation.ranking.source import entrant_of, newest_pairs, values_from_sums
+from gof_tracker.evaluation.ranking.source import values_from_sums
 from gof_tracker.evaluation.ranking.verdict import Verdict
 from gof_tracker.evaluation.statistics.scores import GroupedPairs
 from gof_tracker.evaluation.statistics.table import RMSE, STATISTICS
 from tests import naive
 
 
-class Field:
+class Field(PairSource):
     def __init__(self, seed):
         chance = random.Random(seed)
         self.keys = [(site, step) for site in "ab" for step in range(chance.choice([5, 10, 60]))][:120]
@@ -30,7 +31,7 @@ class Field:
             self.errors[f"{chance.choice('pqqr')}@{number}"] = {key: chance.randint(-spread, spread) for key in covered}
         self.observed = np.array(list(self.values.values()), float)
         self.numbers, self.most_pairs, self.labels = np.arange(len(self.keys)), len(self.keys), list(self.errors)
-        self.entrants = [entrant_of(self, Version(id, *label.split("@"), 0)) for id, label in enumerate(self.labels)]
+        self.entrants = [self.entrant(Version(id, *label.split("@"), 0), (id,)) for id, label in enumerate(self.labels)]
 
     def pairs(self, members):
         def own(errors):
@@ -38,9 +39,6 @@ class Field:
             return Pairs(rows, self.observed[rows] + [errors[self.keys[row]] for row in rows])
 
         return newest_pairs(len(self.keys), [own(self.errors[self.labels[id]]) for id in members])
-
-    def samples_covered(self, pairs, sizes):
-        return sizes
 
     def scores(self, pairs):
         return GroupedPairs(self.observed[pairs.row], pairs.predicted)
@@ -102,7 +100,7 @@ def test_a_ranked_newcomer_is_weighed_against_a_few():
     field, asked = Field(0), []
     field.errors = {f"m@{n}": dict.fromkeys(field.keys, error) for n, error in enumerate([3, 1, 4, 5, 2])}
     field.labels = list(field.errors)
-    *earlier, newcomer = (entrant_of(field, Version(id, "m", str(id), 0)) for id in range(5))
+    *earlier, newcomer = (field.entrant(Version(id, "m", str(id), 0), (id,)) for id in range(5))
     verdict = rank(field.rule(), earlier).verdict
     rank_again(field.rule(), verdict, newcomer, lambda ids: asked.append(ids) or [earlier[id] for id in ids])
     assert asked == [{0, 1}]

@@ -17,6 +17,9 @@ class Span(NamedTuple):
     def widened(self, margin: int) -> "Span":
         return Span(self.first - margin, self.last + margin)
 
+    def within(self, other: "Span") -> "Span":
+        return Span(max(self.first, other.first), min(self.last, other.last))
+
     def holds(self, values: "Ints") -> "Mask":
         return (values >= self.first) & (values <= self.last)
 

@@ -8,7 +8,7 @@ import numpy as np
 from gof_tracker.evaluation.arrays import NumberedPairs, Samples, find
 from gof_tracker.evaluation.pairing.pair import numbered_pairs, reach, scored_values
 from gof_tracker.evaluation.ranking.entrant import Entrant
-from gof_tracker.evaluation.ranking.source import with_pairs
+from gof_tracker.evaluation.ranking.snapshot import with_pairs
 from gof_tracker.evaluation.span import EVERYTHING, Span
 from gof_tracker.ingest.pairs_view import Rescored, rebuild_pair_arrays, rescored, store_pairs
 from gof_tracker.ingest.site_sums import rebuild_site_sums, sums_to_keep

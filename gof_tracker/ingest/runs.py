@@ -7,7 +7,7 @@ from gof_tracker.evaluation.arrays import Predictions, current_predictions
 from gof_tracker.evaluation.pairing.pair import numbered_pairs, reach
 from gof_tracker.evaluation.params import params_digest
 from gof_tracker.evaluation.ranking.entrant import Entrant, Version
-from gof_tracker.evaluation.ranking.source import with_pairs
+from gof_tracker.evaluation.ranking.snapshot import with_pairs
 from gof_tracker.ingest.joining import Fit, NewRun, choose_version
 from gof_tracker.ingest.matching import require_chosen_match
 from gof_tracker.ingest.pairs_view import Rescored, rescored, store_pairs

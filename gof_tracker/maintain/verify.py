@@ -1,5 +1,6 @@
 """`verify`: work everything out again from the stored samples and predictions, and name what differs."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -118,8 +119,13 @@ def _ranking_faults(session: Session, state: State) -> list[Fault]:
         faults += _faults(state, place.version, findings)
     for place in stored.values():
         faults += _faults(state, place.version, [Finding("place on the leaderboard", _facts(place), "none: archived")])
-    wholes = [
-        Finding("basis", rankings.stored_verdict(session, state), ranking.verdict),
-        Finding("timeline", rankings.stored_changes(session, state), default_changes(session, state)),
-    ]
-    return faults + _faults(state, None, [each for each in wholes if each.stored != each.recomputed])
+    if (verdict := rankings.stored_verdict(session, state)) != ranking.verdict:
+        faults += _faults(state, None, [Finding("basis", verdict, ranking.verdict)])
+    changes, replayed = rankings.stored_changes(session, state), default_changes(session, state)
+    if len(changes) != len(replayed) or not all(map(_is_same_change, changes, replayed)):
+        faults += _faults(state, None, [Finding("timeline", changes, replayed)])
+    return faults
+
+
+def _is_same_change(a: rankings.WinnerChange, b: rankings.WinnerChange) -> bool:
+    return a == b._replace(rmse=a.rmse) and math.isclose(a.rmse or 0, b.rmse or 0, rel_tol=1e-9)

@@ -17,7 +17,7 @@ from gof_tracker.evaluation.arrays import (
 )
 from gof_tracker.evaluation.pairing.pair import numbered_pairs
 from gof_tracker.evaluation.ranking.entrant import Entrant, Version
-from gof_tracker.evaluation.ranking.source import with_pairs
+from gof_tracker.evaluation.ranking.snapshot import with_pairs
 from gof_tracker.evaluation.statistics.scores import GroupedPairs
 from gof_tracker.evaluation.statistics.statistic import Statistics
 from gof_tracker.evaluation.statistics.table import STORED

@@ -10,7 +10,6 @@ import pandas as pd
 from gof_tracker.common.words import printable
 from gof_tracker.evaluation.arrays import Floats, Ints, Mask, Pairs, shared
 from gof_tracker.evaluation.ranking.entrant import Version
-from gof_tracker.evaluation.ranking.source import covered_by
 from gof_tracker.evaluation.scoring.across import wins
 from gof_tracker.evaluation.scoring.options import grouping_name
 from gof_tracker.output.rankings import scoring_notes, spoken, unit_of
@@ -100,7 +99,7 @@ class Leaders:
         scope = self.question.scope
         if self.question.rank_by.pairwise:
             return ~np.isnan(scope.observed)
-        return covered_by(scope, self.board.verdict.shared_by or [self.versions[0].members])
+        return scope.covered_by(self.board.verdict.shared_by or (self.versions[0].members,))
 
     def about(self, versions: list[Version]) -> str:
         rank_by, n_ranked = self.question.rank_by, len(self.board.ranked)

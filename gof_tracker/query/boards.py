@@ -33,12 +33,8 @@ class Board:
 
     def pairs_of(self, group: "Group", place: Place) -> "Pairs":
         """Those that the place's statistics are of: the basis, or else its own."""
-        from gof_tracker.evaluation.ranking.source import covered_by
-
-        pairs = group.pairs(place.version.members)
-        if place.sort_key is None or not 0 < self.n_basis < len(pairs):
-            return pairs
-        return pairs[covered_by(group, self.verdict.shared_by)[pairs.row]]
+        is_cut = place.sort_key is not None and 0 < self.n_basis < place.n_own
+        return group.pairs_on(self.verdict.shared_by if is_cut else (), place.version.members)
 
 
 def boards(question: Question, top: int | None = None, only_challengers: bool = False) -> list[Board]:

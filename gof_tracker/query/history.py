@@ -46,8 +46,8 @@ def _replayed(question: Question) -> Iterator[HistoryEntry]:
 
     rank_by = question.rank_by
     last: dict[str, object] = {}
-    entrants, baseline = Entrants(rank_by.per_model), rank_by.baseline.members if rank_by.baseline else ()
-    for step in steps(question.session, question.state, question.selection, question.version_ids, baseline):
+    entrants = Entrants(rank_by.per_model)
+    for step in steps(question.session, question.state, question.selection, rank_by, question.version_ids):
         group, state = step.group, step.group.state
         for entrant in filter(None, (difference.after for difference in entrants.follow(step))):
             statistics = entrant_statistics(group, rank_by, entrant)

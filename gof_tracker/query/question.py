@@ -38,7 +38,7 @@ class Question:
         from gof_tracker.standings.scope import Scope
         from gof_tracker.storage.loader import Loader
 
-        return Scope(Loader(self.session), self.state, self.selection)
+        return Scope(Loader(self.session, self.state.dataset_id), self.state, self.selection)
 
     @cached_property
     def version_ids(self) -> list[int] | None:

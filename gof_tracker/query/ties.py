@@ -10,7 +10,6 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Floats, Pairs
 from gof_tracker.evaluation.judging.confidence_set import membership_p_values
 from gof_tracker.evaluation.judging.significance import LEVEL, design_of, signed_rank_test, too_little
-from gof_tracker.evaluation.ranking.source import covered_by
 from gof_tracker.evaluation.scoring.across import differences
 from gof_tracker.evaluation.statistics.statistic import Loss, Statistic
 from gof_tracker.evaluation.statistics.table import STATISTICS
@@ -48,11 +47,9 @@ def tied_versions(question: Question, board: Board, top: int | None) -> Ties:
     if top is not None and len(places) > limits.TIE_VERSIONS:
         places = places[:top]
     limits.at_most(len(places), limits.TIE_VERSIONS, "The number of versions for --ties", "Use --top or --model.")
-    basis = covered_by(group, board.verdict.shared_by)
 
     def pairs_of(position: int) -> Pairs:
-        pairs = group.pairs(places[position].version.members)
-        return pairs[basis[pairs.row]]
+        return group.pairs_on(board.verdict.shared_by, places[position].version.members)
 
     if metric.loss and not group.scoring.across:
         tied = _in_confidence_set(group, metric.loss, pairs_of, len(places))

@@ -12,7 +12,8 @@ from gof_tracker.evaluation.leads import LeadSamples
 from gof_tracker.evaluation.ranking.basis import Rule
 from gof_tracker.evaluation.ranking.digests import pair_numbers
 from gof_tracker.evaluation.ranking.entrant import Entrant, Members
-from gof_tracker.evaluation.ranking.source import values_from_sums
+from gof_tracker.evaluation.ranking.pair_source import PairSource
+from gof_tracker.evaluation.ranking.source import Source, values_from_sums
 from gof_tracker.evaluation.scoring.options import Scoring
 from gof_tracker.evaluation.scoring.scorer import Scorer
 from gof_tracker.evaluation.statistics.scores import Scores
@@ -22,7 +23,7 @@ from gof_tracker.standings.selection import RankBy
 from gof_tracker.storage.state import SampleCounts, State
 
 
-class Group:
+class RankedSamples(Source):
     """Nothing is read until it is needed."""
 
     state: State
@@ -30,13 +31,35 @@ class Group:
     name: str | None = None
 
     @cached_property
-    def scorer(self) -> Scorer:
-        raise NotImplementedError
-
-    def pairs(self, members: Members) -> Pairs:
+    def counts(self) -> SampleCounts:
         raise NotImplementedError
 
     def own_value(self, members: Members, metric: Statistic) -> float | None:
+        raise NotImplementedError
+
+    @property
+    def n_scorable(self) -> int:
+        return self.counts.n_scorable
+
+    @property
+    def most_pairs(self) -> int:
+        return sys.maxsize if self.state.revision.axis else self.n_scorable
+
+    def own_values(self, entrants: Sequence[Entrant], metric: Statistic) -> list[float | None]:
+        if self.scoring.is_plain and metric.from_moments:
+            return values_from_sums(entrants, metric)
+        return [self.own_value(entrant.members, metric) for entrant in entrants]
+
+    def rule(self, rank_by: RankBy) -> Rule:
+        least = self.state.revision.min_coverage if rank_by.min_coverage is None else rank_by.min_coverage
+        return Rule(rank_by.metric, least, self, rank_by.common, rank_by.pairwise)
+
+
+class Group(PairSource, RankedSamples):
+    """With each version's pairs."""
+
+    @cached_property
+    def scorer(self) -> Scorer:
         raise NotImplementedError
 
     def rows_outside(self, members: Members) -> Ints:
@@ -47,7 +70,7 @@ class Group:
     def samples(self) -> Samples:
         return self.scorer.samples
 
-    @property
+    @cached_property
     def observed(self) -> Floats:
         return self.scorer.observed
 
@@ -71,14 +94,6 @@ class Group:
         n_censored, n_scorable = np.count_nonzero(each.censored), np.count_nonzero(~np.isnan(each.observed))
         return SampleCounts(len(each), int(n_censored), int(n_scorable))
 
-    @property
-    def n_scorable(self) -> int:
-        return self.counts.n_scorable
-
-    @property
-    def most_pairs(self) -> int:
-        return sys.maxsize if self.state.revision.axis else self.n_scorable
-
     def samples_covered(self, pairs: Pairs, sizes: Ints) -> Ints:
         return samples_covered(self.samples, pairs, sizes)
 
@@ -94,12 +109,3 @@ class Group:
     def own_scores(self, members: Members, statistics: Sequence[Statistic]) -> Scores:
         """On all their pairs, for the stored statistics and these."""
         return self.scores(self.pairs(members))
-
-    def own_values(self, entrants: Sequence[Entrant], metric: Statistic) -> list[float | None]:
-        if self.scoring.is_plain and metric.from_moments:
-            return values_from_sums(entrants, metric)
-        return [self.own_value(entrant.members, metric) for entrant in entrants]
-
-    def rule(self, rank_by: RankBy) -> Rule:
-        least = self.state.revision.min_coverage if rank_by.min_coverage is None else rank_by.min_coverage
-        return Rule(rank_by.metric, least, self, rank_by.common, rank_by.pairwise)

@@ -1,6 +1,6 @@
 """In a dataset with an axis, what is ranked on is a sample at one lead, issue time or repeat."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -19,11 +19,11 @@ _PAIRS_KEPT = 5_000_000
 class LeadLayout:
     """The rows that some samples become, by sample and then by axis, and each version's pairs on any of them."""
 
-    def __init__(self, loader: Loader, state: State, samples: Samples) -> None:
+    def __init__(self, loader: Loader, state: State, samples: Samples, nearby: Collection[int] | None) -> None:
         self._loader, self._samples = loader, samples
         self._unasked: dict[tuple[int, int], Matched] = {}  # by version and event: read here, and not yet asked for
         self._positions: tuple[Samples, Ints] | None = None
-        distinct = one_per_digest(entrants_at(loader.session, state))
+        distinct = one_per_digest(entrants_at(loader.session, state, nearby))
         self._digests = {0, *(entrant.digest for entrant in distinct)}
         self._row, self._axis = self._paired_by_any(state, distinct)
         unpaired = np.flatnonzero(np.bincount(self._row, minlength=len(samples)) == 0)

@@ -1,20 +1,21 @@
 """Go through a dataset's log and find each change of winner, under any selection and terms of ranking."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
 from gof_tracker.common.notices import progress
-from gof_tracker.evaluation.ranking.entrant import Entrant, Members, Version
+from gof_tracker.evaluation.ranking.entrant import Entrant, Version
 from gof_tracker.evaluation.ranking.ranker import Ranking, rank_again
 from gof_tracker.evaluation.ranking.source import joined
 from gof_tracker.evaluation.ranking.verdict import Verdict
 from gof_tracker.evaluation.statistics.statistic import Statistics
-from gof_tracker.standings.group import Group
+from gof_tracker.standings.group import RankedSamples
 from gof_tracker.standings.scope import Scope
 from gof_tracker.standings.selection import RankBy, Selection
+from gof_tracker.standings.settling import Past
 from gof_tracker.standings.statistics import entrant_statistics, relatives
 from gof_tracker.standings.upkeep import default_ranking, store_ranking
 from gof_tracker.standings.write import Write
@@ -29,7 +30,7 @@ class Step(NamedTuple):
     """What a write did within one group."""
 
     write: Write
-    group: Group
+    group: RankedSamples
     changed: list[Entrant]  # versions that came, came back or have other pairs
     archived: list[Version]
 
@@ -49,16 +50,18 @@ def writes_until(session: Session, state: State, ids: list[int] | None) -> list[
 
 
 def steps(
-    session: Session, state: State, selection: Selection, ids: list[int] | None, baseline: Members = ()
+    session: Session, state: State, selection: Selection, rank_by: RankBy, ids: list[int] | None
 ) -> Iterator[Step]:
     """`ids` narrows the versions that take part. The baseline's pairs are read even if it does not."""
-    writes = writes_until(session, state, ids)
+    writes, loader = writes_until(session, state, ids), ReplayLoader(session, state)
+    past, baseline = Past(loader, writes, rank_by.further), rank_by.baseline.members if rank_by.baseline else ()
     active: dict[int, Entrant] = {}  # the latest snapshots
     archived: dict[int, Entrant] = {}
-    scope = Scope(ReplayLoader(session, state), writes[0].events[-1].state, selection)
-    for write in progress(writes, "Replaying the history", len(writes)):
-        scored = write.scored()
-        earlier, scope = scope, scope.moved_to(write.events[-1].state, [*scored, *baseline], scored.values())
+    scope = Scope(loader, writes[0].events[-1].state, selection)  # the recent samples
+    for position, write in enumerate(progress(writes, "Replaying the history", len(writes))):
+        scored, earlier = write.scored(), scope
+        scope = past.follow(position, scope).moved_to(write.events[-1].state, [*scored, *baseline], scored.values())
+        starts_versions = any(id not in active and id not in archived for id in scored)
         for id, snapshot in scored.items():
             (archived if id in archived else active)[id] = snapshot
         left = {id: active.pop(id) for id in write.marked("archive") if id in active}
@@ -70,26 +73,35 @@ def steps(
         if not changed and not gone and scope is earlier:
             continue
         if selection.is_whole:
-            yield Step(write, scope, changed, gone)
+            yield Step(write, past.groups(scope)[0], changed, gone)
         elif _keeps_scores(earlier, scope):
-            yield from _within_groups(write, scope, changed, gone)
+            groups = past.groups(scope, every=bool(starts_versions or left or back))
+            yield from _within_groups(write, scope, groups, changed, gone)
         else:
-            yield from _within_groups(write, scope, list(active.values()), gone)
+            yield from _within_groups(write, scope, past.groups(scope, every=True), list(active.values()), gone)
 
 
 def _keeps_scores(earlier: Scope, scope: Scope) -> bool:
     """Whether a version without a new snapshot has the same pairs in each group as before."""
+    if scope.selection.keys != earlier.selection.keys:
+        return False
     # A group that seems new may be one that lost all its samples, and still has its scores from then.
     if scope is earlier or (scope.scoring.average and scope.scoring.transform):  # a sample moves its period's mean
         return scope is earlier
     return scope.only_adds_to(earlier) and len(scope.groups) == len(earlier.groups)
 
 
-def _within_groups(write: Write, scope: Scope, changed: list[Entrant], gone: list[Version]) -> Iterator[Step]:
-    """A snapshot is of all samples, so the selected ones are scored afresh."""
-    scored = [scope.entrants(snapshot.version) for snapshot in changed]
-    for position, group in enumerate(scope.groups):
-        yield Step(write, group, [by_group[position] for by_group in scored], gone)
+def _within_groups(
+    write: Write, scope: Scope, groups: Sequence[RankedSamples], changed: list[Entrant], gone: list[Version]
+) -> Iterator[Step]:
+    """A snapshot is of all samples, so the selected ones are scored afresh: at once, where none is settled."""
+    versions = [snapshot.version for snapshot in changed]
+    at_once = [scope.entrants(version) for version in versions] if groups is scope.groups else None
+    for position, group in enumerate(groups):
+        if at_once is None:
+            yield Step(write, group, [group.entrant(version, version.members) for version in versions], gone)
+        else:
+            yield Step(write, group, [by_group[position] for by_group in at_once], gone)
 
 
 @dataclass
@@ -123,7 +135,7 @@ class Entrants:
     def find(self, ids: Collection[int] | None) -> list[Entrant]:
         return [self._entrants[key] for key in (self._entrants if ids is None else {self._keys[id] for id in ids})]
 
-    def _entrant(self, group: Group, version: Version) -> Entrant | None:
+    def _entrant(self, group: RankedSamples, version: Version) -> Entrant | None:
         versions = self._versions[version.model]
         if self.per_model:
             return joined(group, list(versions.values())) if versions else None
@@ -162,7 +174,7 @@ class _Timeline:
             self.changes.append(Succession(change, statistics))
         self.verdict = ranking.verdict
 
-    def _statistics(self, group: Group, ranking: Ranking) -> Statistics:
+    def _statistics(self, group: RankedSamples, ranking: Ranking) -> Statistics:
         rank_by, winner = self.rank_by, ranking.winner
         if winner is None:
             return {}
@@ -175,9 +187,12 @@ def replay(
 ) -> dict[str | None, list[Succession]]:
     """The changes of winner within each group."""
     timelines: dict[str | None, _Timeline] = defaultdict(lambda: _Timeline(rank_by, Entrants(rank_by.per_model)))
-    for step in steps(session, state, selection, ids, rank_by.baseline.members if rank_by.baseline else ()):
+    for step in steps(session, state, selection, rank_by, ids):
         timelines[step.group.name].follow(step)
-    return {group.name: timelines[group.name].changes for group in Scope(Loader(session), state, selection).groups}
+    return {
+        group.name: timelines[group.name].changes
+        for group in Scope(Loader(session, state.dataset_id), state, selection).groups
+    }
 
 
 def default_changes(session: Session, state: State) -> list[WinnerChange]:

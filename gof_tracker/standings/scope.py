@@ -13,12 +13,12 @@ from gof_tracker.evaluation.leads import AXIS_GROUPINGS
 from gof_tracker.evaluation.pairing.pair import scored_values
 from gof_tracker.evaluation.ranking.digests import digests_by_group
 from gof_tracker.evaluation.ranking.entrant import Entrant, Members, Version
-from gof_tracker.evaluation.ranking.source import entrants_by_group, newest_pairs
-from gof_tracker.evaluation.scoring.across import ScoresAcross
+from gof_tracker.evaluation.ranking.pair_source import newest_pairs
 from gof_tracker.evaluation.scoring.arrangement import Arrangement, arrange
 from gof_tracker.evaluation.scoring.grouping import group_name
 from gof_tracker.evaluation.scoring.options import Scoring
 from gof_tracker.evaluation.scoring.scorer import Scorer, within
+from gof_tracker.evaluation.scoring.summed import scores_from_sums
 from gof_tracker.evaluation.span import Span
 from gof_tracker.evaluation.statistics.scores import GroupedPairs, Scores, SnapshotScores
 from gof_tracker.evaluation.statistics.statistic import Moments, Statistic
@@ -34,6 +34,7 @@ from gof_tracker.storage.snapshots import entrants_at
 from gof_tracker.storage.state import SEVERAL_SITES, SampleCounts, State
 
 _PAIRS_KEPT = 20_000_000
+_NO_PAIRS = Pairs.joined([])
 
 
 @dataclass
@@ -130,13 +131,19 @@ class Scope(Group):
 
     def entrants(self, version: Version) -> list[Entrant]:
         """The version on its own pairs within each group. Only plain scores follow from an entrant's moments."""
-        pairs = self.pairs(version.members)
-        sizes = self.scorer.sizes(pairs.row)
+        if not len(pairs := self.pairs(version.members)):
+            return [Entrant(version)] * len(self.groups)
+        sizes, rows = self.scorer.sizes(pairs.row), slice(None) if len(pairs) == len(self.observed) else pairs.row
         if self.scoring.is_plain:
-            return entrants_by_group(self, version, pairs, sizes)
-        digests = digests_by_group(self.numbers[pairs.row], sizes)
-        summaries = zip(sizes.tolist(), digests, self.samples_covered(pairs, sizes).tolist(), strict=True)
-        return [Entrant(version, Moments(n), digest, n_covered=covered) for n, digest, covered in summaries]
+            moments = GroupedPairs(self.observed[rows], pairs.predicted, sizes).each_moments()
+        else:
+            moments = [Moments(n) for n in sizes.tolist()]
+        digests = digests_by_group(self.numbers[rows], sizes)
+        summaries = zip(moments, digests, self.samples_covered(pairs, sizes).tolist(), strict=True)
+        return [Entrant(version, sums, digest, n_covered=n) for sums, digest, n in summaries]
+
+    def within(self, keys: Span) -> "Scope":
+        return Scope(self.loader, self.state, replace(self.selection, keys=keys), self.labels)
 
     def moved_to(self, state: State, changed: Iterable[int], snapshots: Iterable[Entrant]) -> "Scope":
         """At a later event. The pairs that were read stay, but for those of the versions that changed."""
@@ -153,6 +160,7 @@ class Scope(Group):
         if state.revision.number == self.state.revision.number and (not layout or layout.holds(snapshots)):
             for group in groups:
                 group.state = state
+                group.forget_coverage()
             return self
         later = Scope(self.loader, state, self.selection, self.labels)
         if self._kept and not self.scoring.transform and later.only_adds_to(self):
@@ -168,9 +176,15 @@ class Scope(Group):
         return self.state.settings == earlier.state.settings and known.equals(earlier.samples)
 
     def _read(self, members: Members) -> Pairs:
+        nearby = self._selected.nearby
         if len(members) > 1:
             self._joins.add(members)
-            return newest_pairs(len(self.samples), (self.pairs((version,)) for version in members))
+            near = members if nearby is None else tuple(id for id in members if id in nearby)
+            if near and near != members:
+                return self.pairs(near)
+            return newest_pairs(len(self.samples), (self.pairs((version,)) for version in near))
+        if nearby is not None and members[0] not in nearby:
+            return _NO_PAIRS
         pairs = (self._selected.layout or self.loader).pairs(self.state, members[0], self.samples)
         if self.scoring.changes_pairs:
             pairs, self._known[members].rows_outside = self.scorer.usable(pairs)
@@ -180,9 +194,7 @@ class Scope(Group):
         if not self.selection.takes_all or self.scoring.across != ("site",) or len(members) > 1:
             return None
         sums = site_sums_at(self.loader.session, self.state, members[0])
-        return sums and ScoresAcross(
-            GroupedPairs.summed(sums.moments), np.array([len(sums.sites)]), self.scoring.summary
-        )
+        return sums and scores_from_sums(sums, self.scoring)
 
     def _site_scales(self) -> Floats:
         if self._scales is None:
@@ -243,4 +255,4 @@ def score_by_group(
     session: Session, job: tuple[State, Selection], versions: Iterable[Version]
 ) -> Iterator[list[Entrant]]:
     """A task for the workers."""
-    return map(Scope(Loader(session), *job).entrants, versions)
+    return map(Scope(Loader(session, job[0].dataset_id), *job).entrants, versions)

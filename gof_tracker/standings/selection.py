@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gof_tracker.common.clock import BEGINNING, END, micros, zone
 from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.evaluation.scoring.options import Scoring
-from gof_tracker.evaluation.span import Span
+from gof_tracker.evaluation.span import EVERYTHING, Span
 from gof_tracker.evaluation.statistics.statistic import Statistic
 from gof_tracker.evaluation.statistics.table import RMSE, STORED
 from gof_tracker.storage.state import Revision
@@ -32,6 +32,7 @@ class Selection:
     where: tuple[Wanted, ...] = ()
     by: tuple[str, ...] = ()  # each a period, "site", "lead", "repeat", or "=" and the name of a kept column
     scoring: Scoring = field(default_factory=Scoring)
+    keys: Span = EVERYTHING  # a replay's share of them, by time or id
 
     @cached_property
     def is_whole(self) -> bool:

@@ -10,9 +10,9 @@ from gof_tracker.evaluation.ranking.entrant import Entrant, Members
 from gof_tracker.evaluation.ranking.ranker import Ranking, places_in
 from gof_tracker.evaluation.ranking.verdict import Place
 from gof_tracker.evaluation.scoring.across import wins
-from gof_tracker.evaluation.statistics.scores import GroupedPairs
-from gof_tracker.evaluation.statistics.statistic import Statistics
-from gof_tracker.standings.group import Group
+from gof_tracker.evaluation.statistics.scores import GroupedPairs, Scores
+from gof_tracker.evaluation.statistics.statistic import Statistic, Statistics
+from gof_tracker.standings.group import Group, RankedSamples
 from gof_tracker.standings.scope import Scope
 from gof_tracker.standings.selection import RankBy
 
@@ -30,23 +30,35 @@ def statistics_of(group: Group, rank_by: RankBy, members: Members, pairs: Pairs 
     return scores.statistics(rank_by.further, **added)
 
 
-def entrant_statistics(group: Group, rank_by: RankBy, entrant: Entrant, ranking: Ranking | None = None) -> Statistics:
-    """Within one group: on its own pairs, or those that its place in the ranking is about."""
+def entrant_statistics(
+    group: RankedSamples, rank_by: RankBy, entrant: Entrant, ranking: Ranking | None = None
+) -> Statistics:
+    """For a replay: on its own pairs, or those that its place in the ranking is about."""
     if _follow_from_moments(group, rank_by):
         moments = ranking.moments_of(entrant) if ranking else entrant.moments
         return GroupedPairs.summed([moments]).statistics(rank_by.further)[0]
-    return statistics_of(group, rank_by, entrant.members, ranking.pairs_of(entrant) if ranking else None)[0]
+    on, members = ranking.cut_to(entrant) if ranking else (), entrant.members
+    scores = group.scores_on(on, members)
+    added: dict[str, Sequence[float | None]] = {**scores.counts(rank_by.metric)}
+    if baseline := rank_by.baseline and rank_by.baseline.members:
+        sides = group.scores_on((*on, baseline), members), group.scores_on((*on, members), baseline)
+        added["skill"] = _skills(rank_by.metric, *sides)
+    return scores.statistics(rank_by.further, **added)[0]
 
 
-def _follow_from_moments(group: Group, rank_by: RankBy) -> bool:
+def _follow_from_moments(group: RankedSamples, rank_by: RankBy) -> bool:
     return group.scoring.is_plain and not rank_by.baseline and all(each.from_moments for each in rank_by.further)
 
 
 def skills(group: Group, rank_by: RankBy, pairs: Pairs) -> list[float | None]:
-    """On those of the pairs that the baseline has too. None where the baseline is perfect, or has no score."""
+    """On those of the pairs that the baseline has too."""
     assert rank_by.baseline is not None
-    metric, sides = rank_by.metric, shared(pairs, group.pairs(rank_by.baseline.members))
-    own, baseline = (metric.shortfall(group.scores(side).evaluate(metric).values) for side in sides)
+    return _skills(rank_by.metric, *map(group.scores, shared(pairs, group.pairs(rank_by.baseline.members))))
+
+
+def _skills(metric: Statistic, *own_and_baseline: Scores) -> list[float | None]:
+    """None where the baseline is perfect, or has no score."""
+    own, baseline = (metric.shortfall(each.evaluate(metric).values) for each in own_and_baseline)
     with np.errstate(all="ignore"):
         skill = np.where((own >= 0) & (baseline > 0), 1 - own / baseline, np.nan)
     return [value if np.isfinite(value) else None for value in skill.tolist()]
@@ -76,10 +88,10 @@ def relatives(ranking: Ranking, rank_by: RankBy) -> dict[int, float]:
 
 def _places_from_pairs(scope: Scope, rank_by: RankBy, shown: Shown) -> list[list[Place]]:
     """Each version is scored once, in all groups: on the basis where it is ranked, and else on its own pairs."""
-    cut_in: dict[Members, list[tuple[int, Ranking, Entrant]]] = defaultdict(list)
+    cut_in: dict[Members, list[tuple[int, Ranking]]] = defaultdict(list)
     for position, (ranking, entrants) in enumerate(shown):
         for entrant in entrants:
-            cut_in[entrant.members] += [(position, ranking, entrant)] if ranking.is_cut(entrant) else []
+            cut_in[entrant.members] += [(position, ranking)] if ranking.is_cut(entrant) else []
     found = {
         members: statistics_of(scope, rank_by, members, _on_the_bases(scope, members, cuts) if cuts else None)
         for members, cuts in cut_in.items()
@@ -90,13 +102,11 @@ def _places_from_pairs(scope: Scope, rank_by: RankBy, shown: Shown) -> list[list
     ]
 
 
-def _on_the_bases(scope: Scope, members: Members, cuts: list[tuple[int, Ranking, Entrant]]) -> Pairs:
+def _on_the_bases(scope: Scope, members: Members, cuts: list[tuple[int, Ranking]]) -> Pairs:
     pairs, bounds = scope.pairs(members), scope.scorer.bounds
     counts = np.ones(len(scope.observed), bool)
-    for position, ranking, entrant in cuts:
-        of_group = counts[bounds[position] : bounds[position + 1]]
-        of_group[:] = False
-        of_group[ranking.pairs_of(entrant).row] = True
+    for position, ranking in cuts:
+        counts[bounds[position] : bounds[position + 1]] = scope.groups[position].covered_by(ranking.basis.shared_by)
     return pairs[counts[pairs.row]]
 
 
@@ -106,7 +116,7 @@ def _wins(group: Group, ranking: Ranking) -> dict[int, float]:
     if not ranked or (ranking.rule.pairwise and len({entrant.digest for entrant in ranked}) > 1):
         return {}
     each = (
-        group.scores(ranking.pairs_of(one)) if ranking.is_cut(one) else group.own_scores(one.members, [metric])
+        group.scores_on(on, one.members) if (on := ranking.cut_to(one)) else group.own_scores(one.members, [metric])
         for one in ranked
     )
     counts = wins([scores.shortfalls(metric) for scores in each])

@@ -24,7 +24,7 @@ def active_entrants(session: Session, state: State, ids: Collection[int] | None 
 
 
 def default_ranking(session: Session, state: State) -> Ranking:
-    return rank(Scope(Loader(session), state).rule(RankBy()), active_entrants(session, state))
+    return rank(Scope(Loader(session, state.dataset_id), state).rule(RankBy()), active_entrants(session, state))
 
 
 def store_ranking(session: Session, state: State, ranking: Ranking) -> None:
@@ -46,7 +46,7 @@ def rank_write(session: Session, before: State, write: Write, started: Collectio
     only_starts_one = same_terms and len(scored) == len(started) == 1
     newcomer = scored[next(iter(started))] if only_starts_one else None
     earlier = rankings.stored_verdict(session, state)
-    ranking = rank_again(Scope(Loader(session), state).rule(RankBy()), earlier, newcomer, find)
+    ranking = rank_again(Scope(Loader(session, state.dataset_id), state).rule(RankBy()), earlier, newcomer, find)
     if newcomer and ranking.is_partial:
         _add_newcomer(session, state, ranking, newcomer)
         if ranking.contested != earlier.contested:

@@ -1,7 +1,7 @@
 """Predictions. Each is stored once, in a chunk."""
 
 import numpy as np
-from sqlalchemy import bindparam, exists, select
+from sqlalchemy import bindparam, exists, func, select
 
 from gof_tracker.evaluation.arrays import Predictions, current_predictions
 from gof_tracker.evaluation.ranking.entrant import Members
@@ -27,6 +27,12 @@ _WITHIN = select(_versions.id).where(
         _chunks.first_key <= bindparam("last"),
     ),
 )
+_SPANS = (
+    select(_chunks.version_id, func.min(_chunks.first_key).label("first"), func.max(_chunks.last_key).label("last"))
+    .join_from(schema.version, schema.prediction_chunk)
+    .where(_versions.dataset_id == bindparam("dataset"))
+    .group_by(_chunks.version_id)
+)
 
 
 def add_predictions(session: Session, state: State, version: int, predictions: Predictions) -> None:
@@ -47,3 +53,8 @@ def joined_predictions(session: Session, state: State, members: Members, span: S
 def versions_within(session: Session, state: State, span: Span) -> list[int]:
     """The versions that may have a prediction in the span."""
     return sorted(session.column(_WITHIN, dataset=state.dataset_id, first=span.first, last=span.last))
+
+
+def spans_of_versions(session: Session, state: State) -> dict[int, Span]:
+    """Of all the predictions that each was ever given."""
+    return {row.version_id: Span(row.first, row.last) for row in session.rows(_SPANS, dataset=state.dataset_id)}

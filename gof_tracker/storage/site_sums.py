@@ -33,7 +33,7 @@ def site_sums_at(session: Session, state: State, version: int) -> SiteSums | Non
         raise GofError(DAMAGED_CACHE)
     columns = np.frombuffer(row.data, "<i8").reshape(len(_KINDS), -1)
     sites, *sums = (column.view(kind) for column, kind in zip(columns, _KINDS, strict=True))
-    return SiteSums(sites, Moments._make(sums))
+    return SiteSums(sites, Moments._make(sums), {})
 
 
 def latest_snapshot_event(session: Session, state: State, version: int) -> int:

@@ -27,6 +27,9 @@ class Trainings:
         ends = self._ends.get(version, {})
         return ends.get(max((event for event in ends if event <= state.event), default=0))
 
+    def is_set_by(self, event: int, version: int) -> bool:
+        return event in self._ends.get(version, {})
+
     def at(self, state: State) -> dict[int, int]:
         """By version, of those that have one."""
         return {version: end for version in self._ends if (end := self.until(state, version)) is not None}

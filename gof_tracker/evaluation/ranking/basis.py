@@ -6,13 +6,9 @@ Entrants with the same digest cover the same samples, so their stored moments de
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from gof_tracker.evaluation.arrays import Floats, Ints, Mask, Pairs, shared
-from gof_tracker.evaluation.ranking.coverage import least_variation, reaches, variation_shares
-from gof_tracker.evaluation.ranking.digests import digest_of
-from gof_tracker.evaluation.ranking.entrant import Entrant, Members
-from gof_tracker.evaluation.ranking.source import PairSource, covered_by
+from gof_tracker.evaluation.ranking.coverage import least_variation, reaches
+from gof_tracker.evaluation.ranking.entrant import Entrant, Members, SharedBy
+from gof_tracker.evaluation.ranking.source import Source
 from gof_tracker.evaluation.ranking.verdict import Overlap
 from gof_tracker.evaluation.statistics.statistic import Statistic
 
@@ -23,22 +19,23 @@ _NEARLY_ALL = 0.99
 class Basis:
     """Empty, where no entrant can be ranked."""
 
-    shared_by: tuple[Members, ...] = ()  # the entrant it starts from, then those it shrank for
+    shared_by: SharedBy = ()  # the entrant it starts from, then those it shrank for
     n: int = 0
     n_dropped: int = 0
     digest: int = 0
+
+    def within(self, entrant: Entrant) -> SharedBy:
+        return (*self.shared_by, entrant.members)
 
 
 @dataclass(frozen=True)
 class Rule:
     metric: Statistic
     min_coverage: float
-    source: PairSource
+    source: Source
     common: bool = False
     pairwise: bool = False
     _own_keys: dict[Members, float | None] = field(default_factory=dict)
-    _masks: dict[Basis, Mask] = field(default_factory=dict)
-    _variations: dict[Basis, Floats] = field(default_factory=dict)
 
     def basis(self, entrants: Sequence[Entrant]) -> Basis:
         own_keys = self.own_keys(entrants)
@@ -55,23 +52,17 @@ class Rule:
                 break
             if entrant.digest in covering:
                 continue
-            part = self.rows_in(basis, entrant)
-            if len(part) < basis.n:
-                if not self.common and not self._may_shrink(start, part, entrant, rivals):
+            n = self.source.size(part := basis.within(entrant))
+            if n < basis.n:
+                if not self.common and not self._may_shrink(start, part, n, entrant, rivals):
                     continue
-                digest = digest_of(self.source.numbers[part])
-                basis = Basis((*basis.shared_by, entrant.members), len(part), start.n - len(part), digest)
+                basis = Basis(part, n, start.n - n, self.source.digest(part))
             covering.add(entrant.digest)
         return basis
 
     def is_enough(self, n: int, basis: Basis) -> bool:
         """Whether the basis could shrink to this many samples."""
         return self.common or (n > 0 and reaches(n / (basis.n + basis.n_dropped), self.min_coverage))
-
-    def rows_in(self, basis: Basis, entrant: Entrant) -> Ints:
-        rows = self.source.pairs(entrant.members).row
-        inside: Ints = rows[self._mask(basis)[rows]]
-        return inside
 
     def own_keys(self, entrants: Sequence[Entrant]) -> dict[int, float]:
         """By id, the sort keys of those that have a score on their own pairs."""
@@ -86,38 +77,31 @@ class Rule:
         for entrant in entrants:
             key = own_keys.get(entrant.id)
             if key is not None and entrant.digest != basis.digest:
-                key = self._key_on(self._mask(basis), basis.n, entrant) if entrant.n > basis.n else None
+                key = self._key_on(basis.shared_by, basis.n, entrant) if entrant.n > basis.n else None
             if key is not None:
                 keys[entrant.id] = key
         return keys
 
-    def pairs_on(self, basis: Basis, entrant: Entrant) -> Pairs:
-        pairs = self.source.pairs(entrant.members)
-        return pairs[self._mask(basis)[pairs.row]]
-
-    def key_of(self, pairs: Pairs) -> float | None:
-        (score,) = self.source.scores(pairs).values(self.metric)
-        return self._sort_key(score)
+    def key_among(self, shared_by: SharedBy, entrant: Entrant) -> float | None:
+        """On those of its pairs that the others have too."""
+        return self._sort_key(self._score(shared_by, entrant))
 
     def overlap(self, entrant: Entrant, winner: Entrant, basis: Basis) -> Overlap:
-        both = shared(self.source.pairs(entrant.members), self.source.pairs(winner.members))
-        (own,), (rival,) = (self.source.scores(side).values(self.metric) for side in both)
+        source, part, both = self.source, basis.within(entrant), (winner.members, entrant.members)
+        own, rival = self._score(both, entrant), self._score(both, winner)
         beats = own is not None and rival is not None and self.metric.sort_key(own) < self.metric.sort_key(rival)
-        inside = self.rows_in(basis, entrant)
-        return Overlap(len(inside), self._variation(basis, inside), len(both[0]), own, rival, beats)
+        return Overlap(source.size(part), source.variation(part, basis.shared_by), source.size(both), own, rival, beats)
 
-    def _may_shrink(self, start: Basis, part: Ints, entrant: Entrant, rivals: list[Entrant]) -> bool:
+    def _may_shrink(self, start: Basis, part: SharedBy, n: int, entrant: Entrant, rivals: list[Entrant]) -> bool:
         """For a gap too small to matter, or for an entrant that then wins, unless it skips the extremes."""
-        if not self.is_enough(len(part), start):
+        if not self.is_enough(n, start):
             return False
-        variation = self._variation(start, part)
-        if reaches(min(len(part) / start.n, variation), _NEARLY_ALL):
+        variation = self.source.variation(part, start.shared_by)
+        if reaches(min(n / start.n, variation), _NEARLY_ALL):
             return True
-        return reaches(variation, least_variation(self.min_coverage)) and self._comes_first(entrant, rivals, part)
+        return reaches(variation, least_variation(self.min_coverage)) and self._comes_first(entrant, rivals, part, n)
 
-    def _comes_first(self, entrant: Entrant, rivals: list[Entrant], rows: Ints) -> bool:
-        part, n = np.zeros(len(self.source.observed), bool), len(rows)
-        part[rows] = True
+    def _comes_first(self, entrant: Entrant, rivals: list[Entrant], part: SharedBy, n: int) -> bool:
         own = self._key_on(part, n, entrant)
         if own is None:
             return False
@@ -129,24 +113,15 @@ class Rule:
                     return False
         return True
 
-    def _key_on(self, part: Mask, n: int, entrant: Entrant) -> float | None:
+    def _key_on(self, part: SharedBy, n: int, entrant: Entrant) -> float | None:
         """None unless the entrant covers all `n` samples of the part."""
-        pairs = self.source.pairs(entrant.members)
-        inside = part[pairs.row]
-        if not n or np.count_nonzero(inside) < n:
+        if not n or (entrant.members not in part and self.source.size((*part, entrant.members)) < n):
             return None
-        return self._own_keys[entrant.members] if n == entrant.n else self.key_of(pairs[inside])
+        return self._own_keys[entrant.members] if n == entrant.n else self.key_among(part, entrant)
+
+    def _score(self, shared_by: SharedBy, entrant: Entrant) -> float | None:
+        scores: list[float | None] = self.source.scores_on(shared_by, entrant.members).values(self.metric)
+        return scores[0]
 
     def _sort_key(self, score: float | None) -> float | None:
         return None if score is None else self.metric.sort_key(score)
-
-    def _mask(self, basis: Basis) -> Mask:
-        if basis not in self._masks:
-            self._masks.clear()  # a basis only shrinks, and the larger ones are not needed again
-            self._masks[basis] = covered_by(self.source, basis.shared_by)
-        return self._masks[basis]
-
-    def _variation(self, basis: Basis, rows: Ints) -> float:
-        if basis not in self._variations:
-            self._variations[basis] = variation_shares(self.source.observed, self._mask(basis))
-        return float(self._variations[basis][rows].sum())

@@ -3,6 +3,7 @@
 import numpy as np
 
 from gof_tracker.evaluation.arrays import Floats, Mask
+from gof_tracker.evaluation.statistics.statistic import Moments
 
 _VARIATION_SLACK = 0.3
 _ROUNDING = 1e-9
@@ -26,3 +27,11 @@ def variation_shares(observed: Floats, whole: Mask) -> Floats:
     squares = (values - values.mean()) ** 2
     shares[whole] = squares / squares.sum()
     return shares
+
+
+def variation_from_sums(part: Moments, whole: Moments) -> float:
+    """The sum of those shares over a part, where only the moments of the two are at hand."""
+    if not part.n or not whole.observed_squares:
+        return float(part.n / max(1, whole.n))
+    step = (part.observed_origin - whole.observed_origin) + (part.observed_offset - whole.observed_offset)
+    return float((part.observed_squares + part.n * step * step) / whole.observed_squares)

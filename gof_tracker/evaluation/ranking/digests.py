@@ -20,6 +20,11 @@ def digest_of(sample_numbers: Ints, start: int = 0) -> int:
     return sum((int(_mixed(block).sum()) for block in blocks), start) % _MODULUS
 
 
+def digest_of_both(a: int, b: int) -> int:
+    """From those of two disjoint sets."""
+    return (a + b) % _MODULUS
+
+
 def digests_by_group(sample_numbers: Ints, sizes: Ints) -> list[int]:
     if len(sizes) == 1:
         return [digest_of(sample_numbers)]

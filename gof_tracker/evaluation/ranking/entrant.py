@@ -9,6 +9,8 @@ from gof_tracker.evaluation.statistics.statistic import Moments, Statistics
 
 # The ids of the versions whose pairs are meant, oldest first: one, or several to be joined.
 Members = tuple[int, ...]
+# Stands for the pairs that all of these entrants have.
+SharedBy = tuple[Members, ...]
 
 
 class Version(NamedTuple):

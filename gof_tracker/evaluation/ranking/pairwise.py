@@ -6,7 +6,7 @@ import numpy as np
 
 from gof_tracker.common import limits
 from gof_tracker.common.errors import GofError
-from gof_tracker.evaluation.arrays import Floats, shared
+from gof_tracker.evaluation.arrays import Floats
 from gof_tracker.evaluation.ranking.basis import Rule
 from gof_tracker.evaluation.ranking.entrant import Entrant
 
@@ -32,13 +32,10 @@ def relative_scores(rule: Rule, entrants: Sequence[Entrant]) -> dict[int, float]
 
 def _scores_against(rule: Rule, field: list[Entrant]) -> Floats:
     """Each entrant's score, in a row, on the pairs that it shares with each other. NaN without one."""
-    source, own_keys, columns = rule.source, rule.own_keys(field), {}
+    own_keys, columns = rule.own_keys(field), {}
     for digest, rival in {each.digest: each for each in field}.items():
         columns[digest] = [
-            own_keys[each.id]
-            if each.digest == digest
-            else rule.key_of(shared(source.pairs(each.members), source.pairs(rival.members))[0])
-            for each in field
+            own_keys[each.id] if each.digest == digest else rule.key_among((rival.members,), each) for each in field
         ]
     scores = np.array([columns[each.digest] for each in field], np.float64).T
     if (scores < 0).any():

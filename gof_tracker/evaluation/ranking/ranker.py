@@ -4,15 +4,11 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
-from gof_tracker.evaluation.arrays import Pairs
 from gof_tracker.evaluation.ranking.basis import Basis, Rule
-from gof_tracker.evaluation.ranking.entrant import Entrant
+from gof_tracker.evaluation.ranking.entrant import Entrant, SharedBy
 from gof_tracker.evaluation.ranking.pairwise import relative_scores
 from gof_tracker.evaluation.ranking.source import by_model, joined, one_per_digest
 from gof_tracker.evaluation.ranking.verdict import Obstacle, Overlap, Place, Verdict
-from gof_tracker.evaluation.statistics.moments import moments_of
 from gof_tracker.evaluation.statistics.scores import GroupedPairs
 from gof_tracker.evaluation.statistics.statistic import Moments, Statistic, Statistics
 
@@ -52,16 +48,14 @@ class Ranking:
         """Whether its place is about fewer pairs than its own: those of the basis."""
         return entrant.id in self.sort_keys and entrant.n > self.basis.n and not self.rule.pairwise
 
-    def pairs_of(self, entrant: Entrant) -> Pairs:
-        """Those that its place is about."""
-        rule = self.rule
-        return rule.pairs_on(self.basis, entrant) if self.is_cut(entrant) else rule.source.pairs(entrant.members)
+    def cut_to(self, entrant: Entrant) -> SharedBy:
+        """What picks the pairs that its place is about."""
+        return self.basis.shared_by if self.is_cut(entrant) else ()
 
     def moments_of(self, entrant: Entrant) -> Moments:
         if not self.is_cut(entrant):
             return entrant.moments
-        pairs = self.pairs_of(entrant)
-        return moments_of(self.rule.source.observed[pairs.row], pairs.predicted)
+        return self.rule.source.moments_on(self.basis.shared_by, entrant.members)
 
     def place(self, entrant: Entrant, statistics: Statistics) -> Place:
         sort_key, overlap = self.sort_keys.get(entrant.id), self._overlap_of(entrant)
@@ -144,7 +138,7 @@ def _rank_newcomer(rule: Rule, earlier: Verdict, newcomer: Entrant, find: FindEn
 def _shares_nothing(rule: Rule, basis: Basis, entrant: Entrant) -> bool:
     if entrant.digest == basis.digest or entrant.n + basis.n > rule.source.most_pairs:
         return False
-    return not len(rule.rows_in(basis, entrant))
+    return not rule.source.size(basis.within(entrant))
 
 
 def _lie_apart(rule: Rule, basis: Basis, entrants: Sequence[Entrant]) -> bool:
@@ -157,13 +151,8 @@ def _lie_apart(rule: Rule, basis: Basis, entrants: Sequence[Entrant]) -> bool:
 
 
 def _pair_too_many(rule: Rule, apart: Sequence[Entrant], every: Sequence[Entrant]) -> bool:
-    source = rule.source
-
     def n_paired(some: Sequence[Entrant]) -> int:
-        paired = np.zeros(len(source.observed), bool)
-        for entrant in some:
-            paired[source.pairs(entrant.members).row] = True
-        return int(np.count_nonzero(paired))
+        return rule.source.size((tuple(sorted(id for entrant in some for id in entrant.members)),))
 
     return bool(apart) and n_paired(apart) > _MOST_APART * n_paired(every)
 

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from gof_tracker.evaluation.ranking.entrant import Members, Version
+from gof_tracker.evaluation.ranking.entrant import SharedBy, Version
 from gof_tracker.evaluation.statistics.statistic import Statistics
 
 # Why nobody can win: the entrants lie apart, on different samples; or an unranked model is better than they look.
@@ -10,7 +10,7 @@ Obstacle = Literal["apart", "model"]
 
 
 class Verdict(NamedTuple):
-    shared_by: tuple[Members, ...] = ()  # the basis is what all of these cover
+    shared_by: SharedBy = ()  # the basis
     n_dropped: int = 0
     winner: int | None = None
     obstacle: Obstacle | None = None

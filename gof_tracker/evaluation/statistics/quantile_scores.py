@@ -42,7 +42,7 @@ def interval_statistic(name: str) -> Statistic | None:
         return None
     name, about = f"{found[1]}_{percent:g}", f"the central {percent:g}% interval"
     levels = interval_levels(percent)
-    made = partial(Statistic, name, from_moments=False, levels=levels)
+    made = partial(Statistic, name, from_moments=False, is_mean=True, levels=levels)
     if found[1] == "within":
         definition = f"share of the observed values inside {about}, ends included"
         return made(f"Within {percent:g}%", definition, "nearest", partial(_share_within, levels), target=percent / 100)
@@ -86,6 +86,7 @@ def _mean_pinball(name: str, title: str, definition: str, factor: int, levels: L
         "{}",
         loss=Loss(lambda pairs: factor * pairs.pinball_losses(levels)),
         from_moments=False,
+        is_mean=True,
         from_level_sums=True,
         levels=levels,
     )

@@ -1,7 +1,7 @@
 """Any statistic of pairs, for all their groups at once, and the reason where it is undefined."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from functools import cached_property, reduce
 from typing import Any, NamedTuple, Self
@@ -108,11 +108,17 @@ class GroupedPairs(Scores):
         self._evaluated: dict[str, Evaluated] = {}  # before the pairs were let go
 
     @classmethod
-    def summed(cls, groups: Sequence[Moments]) -> Self:
-        """Groups of which only the moments are at hand, as in snapshots. Those may also be one with arrays."""
+    @np.errstate(all="ignore")
+    def summed(cls, groups: Sequence[Moments], totals: Mapping[str, Floats] | None = None) -> Self:
+        """Groups of which only the moments are at hand, as in snapshots. Those may also be one with arrays.
+
+        `totals` are those of some statistics that are means, by name.
+        """
         moments = groups if isinstance(groups, Moments) else stacked(groups)
         pairs = cls(np.empty(0), np.empty(0), moments.n)
         pairs.moments = moments
+        for name, total in (totals or {}).items():
+            pairs._evaluated[name] = Evaluated(np.where(np.isfinite(total), total / moments.n, np.nan), [])
         return pairs
 
     @cached_property

@@ -63,6 +63,7 @@ class Statistic:
     loss: Loss | None = None
     takes_weights: bool = True
     from_moments: bool = True  # else it reads the pairs themselves, and no snapshot can spare them
+    is_mean: bool = False  # of a value for each pair, so that its totals add up
     from_level_sums: bool = False  # a snapshot's sums of the pinball loss do spare them
     levels: Levels | None = None  # of the quantiles that it needs
     needs_history: bool = False  # it depends on more than the pairs

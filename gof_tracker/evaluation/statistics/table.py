@@ -67,7 +67,7 @@ _FURTHER = [
               lambda p: 100 * f.rmse(p) / f.positive_mean(p), "%", loss=Loss(f.errors_over_mean, 2, root=True)),
     _OfPairs("smape_pct", "Symmetric percentage error",
              "200 × mean(abs(error) / (abs(observed) + abs(predicted))), where 0/0 is 0", "lowest",
-             lambda p: p.groups.mean(f.symmetric_errors(p)), "%", loss=Loss(f.symmetric_errors)),
+             lambda p: p.groups.mean(f.symmetric_errors(p)), "%", loss=Loss(f.symmetric_errors), is_mean=True),
     _OfPairs("mase", "Mean absolute scaled error", "mean(abs(error) / the site's scale)", "lowest",
              lambda p: p.groups.mean(f.scaled_errors(p)), loss=Loss(f.scaled_errors), needs_history=True),
     _OfOrder("spearman", "Rank correlation", "r of the ranks; equal values share their mean rank", "highest",

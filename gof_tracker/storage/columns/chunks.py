@@ -5,15 +5,16 @@ A driver hands over rows about as slowly as it inserts them, and a chunk at the 
 
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Row, Table, bindparam, select
 
+from gof_tracker.common.clock import BEGINNING
 from gof_tracker.common.errors import GofError
-from gof_tracker.evaluation.arrays import Keys
+from gof_tracker.evaluation.arrays import Ints, Keys
 from gof_tracker.evaluation.span import EVERYTHING, Span
 from gof_tracker.storage.columns.parquet import from_parquet, to_parquet
 from gof_tracker.storage.columns.pipeline import ahead
@@ -34,12 +35,26 @@ class Written(Generic[K]):
 
     rows: K
     events: Events
+    highest_keys: Ints | None = None  # up to each row
+
+    def indexed(self) -> "Written[K]":
+        """For many looks at short spans. Keys mostly rise with the events, so the earlier rows can be skipped."""
+        return replace(self, highest_keys=np.maximum.accumulate(self.rows.time_or_id))
+
+    def of_events(self, first: int, last: int) -> K:
+        return self.rows[self._rows_of(first, last)]
 
     def until(self, state: State, span: Span = EVERYTHING) -> K:
         """Those that count at that state, if no later one of them has the same key."""
-        first, last = self.events.searchsorted(np.array([state.revision.first_event, state.event + 1], np.int32))
-        rows = self.rows[first:last]
-        return rows if span == EVERYTHING else rows[span.holds(rows.time_or_id)]
+        counting = self._rows_of(state.revision.first_event, state.event)
+        if span == EVERYTHING:
+            return self.rows[counting]
+        skipped = 0 if self.highest_keys is None else self.highest_keys.searchsorted(max(span.first, BEGINNING))
+        rows = self.rows[max(counting.start, skipped) : counting.stop]
+        return rows[span.holds(rows.time_or_id)]
+
+    def _rows_of(self, first: int, last: int) -> slice:
+        return slice(*self.events.searchsorted(np.array([first, last + 1], np.int32)))
 
     def equals(self, other: "Written[K]") -> bool:
         return np.array_equal(self.events, other.events) and self.rows.equals(other.rows)
