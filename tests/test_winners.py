@@ -206,3 +206,13 @@ def test_the_basis_does_not_shrink_for_a_version_whose_twin_in_coverage_is_bette
     record(local, "second", slice(0, 9), 2)
     record(local, "first", slice(0, 9), 1)
     assert directly("gof.db", "SELECT shared_by FROM gof_basis") == [("[1, 3]",)]
+
+
+def test_no_option_is_advised_for_a_version_that_skips_the_flood(local):
+    days = {"date": [f"2024-05-0{day}" for day in range(1, 6)], "observed": [10, 12, 11, 13, 40]}
+    runs = {"complete": [12, 10, 13, 11, 46], "outage": [11, 11, 12, None, 41], "skipper": [10, 12, 11, 13, None]}
+    local.record_many("d", days | runs)
+    best = local.best("d")
+    assert (best.label, best.challenger) == ("outage@1", "skipper@1")
+    assert "of the observed variation" in best.note
+    assert "would rank it" not in best.note

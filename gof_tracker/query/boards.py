@@ -14,6 +14,7 @@ from gof_tracker.storage.state import SampleCounts, State
 
 if TYPE_CHECKING:
     from gof_tracker.evaluation.arrays import Pairs
+    from gof_tracker.evaluation.ranking.ranker import Ranking
     from gof_tracker.standings.group import Group
 
 
@@ -63,9 +64,9 @@ def _sort_unranked(question: Question, board: Board) -> None:
     board.unranked.sort(key=lambda place: (own_key(place), place.version.id))
 
 
-def _ranked_afresh(question: Question, top: int | None, only_challengers: bool) -> list[Board]:
+def rankings_of(question: Question) -> list["Ranking"]:
+    """For each group, worked out afresh. They give the order, and no statistics."""
     from gof_tracker.evaluation.ranking.ranker import rank
-    from gof_tracker.standings.statistics import places_of
     from gof_tracker.standings.upkeep import active_entrants
 
     if question.selection.takes_all and not question.rank_by.per_model:
@@ -73,18 +74,26 @@ def _ranked_afresh(question: Question, top: int | None, only_challengers: bool) 
     else:
         by_group = question.entrants(question.versions_to_rank)
     groups = question.scope.groups
-    ranked = [rank(group.rule(question.rank_by), entrants) for group, entrants in zip(groups, by_group, strict=True)]
-    wanted = [(ranking, ranking.ranked()[:top] + ranking.unranked()) for ranking in ranked]
+    return [rank(group.rule(question.rank_by), entrants) for group, entrants in zip(groups, by_group, strict=True)]
+
+
+def _ranked_afresh(question: Question, top: int | None, only_challengers: bool) -> list[Board]:
+    from gof_tracker.standings.statistics import places_of
+
+    wanted = [
+        (ranking, ranking.ranked()[:top] + (ranking.challengers() if only_challengers else ranking.unranked()))
+        for ranking in rankings_of(question)
+    ]
     places = places_of(question.scope, question.rank_by, wanted)
     return [
         Board(
             [place for place in shown if place.sort_key is not None],
-            [place for place in shown if place.sort_key is None and (place.beats_winner or not only_challengers)],
+            [place for place in shown if place.sort_key is None],
             ranking.verdict,
             ranking.basis.n,
             group,
         )
-        for group, ranking, shown in zip(groups, ranked, places, strict=True)
+        for group, (ranking, _), shown in zip(question.scope.groups, wanted, places, strict=True)
     ]
 
 

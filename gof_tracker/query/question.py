@@ -1,9 +1,10 @@
 """What a query is about: the moment, the samples, their scoring and the terms of ranking."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gof_tracker.common.clock import duration_text
 from gof_tracker.common.errors import unknown
@@ -32,6 +33,11 @@ class Question:
     is_now: bool
     selection: Selection
     rank_by: RankBy
+
+    @cached_property
+    def tried(self) -> dict[str, Collection[int]]:
+        """For each option that was tried as advice, the ids that it would rank."""
+        return {}
 
     @cached_property
     def scope(self) -> "Scope":
@@ -94,6 +100,12 @@ class Question:
         if rank_by.baseline:
             words.append(f"skill by {rank_by.metric.name} against {rank_by.baseline.label}")
         return words
+
+    def ranked_by(self, **terms: Any) -> "Question":
+        """On other terms. The samples are the same, so the pairs that were read serve again."""
+        other = replace(self, rank_by=replace(self.rank_by, **terms))
+        other.scope = self.scope
+        return other
 
     def ungrouped(self) -> "Question":
         return replace(self, selection=replace(self.selection, by=())) if self.selection.by else self

@@ -7,7 +7,7 @@ from gof_tracker.common import clock
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.words import counted, rounded
 from gof_tracker.evaluation.ranking.verdict import Place
-from gof_tracker.query.boards import Board, boards
+from gof_tracker.query.boards import Board, boards, rankings_of
 from gof_tracker.query.question import Question
 
 
@@ -53,15 +53,17 @@ def _skips_extremes(question: Question, share: float, variation: float) -> bool:
     from gof_tracker.evaluation.ranking.coverage import least_variation, reaches
 
     least = question.scope.rule(question.rank_by).min_coverage
-    return reaches(share, least) and not reaches(variation, least_variation(least))
+    return not reaches(variation, least_variation(min(share, least)))
 
 
 def _way_to_rank(question: Question, board: Board, place: Place) -> str | None:
     if question.selection.by:  # an option holds for every group, and trying it would cost them all
         return None
     for option, trial in _other_questions(question, board, place):
-        (tried,) = boards(trial, only_challengers=True)
-        if any(each.version == place.version for each in tried.ranked):
+        if option not in question.tried:
+            (ranking,) = rankings_of(trial)
+            question.tried[option] = ranking.sort_keys.keys()
+        if place.version.id in question.tried[option]:
             return option
     return None
 
@@ -76,12 +78,15 @@ def _other_questions(question: Question, board: Board, place: Place) -> Iterator
         last, least = int(own.max()), scope.rule(question.rank_by).min_coverage
         since, until = revision.time_text(first), revision.time_text(last)
         later = replace(question.selection, since=clock.period(since, "--since").first)
-        if reaches(place.overlap.n_shared / int((rival >= first).sum()), least):
+        times = scope.samples.time
+        if first > times.min() and reaches(place.overlap.n_shared / int((rival >= first).sum()), least):
             yield f"--since {since}", replace(question, selection=later)
-        if reaches(place.overlap.n_shared / int(((rival >= first) & (rival <= last)).sum()), least):
+        if last < times.max() and reaches(
+            place.overlap.n_shared / int(((rival >= first) & (rival <= last)).sum()), least
+        ):
             within = replace(later, until=clock.period(until, "--until").last)
             yield f"--since {since} --until {until}", replace(question, selection=within)
-    yield "--common", replace(question, rank_by=replace(question.rank_by, common=True))
+    yield "--common", question.ranked_by(common=True)
 
 
 def why_no_winner(question: Question, board: Board) -> str:
@@ -107,9 +112,9 @@ def why_no_winner(question: Question, board: Board) -> str:
 
 def _way_to_a_winner(question: Question, board: Board) -> str:
     if not question.rank_by.per_model:
-        by_model = boards(replace(question, rank_by=replace(question.rank_by, per_model=True)), 1, True)
-        for ranked in (each.ranked for each in by_model if each.name == board.name and each.ranked):
-            return f"Ask with --per model, which joins each model's versions: {ranked[0].version.label} then wins."
+        for group, ranking in zip(question.scope.groups, rankings_of(question.ranked_by(per_model=True)), strict=True):
+            if group.name == board.name and (winner := ranking.winner):
+                return f"Ask with --per model, which joins each model's versions: {winner.version.label} then wins."
     if not board.verdict.obstacle:
         return ""
     neither = "" if question.rank_by.per_model else "With --per model there is no winner either. "

@@ -1,7 +1,5 @@
 """What `ridge@3`, `ridge`, `@best` and `@production` stand for."""
 
-from dataclasses import replace
-
 from gof_tracker.common.errors import GofError, unknown
 from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.query.boards import boards
@@ -32,7 +30,7 @@ def resolve(question: Question, reference: str, exact_for: str | None = None) ->
 
 
 def _joined(question: Question, model: str) -> Version:
-    versions = replace(question, rank_by=replace(question.rank_by, models=(model,))).versions_to_rank
+    versions = question.ranked_by(models=(model,)).versions_to_rank
     if not versions:
         raise GofError(f"Every version of {model!r} is archived. Name one as model@version, or use `gof restore`.")
     return versions[0]

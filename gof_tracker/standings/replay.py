@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass, field, replace
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from gof_tracker.common.notices import progress
-from gof_tracker.evaluation.ranking.entrant import Entrant, Version
+from gof_tracker.evaluation.ranking.entrant import Entrant, Members, Version
 from gof_tracker.evaluation.ranking.ranker import Ranking, rank_again
 from gof_tracker.evaluation.ranking.source import joined
 from gof_tracker.evaluation.ranking.verdict import Verdict
@@ -59,8 +59,8 @@ def steps(
     archived: dict[int, Entrant] = {}
     scope = Scope(loader, writes[0].events[-1].state, selection)  # the recent samples
     for position, write in enumerate(progress(writes, "Replaying the history", len(writes))):
-        scored, earlier = write.scored(), scope
-        scope = past.follow(position, scope).moved_to(write.events[-1].state, [*scored, *baseline], scored.values())
+        scored, earlier = write.scored(), past.follow(position, scope)
+        scope = earlier.moved_to(write.events[-1].state, [*scored, *baseline], scored.values())
         starts_versions = any(id not in active and id not in archived for id in scored)
         for id, snapshot in scored.items():
             (archived if id in archived else active)[id] = snapshot
@@ -83,8 +83,6 @@ def steps(
 
 def _keeps_scores(earlier: Scope, scope: Scope) -> bool:
     """Whether a version without a new snapshot has the same pairs in each group as before."""
-    if scope.selection.keys != earlier.selection.keys:
-        return False
     # A group that seems new may be one that lost all its samples, and still has its scores from then.
     if scope is earlier or (scope.scoring.average and scope.scoring.transform):  # a sample moves its period's mean
         return scope is earlier
@@ -155,6 +153,7 @@ class _Timeline:
     entrants: Entrants
     verdict: Verdict = field(default_factory=Verdict)
     min_coverage: float | None = None
+    own_keys: dict[Members, float | None] = field(default_factory=dict)  # of those that no write has changed since
     changes: list[Succession] = field(default_factory=list)
 
     def follow(self, step: Step) -> None:
@@ -163,6 +162,11 @@ class _Timeline:
         same_terms &= not rule.metric.needs_history
         if same_terms and not differences:
             return
+        if not same_terms:
+            self.own_keys.clear()
+        for entrant in filter(None, chain.from_iterable(differences)):
+            self.own_keys.pop(entrant.members, None)
+        rule = replace(rule, known_keys=self.own_keys)
         newcomer = None
         if same_terms and len(differences) == 1:
             ((before, after),) = differences

@@ -34,7 +34,6 @@ from gof_tracker.storage.snapshots import entrants_at
 from gof_tracker.storage.state import SEVERAL_SITES, SampleCounts, State
 
 _PAIRS_KEPT = 20_000_000
-_NO_PAIRS = Pairs.joined([])
 
 
 @dataclass
@@ -131,7 +130,7 @@ class Scope(Group):
 
     def entrants(self, version: Version) -> list[Entrant]:
         """The version on its own pairs within each group. Only plain scores follow from an entrant's moments."""
-        if not len(pairs := self.pairs(version.members)):
+        if not self._nearby(version.members) or not len(pairs := self.pairs(version.members)):
             return [Entrant(version)] * len(self.groups)
         sizes, rows = self.scorer.sizes(pairs.row), slice(None) if len(pairs) == len(self.observed) else pairs.row
         if self.scoring.is_plain:
@@ -176,19 +175,20 @@ class Scope(Group):
         return self.state.settings == earlier.state.settings and known.equals(earlier.samples)
 
     def _read(self, members: Members) -> Pairs:
-        nearby = self._selected.nearby
         if len(members) > 1:
             self._joins.add(members)
-            near = members if nearby is None else tuple(id for id in members if id in nearby)
-            if near and near != members:
-                return self.pairs(near)
-            return newest_pairs(len(self.samples), (self.pairs((version,)) for version in near))
-        if nearby is not None and members[0] not in nearby:
-            return _NO_PAIRS
+        if (near := self._nearby(members)) != members:
+            return self.pairs(near) if near else Pairs.joined([])
+        if len(members) > 1:
+            return newest_pairs(len(self.samples), (self.pairs((version,)) for version in members))
         pairs = (self._selected.layout or self.loader).pairs(self.state, members[0], self.samples)
         if self.scoring.changes_pairs:
             pairs, self._known[members].rows_outside = self.scorer.usable(pairs)
         return pairs
+
+    def _nearby(self, members: Members) -> Members:
+        nearby = self._selected.nearby
+        return members if nearby is None else tuple(id for id in members if id in nearby)
 
     def _kept_site_sums(self, members: Members) -> Scores | None:
         if not self.selection.takes_all or self.scoring.across != ("site",) or len(members) > 1:

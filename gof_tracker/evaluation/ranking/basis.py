@@ -35,7 +35,7 @@ class Rule:
     source: Source
     common: bool = False
     pairwise: bool = False
-    _own_keys: dict[Members, float | None] = field(default_factory=dict)
+    known_keys: dict[Members, float | None] = field(default_factory=dict)  # on their own pairs
 
     def basis(self, entrants: Sequence[Entrant]) -> Basis:
         own_keys = self.own_keys(entrants)
@@ -66,10 +66,10 @@ class Rule:
 
     def own_keys(self, entrants: Sequence[Entrant]) -> dict[int, float]:
         """By id, the sort keys of those that have a score on their own pairs."""
-        unknown = [each for each in entrants if each.n and each.members not in self._own_keys]
+        unknown = [each for each in entrants if each.n and each.members not in self.known_keys]
         for entrant, score in zip(unknown, self.source.own_values(unknown, self.metric), strict=True):
-            self._own_keys[entrant.members] = self._sort_key(score)
-        return {each.id: key for each in entrants if each.n and (key := self._own_keys[each.members]) is not None}
+            self.known_keys[entrant.members] = self._sort_key(score)
+        return {each.id: key for each in entrants if each.n and (key := self.known_keys[each.members]) is not None}
 
     def keys_on(self, basis: Basis, entrants: Sequence[Entrant]) -> dict[int, float]:
         """By id, the sort keys of those that cover the basis and have a score on it."""
@@ -117,7 +117,7 @@ class Rule:
         """None unless the entrant covers all `n` samples of the part."""
         if not n or (entrant.members not in part and self.source.size((*part, entrant.members)) < n):
             return None
-        return self._own_keys[entrant.members] if n == entrant.n else self.key_among(part, entrant)
+        return self.known_keys[entrant.members] if n == entrant.n else self.key_among(part, entrant)
 
     def _score(self, shared_by: SharedBy, entrant: Entrant) -> float | None:
         scores: list[float | None] = self.source.scores_on(shared_by, entrant.members).values(self.metric)

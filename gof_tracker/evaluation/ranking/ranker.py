@@ -35,6 +35,10 @@ class Ranking:
     def unranked(self) -> list[Entrant]:
         return [each for each in self.entrants if each.id not in self.sort_keys]
 
+    def challengers(self) -> list[Entrant]:
+        """The unranked that beat the winner on the samples that both cover."""
+        return [each for each in self.unranked() if (overlap := self._overlap_of(each)) and overlap.beats_winner]
+
     @cached_property
     def winner(self) -> Entrant | None:
         return next(iter(self.ranked()), None)
@@ -167,7 +171,8 @@ def _unless_a_model_is_better(ranking: Ranking, entrants: Sequence[Entrant]) -> 
     if len(models) < len(entrants):
         rivals = (joined(rule.source, versions) for versions in outsiders)
         unbeaten = {each.version.model for each in rivals if _holds_up(rule.overlap(each, winner, basis))}
-        best = rank(rule, [joined(rule.source, each) for each in models.values()]).winner if unbeaten else None
+        of_models = replace(rule, known_keys={})
+        best = rank(of_models, [joined(rule.source, each) for each in models.values()]).winner if unbeaten else None
         if best and best.version.model in unbeaten:
             return Ranking(rule, basis, entrants, {}, "model")
     return replace(ranking, contested=bool(outsiders))
