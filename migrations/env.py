@@ -6,8 +6,9 @@ from typing import Any
 from alembic import context
 
 from gof_tracker.common.errors import GofError
+from gof_tracker.storage.backends.backend import VERSION_TABLE
 from gof_tracker.storage.database import Database
-from gof_tracker.storage.migrate import NEWEST, VERSION_TABLE, require_free_names, stored_version
+from gof_tracker.storage.migrate import NEWEST, require_free_names, stored_version
 from gof_tracker.storage.schema import BULK_TABLES, metadata
 from gof_tracker.storage.session import Session
 

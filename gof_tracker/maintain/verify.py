@@ -109,8 +109,8 @@ def _facts(place: Place) -> tuple[object, ...]:
 
 def _ranking_faults(session: Session, state: State) -> list[Fault]:
     ranking, faults = default_ranking(session, state), []
-    places = rankings.ranked_places(session, state) + rankings.unranked_places(session, state)
-    stored = {place.version.id: place for place in places}
+    ranked, unranked, _ = rankings.stored_ranking(session, state)
+    stored = {place.version.id: place for place in ranked + unranked}
     for place in ranking.places(ranking.entrants):
         kept = stored.pop(place.version.id, None)
         findings = differences("on the leaderboard", kept.statistics, place.statistics) if kept else []

@@ -9,7 +9,7 @@ from gof_tracker.evaluation.ranking.verdict import Place, Verdict
 from gof_tracker.evaluation.statistics.statistic import Statistics
 from gof_tracker.query.question import Question
 from gof_tracker.standings.selection import RankBy
-from gof_tracker.storage import rankings
+from gof_tracker.storage.rankings import stored_ranking
 from gof_tracker.storage.state import SampleCounts, State
 
 if TYPE_CHECKING:
@@ -41,11 +41,8 @@ class Board:
 def boards(question: Question, top: int | None = None, only_challengers: bool = False) -> list[Board]:
     session, state = question.session, question.state
     if question.is_now and question.selection.is_whole and question.rank_by == RankBy():
-        ranked = rankings.ranked_places(session, state, top)
-        unranked = rankings.unranked_places(session, state, only_challengers)
-        found = [
-            Board(ranked, unranked, rankings.stored_verdict(session, state), ranked[0].statistics["n"] if ranked else 0)
-        ]
+        ranked, unranked, verdict = stored_ranking(session, state, top, only_challengers)
+        found = [Board(ranked, unranked, verdict, ranked[0].statistics["n"] if ranked else 0)]
     else:
         found = _ranked_afresh(question, top, only_challengers)
     for board in found:

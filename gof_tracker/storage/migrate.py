@@ -4,17 +4,14 @@ import importlib
 import threading
 from pathlib import Path
 
-from sqlalchemy import Text, column, select, table
-
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.words import listing
+from gof_tracker.storage.backends.backend import VERSION_TABLE
 from gof_tracker.storage.session import Session
 
 NEWEST = "0002"
-VERSION_TABLE = "gof_schema_version"
 VIEWS = ("leaderboard", "versions", "history", "runs", "version_params", "samples", "pairs")
 
-_VERSION = select(column("version_num", Text)).select_from(table(VERSION_TABLE))
 _PACKAGE = Path(__file__).parents[1]
 # A checkout's own migrations come first: the copy made for an editable install goes stale.
 _CHECKOUT = _PACKAGE.parent / "migrations"
@@ -26,8 +23,7 @@ _alembic_in_use = threading.Lock()  # its `op` and `context` are global
 def stored_version(session: Session, table_known: bool = False) -> str | None:
     if not table_known and VERSION_TABLE not in session.backend.table_names(session.connection):
         return None
-    version: str | None = session.value(_VERSION)
-    return version
+    return session.backend.schema_version(session.connection)
 
 
 def require_newest(session: Session, table_known: bool = False) -> None:

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import Integer, Row, bindparam, select
+from sqlalchemy import Boolean, Integer, Row, bindparam, select
 
 from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.evaluation.ranking.verdict import Overlap, Place, Verdict
@@ -14,18 +15,31 @@ from gof_tracker.storage.snapshots import statistics_of
 from gof_tracker.storage.state import State
 from gof_tracker.storage.versions import VERSION_COLUMNS, version_of
 
+_ALL = 2**31 - 1
 _NO_OVERLAP = dict.fromkeys(Overlap._fields)
 _standings, _bases, _winners, _events = schema.standing.c, schema.basis.c, schema.winner.c, schema.event.c
 _dataset = bindparam("dataset", type_=Integer)
 
-_PLACES = select(*VERSION_COLUMNS, schema.standing).join_from(schema.standing, schema.version)
-_RANKED = _PLACES.where(_standings.dataset_id == _dataset, _standings.sort_key.is_not(None)).order_by(
-    _standings.sort_key, _standings.version_id
+_each = schema.standing.alias().c
+_first_ranked = (
+    select(_each.version_id)
+    .where(_each.dataset_id == _dataset, _each.sort_key.is_not(None))
+    .order_by(_each.sort_key, _each.version_id)
+    .limit(bindparam("top"))
 )
-_FIRST_RANKED = _RANKED.limit(bindparam("top"))
+_unranked = select(_each.version_id).where(
+    _each.dataset_id == _dataset, _each.sort_key.is_(None), _each.beats_winner | bindparam("all", type_=Boolean)
+)
+_wanted = select(_first_ranked.subquery()).union_all(_unranked)
+# One statement, as each costs `best` more than the database's own work does.
+_RANKING = (
+    select(schema.basis, *VERSION_COLUMNS, schema.standing)
+    .select_from(schema.basis)
+    .outerjoin(schema.standing, _standings.version_id.in_(_wanted))
+    .outerjoin(schema.version, schema.version.c.id == _standings.version_id)
+    .where(_bases.dataset_id == _dataset)
+)
 _is_unranked = (_standings.dataset_id == _dataset) & _standings.sort_key.is_(None)
-_UNRANKED = _PLACES.where(_is_unranked)
-_CHALLENGERS = _UNRANKED.where(_standings.beats_winner)
 _TAKE_UNRANKED = schema.standing.delete().where(_is_unranked).returning(_standings.version_id)
 _CLEAR_PLACES = schema.standing.delete().where(_standings.dataset_id == _dataset)
 
@@ -56,12 +70,20 @@ def _place(row: Row[Any]) -> Place:
     return Place(version_of(row), row.sort_key, row.n_own, statistics_of(row), row.n_covered, overlap)
 
 
-def ranked_places(session: Session, state: State, top: int | None = None) -> list[Place]:
-    return list(map(_place, session.rows(_RANKED if top is None else _FIRST_RANKED, dataset=state.dataset_id, top=top)))
+def _verdict(row: Row[Any], winner: int | None) -> Verdict:
+    shared_by = tuple((id,) for id in json.loads(row.shared_by))
+    return Verdict(shared_by, row.n_dropped, winner, row.obstacle, row.contested)
 
 
-def unranked_places(session: Session, state: State, only_challengers: bool = False) -> list[Place]:
-    return list(map(_place, session.rows(_CHALLENGERS if only_challengers else _UNRANKED, dataset=state.dataset_id)))
+def stored_ranking(
+    session: Session, state: State, top: int | None = None, only_challengers: bool = False
+) -> tuple[list[Place], list[Place], Verdict]:
+    """The ranked in their order, the unranked, and the verdict."""
+    rows = session.rows(_RANKING, dataset=state.dataset_id, top=min(top or _ALL, _ALL), all=not only_challengers)
+    places = [_place(row) for row in rows if row.id is not None]
+    ranked = sorted((each for each in places if each.sort_key is not None), key=attrgetter("sort_key", "version.id"))
+    verdict = _verdict(rows[0], ranked[0].version.id if ranked else None) if rows else Verdict()
+    return ranked, [each for each in places if each.sort_key is None], verdict
 
 
 def add_places(session: Session, state: State, places: Iterable[Place]) -> None:
@@ -86,10 +108,7 @@ def remove_unranked(session: Session, state: State) -> list[int]:
 
 def stored_verdict(session: Session, state: State) -> Verdict:
     row = session.row(_VERDICT, dataset=state.dataset_id)
-    if row is None:
-        return Verdict()
-    shared_by = tuple((id,) for id in json.loads(row.shared_by))
-    return Verdict(shared_by, row.n_dropped, row.winner, row.obstacle, row.contested)
+    return _verdict(row, row.winner) if row else Verdict()
 
 
 def store_verdict(session: Session, state: State, verdict: Verdict) -> None:

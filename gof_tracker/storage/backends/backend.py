@@ -10,6 +10,8 @@ from sqlalchemy import Connection, Engine, Table
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.notices import logger, progress
 
+VERSION_TABLE = "gof_schema_version"
+SCHEMA_VERSION = f"SELECT max(version_num) FROM {VERSION_TABLE}"
 PATIENCE = 1800  # seconds
 ROWS_PER_FETCH = 10_000
 
@@ -42,6 +44,9 @@ class Backend(Protocol):
         """Give unused space back, where that is ours to do. It runs outside any transaction."""
 
     def table_names(self, connection: Connection) -> set[str]: ...
+
+    def schema_version(self, connection: Connection) -> str | None:
+        """Every transaction starts with this, so it goes straight to the driver."""
 
     def load(self, connection: Connection, table: str, columns: Mapping[str, Any]) -> None: ...
 

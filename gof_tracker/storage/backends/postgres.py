@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Integer, Table, create_engine, event
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.storage.backends.address import ServerAddress
-from gof_tracker.storage.backends.backend import ROWS_PER_FETCH, Batches, Columns, wait_until
+from gof_tracker.storage.backends.backend import ROWS_PER_FETCH, SCHEMA_VERSION, Batches, Columns, wait_until
 
 _SCHEMA_LOCK = 0x676F66  # "gof"
 _DATASET_LOCKS = _SCHEMA_LOCK + 1
@@ -124,6 +124,10 @@ class PostgreSQL:
             " AND (n.nspname = current_schema() OR relname LIKE 'gof%')"
         )
         return {name for (name,) in _driver(connection).execute(query)}
+
+    def schema_version(self, connection: Connection) -> str | None:
+        ((version,),) = _driver(connection).execute(SCHEMA_VERSION).fetchall()
+        return cast(str | None, version)
 
     def load(self, connection: Connection, table: str, columns: Mapping[str, Any]) -> None:
         from gof_tracker.storage.backends.copy_formats import encoded

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, QueuePool, StaticPool, Table, create_engine
 from gof_tracker.common import clock
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.words import without_passwords
-from gof_tracker.storage.backends.backend import Batches, Columns, batch_starts
+from gof_tracker.storage.backends.backend import SCHEMA_VERSION, Batches, Columns, batch_starts
 from gof_tracker.storage.backends.sqlite_locks import alone, error_code, patiently
 from gof_tracker.storage.backends.sqlite_query import run_query
 
@@ -152,6 +152,10 @@ class SQLite:
 
     def table_names(self, connection: Connection) -> set[str]:
         return {name.lower() for (name,) in _driver(connection).execute("SELECT name FROM sqlite_master")}
+
+    def schema_version(self, connection: Connection) -> str | None:
+        ((version,),) = _driver(connection).execute(SCHEMA_VERSION).fetchall()
+        return cast(str | None, version)
 
     def load(self, connection: Connection, table: str, columns: Mapping[str, Any]) -> None:
         constants = {name: column for name, column in columns.items() if isinstance(column, int)}
