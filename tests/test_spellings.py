@@ -13,8 +13,8 @@ from gof_tracker import GofError, score
 from gof_tracker.common.clock import micros
 from gof_tracker.reading.cells.numbers import Numbers
 from gof_tracker.reading.cells.times import read_times
-from gof_tracker.reading.equation import Equation
 from gof_tracker.reading.table import Table
+from gof_tracker.reading.values.equation import Equation
 from tests.helpers import refused
 
 

@@ -7,10 +7,10 @@ from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Floats, Ints, Keys, Mask, ascending, comparable, run_starts
 from gof_tracker.evaluation.ordering import as_one
-from gof_tracker.ingest.repeat_advice import repeated_key
 from gof_tracker.ingest.zones import placed
 from gof_tracker.reading.cells.columns import first, mask_of
 from gof_tracker.reading.delivery import Delivery
+from gof_tracker.reading.repeat_advice import repeated_key
 from gof_tracker.storage.state import Revision
 
 RowIndex = Ints | slice

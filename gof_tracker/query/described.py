@@ -94,7 +94,7 @@ class Described:
 
     def _stored(self, column: str, typed: list[object], leaves_out: bool) -> tuple[str, ...]:
         from gof_tracker.reading.cells.columns import cell_text
-        from gof_tracker.reading.rows import same_as
+        from gof_tracker.reading.rows.where import same_as
 
         present, found = self._labels.kept(column).names, []
         for value in map(cell_text, typed):

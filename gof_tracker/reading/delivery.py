@@ -14,10 +14,10 @@ from gof_tracker.reading.cells.forecast_numbers import read_leads, read_repeats
 from gof_tracker.reading.cells.labels import read_attributes, read_ids, read_labels, site_names
 from gof_tracker.reading.cells.times import Times, read_times
 from gof_tracker.reading.cells.zones import zone_in_brackets
-from gof_tracker.reading.quantiles import Quantiles
 from gof_tracker.reading.roles.assign import without_guesses
 from gof_tracker.reading.roles.found import Guess, Roles
 from gof_tracker.reading.table import Table
+from gof_tracker.reading.values.quantiles import Quantiles
 
 
 @dataclass

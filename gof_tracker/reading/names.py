@@ -82,6 +82,10 @@ def role_of(name: str) -> str | None:
     return _ROLES.get(plain(name))
 
 
+def usual_columns(role: str, names: Iterable[str]) -> list[str]:
+    return [name for name in names if role_of(name) == role]
+
+
 def second_role_of(name: str) -> str | None:
     return _SECOND_ROLES.get(plain(name))
 

@@ -19,9 +19,9 @@ from gof_tracker.reading.cells.times import Times
 from gof_tracker.reading.cells.units import same_unit
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.reading.names import plain, role_of
-from gof_tracker.reading.quantiles import OnDemand, Quantiles
 from gof_tracker.reading.roles.found import Guess, Roles
 from gof_tracker.reading.table import Table, stacked
+from gof_tracker.reading.values.quantiles import OnDemand, Quantiles
 
 _ROLES = ("id", "site", "time", "observed", "predicted")
 

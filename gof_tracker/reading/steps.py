@@ -1,6 +1,5 @@
 """From an input to its delivery: open it, choose the rows, find the roles, read the values."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,21 +12,26 @@ from gof_tracker.common.memory import release_after
 from gof_tracker.common.notices import logger, working
 from gof_tracker.common.options import Predicting, Purpose, one_of
 from gof_tracker.common.words import counted
-from gof_tracker.reading import forecast_options, hubs, laboratory, rows, site_columns
-from gof_tracker.reading.cells.columns import first
-from gof_tracker.reading.cells.numbers import Numbers
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.reading.equation import Equation
-from gof_tracker.reading.equation_inputs import input_columns, input_values
-from gof_tracker.reading.formats.request import request_for
-from gof_tracker.reading.long_files import widened
-from gof_tracker.reading.numbered_steps import keyed_by_step
-from gof_tracker.reading.opening import File, files_of, open_file, open_in_memory
-from gof_tracker.reading.quantiles import first_given, note_crossings
+from gof_tracker.reading.formats.in_memory import open_in_memory, require_no_arrays
+from gof_tracker.reading.formats.paths import File, files_of, names_files, open_file
+from gof_tracker.reading.formats.request import Request, request_for
+from gof_tracker.reading.options import check_options
 from gof_tracker.reading.roles.assign import assign_roles
-from gof_tracker.reading.roles.found import Roles
+from gof_tracker.reading.roles.numbered_steps import keyed_by_step
+from gof_tracker.reading.rows.footers import ends_with_summary, sums_up, without_footnotes
+from gof_tracker.reading.rows.hubs import scored_rows
+from gof_tracker.reading.rows.laboratory import require_one_quantity, without_controls
+from gof_tracker.reading.rows.supplied import with_issue_time, with_set_columns
+from gof_tracker.reading.rows.where import matching
 from gof_tracker.reading.several_files import joined_deliveries
-from gof_tracker.reading.table import Table
+from gof_tracker.reading.table import NoRows, Table
+from gof_tracker.reading.values.equation import Equation
+from gof_tracker.reading.values.equation_inputs import input_columns
+from gof_tracker.reading.values.long_files import widened
+from gof_tracker.reading.values.quantiles import note_crossings
+from gof_tracker.reading.values.site_columns import read_site_columns
+from gof_tracker.reading.values.value_columns import read_values
 
 
 @dataclass(frozen=True)
@@ -42,29 +46,25 @@ class _Job:
 def read(data: Any, options: Predicting, purpose: Purpose, model_given: bool = False) -> Delivery:
     """With `model_given`, a run has its model's name already, so no column is recognised as giving it."""
     equation = Equation(text) if (text := options.get("equation")) is not None else None
-    if equation and (options.get("wide") or options.get("predicted") is not None):
-        raise GofError("--equation makes the predictions, so it cannot go with --predicted or --wide.")
-    if options.get("site_columns"):
-        site_columns.check_options(options, purpose)
-    forecast_options.check(options, model_given)
+    check_options(options, purpose, model_given)
     inputs = equation.columns if equation else []
-    files = files_of(data, options)
-    if files is None:
+    if not names_files(data):
         table, options = open_in_memory(data, options, purpose, inputs)
         return _read_table(table, _Job(options, purpose, equation, model_given))
+    require_no_arrays(options)
+    files = files_of(data)
     request = replace(request_for(options, purpose, inputs), is_one_of_several=len(files) > 1)
-    job = _Job(options, purpose, equation, model_given)
-    deliveries = _read_each(files, lambda file: _read_table(open_file(file, request), job))
+    deliveries = _read_files(files, request, _Job(options, purpose, equation, model_given))
     return deliveries[0] if len(files) == 1 else joined_deliveries(deliveries)
 
 
-def _read_each(files: list[File], read_one: Callable[[File], Delivery]) -> list[Delivery]:
+def _read_files(files: list[File], request: Request, job: _Job) -> list[Delivery]:
     """Some of several files may have no row to give."""
     deliveries, empty, n_rows = [], [], 0
     for file in files:
         try:
-            deliveries.append(read_one(file))
-        except rows.NoRows as error:
+            deliveries.append(_read_table(open_file(file, request), job))
+        except NoRows as error:
             empty.append(error)
             continue
         n_rows += len(deliveries[-1])
@@ -77,18 +77,22 @@ def _read_each(files: list[File], read_one: Callable[[File], Delivery]) -> list[
 
 
 def _read_table(table: Table, job: _Job) -> Delivery:
-    table = rows.without_footnotes(table) if table.file_hash and len(table) else table
+    is_file = table.file_hash is not None
+    if is_file:
+        table = without_footnotes(table)
     if not len(table):
-        raise rows.NoRows(f"{table.name} has no rows. Give it at least one.")
+        raise NoRows(f"{table.name} has no rows. Give it at least one.")
     release_after(len(table))
-    table, options = forecast_options.with_issue_time(table, job.options)
+    table, options = with_issue_time(table, job.options)
     job = replace(job, options=options)
-    table = rows.matching(rows.supplied(table, options.get("set")), options.get("where"))
-    table = laboratory.without_controls(table, options)
-    laboratory.require_one_quantity(table)
-    table = hubs.scored_rows(table, options, job.purpose)
-    if table.file_hash and rows.ends_with_summary(table):
-        table = _without_summary(table, job)
+    table = with_set_columns(table, options.get("set"))
+    table = matching(table, options.get("where"))
+    table = without_controls(table, options)
+    require_one_quantity(table)
+    table = scored_rows(table, options, job.purpose)
+    if is_file and ends_with_summary(table) and not _ends_with_a_sample(table, job):
+        logger.info(f"Left out row {table.row_number(len(table) - 1)} of {table.name}, which sums up the others.")
+        table = table.take(np.arange(len(table) - 1))
     delivery = _delivery(table, job)
     if delivery.roles.is_long:
         return widened(delivery)
@@ -96,17 +100,15 @@ def _read_table(table: Table, job: _Job) -> Delivery:
     return delivery
 
 
-def _without_summary(table: Table, job: _Job) -> Table:
-    """A last row called Total stays only if it has a time or, without times, is not the others' sum."""
+def _ends_with_a_sample(table: Table, job: _Job) -> bool:
+    """A last row called Total is one only if it has a time or, without times, is not the others' sum."""
     try:
         found = _delivery(table, job)
-        values = [*found.predicted.values(), *([] if found.observed is None else [found.observed])]
-        if found.times.micros[-1] != NO_TIME if found.times else not any(map(rows.sums_up, values)):
-            return table
+        if found.times:
+            return bool(found.times.micros[-1] != NO_TIME)
     except GofError:
-        pass
-    logger.info(f"Left out row {table.row_number(len(table) - 1)} of {table.name}, which sums up the others.")
-    return table.filtered(np.arange(len(table)) < len(table) - 1)
+        return False
+    return not any(sums_up(values) for values in (found.observed, *found.predicted.values()) if values is not None)
 
 
 def _delivery(table: Table, job: _Job) -> Delivery:
@@ -116,50 +118,11 @@ def _delivery(table: Table, job: _Job) -> Delivery:
     if stepped := keyed_by_step(table, roles, options):
         table, options = stepped
         roles = assign_roles(table, options, purpose, inputs.values(), job.model_given)
-    _require_calculated(table, roles, list(inputs.values()))
+    table.require_calculated([*roles.columns, *inputs.values()])
     if roles.site_columns:
-        delivery = site_columns.one_row_each(table, roles, options, purpose)
+        delivery = read_site_columns(table, roles, options, purpose)
     else:
-        delivery = _with_values(table, roles, options, inputs, equation)
+        delivery = read_values(table, roles, options, inputs, equation)
     if (duplicates := options.get("duplicates")) is not None:
         delivery.duplicates = one_of(duplicates, ("mean", "keep"), "--duplicates")
     return delivery
-
-
-def _with_values(
-    table: Table, roles: Roles, options: Predicting, inputs: dict[str, str], equation: Equation | None
-) -> Delivery:
-    values = roles.observed + roles.predicted + roles.bounds
-    if values:
-        laboratory.require_one_kind(table, values[0], options)
-    numbers = Numbers(table, options, [*values, *inputs.values()])
-    observed = censored = None
-    if roles.observed:
-        limit_columns = laboratory.limit_columns(table, values)
-        observed, censored = laboratory.read_observed(numbers, roles.observed[0], roles.remark, limit_columns)
-    predicted = {name: numbers.plain(name) for name in roles.predicted}
-    quantiles = {
-        entry: {level: numbers.plain(name) for level, name in sorted(columns.items())}
-        for entry, columns in roles.quantiles.items()
-    }
-    for entry, levels in quantiles.items():
-        predicted[entry] = first_given(len(table), predicted.get(entry), levels.get(0.5))
-    text = equation.text if equation else None
-    delivery = Delivery(table, roles, options, observed, censored, predicted, text, quantiles=quantiles)
-    if equation:
-        predicted["equation"] = equation.evaluate(input_values(equation, inputs, numbers, delivery), len(table))
-    if not values:  # an equation's inputs have units of their own
-        return delivery
-    used = ~np.isnan(next(iter(predicted.values())) if observed is None else observed)
-    unit, is_described = laboratory.unit_of(table, values, used, censored)
-    return replace(delivery, unit=unit, unit_is_described=is_described)
-
-
-def _require_calculated(table: Table, roles: Roles, inputs: list[str]) -> None:
-    keys = [*roles.id, *roles.site, *roles.time, *roles.keep, *roles.axes.values()]
-    for name in keys + roles.beside_the_key + roles.site_columns + inputs:
-        if name in table.uncalculated and (rows := np.isin(table.numbering(), table.uncalculated[name])).any():
-            raise GofError(
-                f"{table.name}, row {table.row_number(first(rows))}, column {name!r}: the formula was never calculated."
-                " Open the workbook in a spreadsheet program, recalculate it, and save it."
-            )

@@ -10,9 +10,13 @@ import pyarrow as pa
 from gof_tracker.common import limits
 from gof_tracker.common.errors import GofError, unknown
 from gof_tracker.evaluation.arrays import Ints, Mask
-from gof_tracker.reading.cells.columns import PADDING, Column, blanks, cell_text, is_text, joined
+from gof_tracker.reading.cells.columns import PADDING, Column, blanks, cell_text, first, is_text, joined
 
 UNNAMED = "(index)"
+
+
+class NoRows(GofError):
+    """Of several files, such a one is left out."""
 
 
 @dataclass(frozen=True)
@@ -65,15 +69,31 @@ class Table:
             raise GofError(f"{option}: {unknown('column', name, [*self.columns, *self.unread], self.name)}")
         return found[0]
 
+    def require_calculated(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name in self.uncalculated and (rows := np.isin(self.numbering(), self.uncalculated[name])).any():
+                raise GofError(
+                    f"{self.name}, row {self.row_number(first(rows))}, column {name!r}: the formula was never"
+                    " calculated. Open the workbook in a spreadsheet program, recalculate it, and save it."
+                )
+
     def filtered(self, keep: Mask) -> "Table":
-        if keep.all():
-            return self
-        rows = np.flatnonzero(keep)
+        return self if keep.all() else self.take(np.flatnonzero(keep))
+
+    def take(self, rows: Ints) -> "Table":
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         return replace(self, columns=columns, row_numbers=self.numbering()[rows])
 
     def only(self, names: Iterable[str]) -> "Table":
         return replace(self, columns={name: self.columns[name] for name in names})
+
+    def with_columns(self, columns: dict[str, Column]) -> "Table":
+        return replace(self, columns=self.columns | columns)
+
+    def emptied(self, names: Iterable[str], rows: Mask) -> "Table":
+        """With no value in these rows of these columns."""
+        kept = pa.array(np.arange(len(self)), mask=rows)
+        return self.with_columns({name: self.columns[name].take(kept) for name in names})
 
     def without_blanks(self) -> "Table":
         """Without a file's empty rows and unnamed empty columns. In a lone column, a blank is a missing value."""

@@ -137,6 +137,12 @@ def distinct(column: Column) -> tuple[list[str], Ints]:
     return coded.dictionary.to_pylist(), coded.indices.to_numpy().astype(np.int64)
 
 
+def values_in(column: Column, rows: Mask) -> list[str]:
+    """The different texts in these rows, without the words for a missing value."""
+    values, which = distinct(column)
+    return [values[code] for code in np.unique(which[rows]) if values[code].lower() not in MISSING]
+
+
 def glance(column: Column) -> Column:
     """The first filled cells as text, which show what a column holds without the cost of reading it all."""
     cells = without(texts(column[:_GLANCE]), MISSING).drop_null()

@@ -1,1 +1,1 @@
-"""One module for each format. Each only makes a Table; `files.py` picks the one that a file needs."""
+"""Each input becomes a Table. `files.py` picks the reader for a file, and `in_memory.py` for the rest."""

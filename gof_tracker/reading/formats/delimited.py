@@ -13,7 +13,7 @@ import pyarrow.csv
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.memory import lent
 from gof_tracker.reading.formats.grid import table_from_columns, table_from_rows
-from gof_tracker.reading.formats.layout import SPACES, Layout, end_of_text, split
+from gof_tracker.reading.formats.headers.layout import SPACES, Layout, end_of_text, split
 from gof_tracker.reading.names import forecast_role_of, plain, role_of, second_role_of
 from gof_tracker.reading.table import Table
 

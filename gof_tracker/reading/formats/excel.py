@@ -13,8 +13,8 @@ from gof_tracker.common.errors import GofError, unknown
 from gof_tracker.common.words import listing
 from gof_tracker.reading.formats import xlsx
 from gof_tracker.reading.formats.grid import table_from_rows
-from gof_tracker.reading.formats.head import HEAD
-from gof_tracker.reading.formats.header import Header, find_header, no_header
+from gof_tracker.reading.formats.headers.head import HEAD
+from gof_tracker.reading.formats.headers.header import Header, find_header, no_header
 from gof_tracker.reading.formats.request import Request
 from gof_tracker.reading.names import role_of, second_role_of, time_part_of
 from gof_tracker.reading.table import Table

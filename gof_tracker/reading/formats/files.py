@@ -16,8 +16,8 @@ from typing import IO
 from gof_tracker.common import limits
 from gof_tracker.common.errors import GofError
 from gof_tracker.reading.formats.delimited import read_delimited
-from gof_tracker.reading.formats.head import HEAD
-from gof_tracker.reading.formats.layout import find_layout
+from gof_tracker.reading.formats.headers.head import HEAD
+from gof_tracker.reading.formats.headers.layout import find_layout
 from gof_tracker.reading.formats.rdb import read_rdb
 from gof_tracker.reading.formats.records import read_json
 from gof_tracker.reading.formats.request import Request

@@ -9,7 +9,7 @@ from gof_tracker.common.notices import logger
 from gof_tracker.common.words import counted
 from gof_tracker.evaluation.arrays import Ints
 from gof_tracker.reading.cells.columns import Column, cell_text, column_of
-from gof_tracker.reading.formats.header import Header
+from gof_tracker.reading.formats.headers.header import Header
 from gof_tracker.reading.table import UNNAMED, Table
 
 

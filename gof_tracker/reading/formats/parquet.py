@@ -10,10 +10,10 @@ import pyarrow.parquet as pq
 from gof_tracker.common import limits
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.memory import lent
-from gof_tracker.reading.bound_names import could_be_bound
 from gof_tracker.reading.formats.frames import from_arrow
 from gof_tracker.reading.formats.request import Request
 from gof_tracker.reading.names import forecast_role_of, plain, role_of, second_role_of, time_part_of
+from gof_tracker.reading.roles.bound_names import could_be_bound
 from gof_tracker.reading.table import UNNAMED, Table, column_names
 
 _LONGEST_VALUE = 64  # bytes; cells that are longer on average hold neither numbers nor times

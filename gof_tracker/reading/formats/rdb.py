@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from gof_tracker.reading.cells.units import unit_described
 from gof_tracker.reading.formats.delimited import read_delimited
-from gof_tracker.reading.formats.layout import Layout, find_layout
+from gof_tracker.reading.formats.headers.layout import Layout, find_layout
 from gof_tracker.reading.formats.request import Request
 from gof_tracker.reading.table import Table, stacked
 

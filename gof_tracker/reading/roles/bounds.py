@@ -6,10 +6,10 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.common.notices import logger
 from gof_tracker.common.words import listing
 from gof_tracker.evaluation.statistics.quantile_scores import interval_levels
-from gof_tracker.reading.bound_names import Interval, could_be_bound, named_intervals, named_levels
 from gof_tracker.reading.cells.forecast_numbers import level_in, number_in
 from gof_tracker.reading.cells.numbers import is_words
 from gof_tracker.reading.names import plain, role_of, without_brackets
+from gof_tracker.reading.roles.bound_names import Interval, could_be_bound, named_intervals, named_levels
 from gof_tracker.reading.roles.found import Roles
 from gof_tracker.reading.roles.pool import Pool
 

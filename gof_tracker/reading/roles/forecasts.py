@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.options import Purpose
-from gof_tracker.reading import hubs
 from gof_tracker.reading.cells.columns import Column, all_match, glance
 from gof_tracker.reading.cells.forecast_numbers import number_in
 from gof_tracker.reading.cells.grouping import coded, row_groups
@@ -13,6 +12,7 @@ from gof_tracker.reading.cells.time_spellings import holds_dates, holds_dates_in
 from gof_tracker.reading.names import forecast_columns, plain, role_of
 from gof_tracker.reading.roles.found import AXES, Guess, Roles
 from gof_tracker.reading.roles.pool import Pool
+from gof_tracker.reading.rows.hubs import type_column
 
 _FIRST_ROWS = 10_000
 _DURATION = r"(?i)-?\d+ ?(d|days?|h|hours?|min|w|wk|weeks?|months?)\b.*|\d+:\d\d:\d\d"
@@ -64,7 +64,7 @@ def find_axis(pool: Pool, roles: Roles, candidates: dict[str, str], purpose: Pur
 
 def find_levels(pool: Pool, roles: Roles, candidates: dict[str, str]) -> None:
     """The column of a file with one row for each level."""
-    if output_type := hubs.type_column(pool.table, pool.options):
+    if output_type := type_column(pool.table, pool.options):
         roles.output_type = pool.take([output_type])
         usual = [name for name in pool.table.columns if plain(name) in ("outputtypeid", "quantile")]
         roles.level = pool.take(pool.named["quantile"] or usual[:1])

@@ -82,6 +82,12 @@ class Roles:
         """The values, and the columns that say what they are."""
         return self.observed + self.predicted + self.bounds + self.remark + self.model + self.level + self.output_type
 
+    @property
+    def columns(self) -> list[str]:
+        """Those whose cells are read."""
+        about_rows = [*self.id, *self.site, *self.time, *self.keep, *self.axes.values()]
+        return about_rows + self.beside_the_key + self.site_columns
+
     def guess_axes(self, found: dict[Axis, str]) -> None:
         """Without a key, each row is a sample of its own. An issue time is no use without the time."""
         self.axes = {axis: name for axis, name in found.items() if (self.time if axis == "issued" else self.key)}

@@ -7,9 +7,10 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.common.options import Predicting, assignments, several
 from gof_tracker.common.words import listing
 from gof_tracker.reading.cells.columns import Column
-from gof_tracker.reading.names import role_of
+from gof_tracker.reading.names import usual_columns
+from gof_tracker.reading.options import flag
 from gof_tracker.reading.roles.found import AXES
-from gof_tracker.reading.rows import conditions
+from gof_tracker.reading.rows.where import conditions
 from gof_tracker.reading.table import Table
 
 _NAMED_BY_OPTION = ("id", "site", "time", "observed", "predicted", "remark", *AXES, "quantile", "model_column")
@@ -34,8 +35,7 @@ class Pool:
         given = several(self.options.get(option))
         if [str(name).lower() for name in given] == ["none"]:
             return []
-        flag = f"--{option.replace('_', '-')}"
-        return list(dict.fromkeys(self.table.find(str(name), flag) for name in given)) or None
+        return list(dict.fromkeys(self.table.find(str(name), flag(option)) for name in given)) or None
 
     def __getitem__(self, name: str) -> Column:
         return self.table.columns[name]
@@ -47,7 +47,7 @@ class Pool:
         return taken
 
     def usual(self, role: str) -> list[str]:
-        return [name for name in self.free if role_of(name) == role]
+        return usual_columns(role, self.free)
 
     def is_excluded(self, name: str) -> bool:
         return any(fnmatchcase(name.casefold(), glob.casefold()) for glob in several(self.options.get("exclude")))

@@ -4,21 +4,22 @@ import re
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.options import Purpose
 from gof_tracker.common.words import listing
 from gof_tracker.reading.agencies import is_water_data
-from gof_tracker.reading.cells.columns import all_match, glance
+from gof_tracker.reading.cells.columns import Column, all_match, glance, is_text, mask_of
 from gof_tracker.reading.cells.numbers import is_words, looks_numeric
 from gof_tracker.reading.cells.time_parts import holds_part
-from gof_tracker.reading.laboratory import holds_signs
 from gof_tracker.reading.names import forecast_columns, forecast_role_of, is_remark_of, plain, role_of, time_part_of
 from gof_tracker.reading.roles.bounds import Bounds, attach, take_bounds
 from gof_tracker.reading.roles.found import AXES, Roles
 from gof_tracker.reading.roles.pool import Pool
 
 _CODE = re.compile(r".*[_ ](cd|id|code)", re.IGNORECASE)
+_SIGN_AMONG_CODES = r"^\W*([A-Za-z]{1,3}[:;, ]+)*([<>]=?|LESSTHAN|GREATERTHAN)([:;, ]+[A-Za-z]{1,3})*['\"\] ]*$"
 _POSITIONS = ("lat", "latitude", "lon", "lng", "longitude")
 _COUNTERS = ("", "record", "no", "nr", "row", "index", "step")
 _PROPHET = {"yhat", "trend", "additive_terms"}  # the rest of its forecast are the terms of yhat
@@ -161,7 +162,7 @@ def _all_numbers(pool: Pool, roles: Roles, option: str, may_be_none: bool = Fals
 
 def _own_remark(pool: Pool, value: str) -> list[str]:
     own = [name for name in pool.free if is_remark_of(name, value) and not looks_numeric(pool[name])]
-    return pool.single([name for name in own if holds_signs(pool[name])] or own[:1], "remark")
+    return pool.single([name for name in own if _holds_signs(pool[name])] or own[:1], "remark")
 
 
 def _remark(pool: Pool, roles: Roles) -> list[str]:
@@ -174,7 +175,7 @@ def _remark(pool: Pool, roles: Roles) -> list[str]:
     if remarks:
         return pool.single(before if before and len(remarks) > 1 else remarks, "remark")
     # Whatever its name, a column of < and > marks something as censored.
-    signs = [name for name in pool.free if role_of(name) != "portal_qualifier" and holds_signs(pool[name])]
+    signs = [name for name in pool.free if role_of(name) != "portal_qualifier" and _holds_signs(pool[name])]
     signs = [name for name in signs if not any(is_remark_of(name, other) for other in names)]
     if signs and (pool.table.unread or _numbers_left(pool, roles, "observed")):
         raise GofError(
@@ -182,3 +183,7 @@ def _remark(pool: Pool, roles: Roles) -> list[str]:
             " name it with --remark; if not, use --remark none."
         )
     return pool.single(signs, "remark")
+
+
+def _holds_signs(column: Column) -> bool:
+    return is_text(column) and bool(mask_of(pc.match_substring_regex(column, _SIGN_AMONG_CODES)).any())

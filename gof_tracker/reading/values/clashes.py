@@ -9,7 +9,7 @@ from gof_tracker.evaluation.arrays import Ints, Mask
 from gof_tracker.reading.cells.columns import cell_text, first
 from gof_tracker.reading.cells.grouping import coded, first_rows, numbered
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.reading.quantiles import Quantiles
+from gof_tracker.reading.values.quantiles import Quantiles
 
 
 def observed_rows(long: Delivery, groups: Ints, n_groups: int, has_key: Mask) -> Ints:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from gof_tracker.reading.cells.units import is_unit_like
-from gof_tracker.reading.formats.head import VALUES, Head, Kind
+from gof_tracker.reading.formats.headers.head import VALUES, Head, Kind
 from gof_tracker.reading.names import role_of, time_part_of
 
 T = TypeVar("T")

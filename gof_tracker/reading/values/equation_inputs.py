@@ -9,8 +9,8 @@ from gof_tracker.evaluation.calendar import clock_readings
 from gof_tracker.reading.cells.numbers import Numbers
 from gof_tracker.reading.cells.times import read_dates
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.reading.equation import Equation
 from gof_tracker.reading.table import Table
+from gof_tracker.reading.values.equation import Equation
 
 _BUILT_IN = ("pi", "day_of_year")
 

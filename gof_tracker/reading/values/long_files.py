@@ -10,16 +10,16 @@ from gof_tracker.common import limits
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.memory import release_after
 from gof_tracker.evaluation.arrays import Floats, Ints, Mask
-from gof_tracker.reading import hubs
 from gof_tracker.reading.cells.columns import MISSING, first
 from gof_tracker.reading.cells.forecast_numbers import read_levels
 from gof_tracker.reading.cells.grouping import coded, first_rows, row_groups
 from gof_tracker.reading.cells.labels import read_labels
-from gof_tracker.reading.clashes import observed_rows, one_value_each
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.reading.quantiles import OnDemand, Quantiles, first_given, note_crossings
 from gof_tracker.reading.roles.found import Guess
-from gof_tracker.reading.rows import NoRows
+from gof_tracker.reading.rows import hubs
+from gof_tracker.reading.table import NoRows
+from gof_tracker.reading.values.clashes import observed_rows, one_value_each
+from gof_tracker.reading.values.quantiles import OnDemand, Quantiles, first_given, note_crossings
 
 _MEAN, _MEDIAN = -2.0, -1.0  # in place of a level, for a row that gives a point
 _MOST_LEVELS = 1_000

@@ -7,8 +7,8 @@ from typing import Any
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.reading.cells.units import is_unit_like, unit_in
-from gof_tracker.reading.formats.head import Head, Kind
-from gof_tracker.reading.formats.header_rules import header_row
+from gof_tracker.reading.formats.headers.head import Head, Kind
+from gof_tracker.reading.formats.headers.header_rules import header_row
 from gof_tracker.reading.formats.request import Request
 from gof_tracker.reading.table import column_names
 

@@ -8,31 +8,19 @@ import pyarrow as pa
 from gof_tracker.common import limits
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.options import Predicting, Purpose
-from gof_tracker.reading import laboratory
 from gof_tracker.reading.cells.numbers import Numbers
 from gof_tracker.reading.cells.units import unit_in
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.reading.forecast_options import OF_FORECAST_COLUMNS, flag
 from gof_tracker.reading.names import bracketed, plain, remarked_on, without_brackets
 from gof_tracker.reading.roles.found import Guess, Roles
 from gof_tracker.reading.table import Table
+from gof_tracker.reading.values.censoring import read_observed
+from gof_tracker.reading.values.stated_unit import unit_of
 
 _SITE, _VALUE = "(site)", "(value)"
 
 
-def check_options(options: Predicting, purpose: Purpose) -> None:
-    if purpose == "score":
-        raise GofError(
-            "--site-columns gives observed or predicted values, and score needs both. Use add-samples and record."
-        )
-    for option in ("observed", "predicted", "equation", "wide", "remark", *OF_FORECAST_COLUMNS):
-        if (given := options.get(option)) is not None and given is not False:
-            raise GofError(
-                f"--site-columns takes every numeric column for a site, so it cannot go with {flag(option)}."
-            )
-
-
-def one_row_each(table: Table, roles: Roles, options: Predicting, purpose: Purpose) -> Delivery:
+def read_site_columns(table: Table, roles: Roles, options: Predicting, purpose: Purpose) -> Delivery:
     _require_only_a_time(table, roles)
     names = roles.site_columns
     limits.at_most(
@@ -42,7 +30,7 @@ def one_row_each(table: Table, roles: Roles, options: Predicting, purpose: Purpo
     censored = None
     if purpose == "samples":
         remarks = _remarks(roles)
-        read = [laboratory.read_observed(numbers, name, remarks.get(name, []), []) for name in names]
+        read = [read_observed(numbers, name, remarks.get(name, []), []) for name in names]
         values, censored = map(np.concatenate, zip(*read, strict=True))
     else:
         values = np.concatenate([numbers.plain(name) for name in names])
@@ -53,7 +41,7 @@ def one_row_each(table: Table, roles: Roles, options: Predicting, purpose: Purpo
     columns[_SITE] = pa.array(map(_site_name, names)).take(np.repeat(np.arange(len(names)), len(table)))
     columns[_VALUE] = pa.array(values)
     long = replace(table, columns=columns, row_numbers=table.numbering()[rows], index=())
-    unit, is_described = laboratory.unit_of(table, names, np.ones(len(table), bool), None)
+    unit, is_described = unit_of(table, names, np.ones(len(table), bool), None)
     # The time is all that these rows have to pair by, so it is no guess to give up.
     roles = replace(roles, site=[_SITE], site_was_named=True, guesses=roles.guesses & {Guess.AXIS})
     if purpose == "samples":

@@ -9,9 +9,9 @@ from typing import Any
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.reading.cells.units import is_unit_like
-from gof_tracker.reading.formats.head import HEAD
-from gof_tracker.reading.formats.header import Header, find_header, no_header
-from gof_tracker.reading.formats.header_rules import best
+from gof_tracker.reading.formats.headers.head import HEAD
+from gof_tracker.reading.formats.headers.header import Header, find_header, no_header
+from gof_tracker.reading.formats.headers.header_rules import best
 from gof_tracker.reading.formats.request import Request
 
 SPACES = " "

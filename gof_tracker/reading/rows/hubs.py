@@ -7,15 +7,16 @@ import numpy as np
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.notices import logger
-from gof_tracker.common.options import Predicting, Purpose, several
+from gof_tracker.common.options import Predicting, Purpose
 from gof_tracker.common.words import counted, listing
 from gof_tracker.evaluation.arrays import Mask
 from gof_tracker.reading.cells.columns import MISSING, all_match, glance
 from gof_tracker.reading.cells.grouping import coded
 from gof_tracker.reading.cells.numbers import looks_numeric
 from gof_tracker.reading.names import forecast_role_of, plain
-from gof_tracker.reading.rows import NoRows, chosen_by
-from gof_tracker.reading.table import Table
+from gof_tracker.reading.options import named_by
+from gof_tracker.reading.rows.where import chosen_by
+from gof_tracker.reading.table import NoRows, Table
 
 _SCORED = ("mean", "point", "median", "quantile")
 _AHEAD = re.compile(r"^-?\d+ \w+ ahead ")  # older hubs put the lead in the target's name
@@ -63,7 +64,7 @@ def scored_rows(table: Table, options: Predicting, purpose: Purpose) -> Table:
 
 def require_one_target(table: Table, options: Predicting, example_row: int = 0) -> None:
     """Unless the user has chosen several, or made the target a part of the key."""
-    keys = [str(name).casefold() for role in ("id", "site") for name in several(options.get(role))]
+    keys = named_by(options, "id", "site")
     chosen = chosen_by(table, options.get("where"))
     for name, column in table.columns.items():
         if forecast_role_of(name) != "target" or name in chosen or name.casefold() in keys:
