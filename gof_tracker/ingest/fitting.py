@@ -9,9 +9,7 @@ from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.notices import logger
 from gof_tracker.common.words import listing
-from gof_tracker.evaluation.arrays import Keys, ascending, comparable
-from gof_tracker.evaluation.ordering import as_one
-from gof_tracker.ingest.axis import axis_values
+from gof_tracker.ingest.repeats import times_repeat
 from gof_tracker.reading.cells.units import symbol_of
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.reading.roles.found import Guess
@@ -85,10 +83,11 @@ def _as_first_input(delivery: Delivery) -> tuple[Delivery, str]:
         return delivery, f" To pair by time, name one of {listing(roles.rival_times)} with --time."
     if Guess.TIME not in roles.guesses or roles.id or delivery.duplicates:
         return delivery, ""
-    if holds_pairs and (_times_repeat(delivery) or _lacks_times(delivery)):
+    repeat = times_repeat(delivery)
+    if holds_pairs and (repeat or _lacks_times(delivery)):
         hint = f" Not every row has a time of its own; to pair by time all the same, use {_as_options(roles.time)}."
         return delivery.without({Guess.TIME}), hint
-    return delivery, " Times repeat; to pair by position instead, use --time none." if _times_repeat(delivery) else ""
+    return delivery, " Times repeat; to pair by position instead, use --time none." if repeat else ""
 
 
 def _as_options(time: list[str]) -> str:
@@ -103,20 +102,7 @@ def _lacks_times(delivery: Delivery) -> bool:
 def _by_date_if_possible(delivery: Delivery) -> Delivery:
     """Samples with bare dates pair with the dates of an input that has one row a day."""
     daily = delivery.without({Guess.CLOCK})
-    return daily if daily.duplicates or not _times_repeat(daily) else delivery
-
-
-def _times_repeat(delivery: Delivery) -> bool:
-    assert delivery.times is not None
-    times = delivery.times.micros
-    sites = np.zeros(len(times), np.int64)
-    if delivery.sites is not None:
-        sites = delivery.sites.dictionary_encode().indices.fill_null(-1).to_numpy()
-    present = times != NO_TIME
-    (key,) = comparable(Keys(sites[present].astype(np.int64), times[present]))
-    if (axis := axis_values(delivery)) is not None:
-        (key,) = as_one([key], [axis[present]])
-    return not ascending(key) and len(np.unique(key)) < len(key)
+    return daily if daily.duplicates or not times_repeat(daily) else delivery
 
 
 def _say(delivery: Delivery, more: str) -> None:

@@ -7,6 +7,7 @@ from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Floats, Ints, Keys, Mask, ascending, comparable, run_starts
 from gof_tracker.evaluation.ordering import as_one
+from gof_tracker.ingest.axis import axis_values
 from gof_tracker.ingest.zones import placed
 from gof_tracker.reading.cells.columns import first, mask_of
 from gof_tracker.reading.delivery import Delivery
@@ -31,9 +32,7 @@ def one_per_key(
     An `axis` is part of the key. `values` may have a row for each: a prediction's point and quantiles.
     """
     rows: RowIndex = slice(None) if usable.all() else np.flatnonzero(usable)
-    (key,) = comparable(keys[rows])
-    if axis is not None:
-        (key,) = as_one([key], [axis[rows]])
+    key = _as_one_integer(keys, axis, rows)
     if ascending(key):
         return rows, values[rows]
     rows = np.flatnonzero(usable)
@@ -58,6 +57,19 @@ def one_per_key(
     edges = np.flatnonzero(starts)
     excess = np.add.reduceat(values - values[leader], edges)
     return rows[starts], values[starts] + (excess.T / np.diff(edges, append=len(rows))).T
+
+
+def times_repeat(delivery: Delivery) -> bool:
+    """Whether two rows have the same site, time and value of the axis."""
+    assert delivery.times is not None
+    times = delivery.times.micros
+    key = _as_one_integer(Keys(_own_site_codes(delivery), times), axis_values(delivery), times != NO_TIME)
+    return not ascending(key) and len(np.unique(key)) < len(key)
+
+
+def _as_one_integer(keys: Keys, axis: Ints | None, rows: RowIndex | Mask) -> Ints:
+    (key,) = comparable(keys[rows])
+    return key if axis is None else as_one([key], [axis[rows]])[0]
 
 
 def _refuse_ids_that_are_sites(delivery: Delivery, rows: Ints, leader: Ints) -> None:
@@ -89,10 +101,13 @@ def own_keys(delivery: Delivery, tz: str | None) -> tuple[Keys, Mask]:
 
 def time_keys(delivery: Delivery, tz: str | None) -> Keys:
     assert delivery.times is not None
-    key_site = np.zeros(len(delivery), np.int64) if delivery.sites is None else _codes(delivery.sites)
-    return Keys(key_site, placed(delivery.times, Revision(), "", tz)[0])
+    return Keys(_own_site_codes(delivery), placed(delivery.times, Revision(), "", tz)[0])
+
+
+def _own_site_codes(delivery: Delivery) -> Ints:
+    return np.zeros(len(delivery), np.int64) if delivery.sites is None else _codes(delivery.sites)
 
 
 def _codes(labels: pa.Array) -> Ints:
-    codes: Ints = labels.dictionary_encode().indices.fill_null(0).to_numpy().astype(np.int64)
+    codes: Ints = labels.dictionary_encode().indices.fill_null(-1).to_numpy().astype(np.int64)
     return codes

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from gof_tracker.common import limits
 
+KEY_ROLES = ("id", "site", "time")
+
 _USUAL = {
     "id": "id sample_id sample_no sample_number row_id record_id uid",
     "site": "site site_no site_id site_number site_code station station_id station_no unique_id gauge gage"
@@ -64,6 +66,11 @@ def without_brackets(name: str) -> str:
     return _BRACKETS.sub("", name)
 
 
+def bracketed(name: str) -> str:
+    found = _BRACKETS.search(name)
+    return found[1].strip() if found else ""
+
+
 @lru_cache(maxsize=2 * limits.COLUMNS)
 def plain(name: str) -> str:
     """A name without letter case, punctuation, or a note in brackets."""
@@ -88,6 +95,10 @@ def usual_columns(role: str, names: Iterable[str]) -> list[str]:
 
 def second_role_of(name: str) -> str | None:
     return _SECOND_ROLES.get(plain(name))
+
+
+def any_role_of(name: str) -> str | None:
+    return role_of(name) or second_role_of(name)
 
 
 def second_choices(role: str, names: list[str]) -> list[str]:
@@ -124,8 +135,3 @@ def remarked_on(name: str) -> set[str]:
 
 def is_remark_of(name: str, value_column: str) -> bool:
     return plain(value_column) in remarked_on(name)
-
-
-def bracketed(name: str) -> str:
-    found = _BRACKETS.search(name)
-    return found[1].strip() if found else ""

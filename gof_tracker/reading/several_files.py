@@ -18,12 +18,12 @@ from gof_tracker.reading.cells.columns import joined, whole
 from gof_tracker.reading.cells.times import Times
 from gof_tracker.reading.cells.units import same_unit
 from gof_tracker.reading.delivery import Delivery
-from gof_tracker.reading.names import plain, role_of
+from gof_tracker.reading.names import KEY_ROLES, plain, role_of
 from gof_tracker.reading.roles.found import Guess, Roles
 from gof_tracker.reading.table import Table, stacked
 from gof_tracker.reading.values.quantiles import OnDemand, Quantiles
 
-_ROLES = ("id", "site", "time", "observed", "predicted")
+_ROLES = (*KEY_ROLES, "observed", "predicted")
 
 
 @dataclass
@@ -82,57 +82,56 @@ class _Joined(Delivery):
 
 
 def joined_deliveries(parts: list[Delivery]) -> Delivery:
-    lead = next((part for part in parts if part.roles.id), parts[0])
+    """The main part gives the columns their names."""
+    main = next((part for part in parts if part.roles.id), parts[0])
     for part in parts:
-        _require_alike(lead, part)
+        _require_alike(main, part)
     roles = replace(
-        lead.roles,
+        main.roles,
         spare=list(dict.fromkeys(name for part in parts for name in part.roles.spare)),
         guesses=set().union(*(part.roles.guesses for part in parts)),
         counts_from=None,
-        axes={axis: name for axis, name in lead.roles.axes.items() if all(axis in part.roles.axes for part in parts)},
+        axes={axis: name for axis, name in main.roles.axes.items() if all(axis in part.roles.axes for part in parts)},
     )
-    with_unit = next((part for part in parts if part.unit), lead)
+    with_unit = next((part for part in parts if part.unit), main)
     for part in parts:
         if part.unit and with_unit.unit and not same_unit(part.unit, with_unit.unit):
             raise GofError(f"{with_unit.name} is in {with_unit.unit!r}, and {part.name} in {part.unit!r}. Convert one.")
-    predicted, quantiles = _predictions(lead, parts)
+    predicted, quantiles = _predictions(main, parts)
     return _Joined(
         _table(parts, roles),
         roles,
-        lead.options,
-        observed=None if lead.observed is None else np.concatenate([part.observed for part in parts]),
-        censored=None if lead.censored is None else np.concatenate([part.censored for part in parts]),
+        main.options,
+        observed=None if main.observed is None else np.concatenate([part.observed for part in parts]),
+        censored=None if main.censored is None else np.concatenate([part.censored for part in parts]),
         predicted=predicted,
         quantiles=quantiles,
-        equation=lead.equation,
+        equation=main.equation,
         unit=with_unit.unit,
         unit_is_described=with_unit.unit_is_described,
-        duplicates=lead.duplicates,
+        duplicates=main.duplicates,
         parts=parts,
     )
 
 
-def _require_alike(lead: Delivery, part: Delivery) -> None:
+def _require_alike(main: Delivery, part: Delivery) -> None:
     """The same roles, and values of one quantity."""
     for role in _ROLES:
-        ours, theirs = getattr(lead.roles, role), getattr(part.roles, role)
-        if role == "predicted" and lead.names_models:
+        ours, theirs = getattr(main.roles, role), getattr(part.roles, role)
+        if role == "predicted" and main.names_models:
             continue
         if role in ("observed", "predicted"):
-            takes_names_as_models = role == "predicted" and (len(ours) > 1 or lead.options.get("wide"))
+            takes_names_as_models = role == "predicted" and (len(ours) > 1 or main.options.get("wide"))
             meaning: Callable[[str], str] = str if takes_names_as_models else _quantity
             agree = set(map(meaning, ours)) == set(map(meaning, theirs))
         else:
             agree = bool(ours) == bool(theirs) or (role == "id" and part.roles.counts_from is not None)
         if not agree:
-            raise _differing(role, lead, ours, part, theirs)
-    if lead.names_models != part.names_models:
-        raise _differing("model", lead, lead.roles.model, part, part.roles.model)
-    if lead.axis != part.axis:
-        raise _differing(
-            str(lead.axis or part.axis), lead, [*lead.roles.axes.values()][:1], part, [*part.roles.axes.values()][:1]
-        )
+            raise _differing(role, main, ours, part, theirs)
+    if main.names_models != part.names_models:
+        raise _differing("model", main, main.roles.model, part, part.roles.model)
+    if main.axis != part.axis:
+        raise _differing(str(main.axis or part.axis), main, main.roles.axis_column, part, part.roles.axis_column)
 
 
 def _differing(role: str, one: Delivery, ours: list[str], other: Delivery, theirs: list[str]) -> GofError:
@@ -147,12 +146,15 @@ def _quantity(name: str) -> str:
     return role_of(name) or plain(re.sub(r"^\d+_(?=\d{5})", "", name))
 
 
-def _predictions(lead: Delivery, parts: list[Delivery]) -> tuple[Mapping[str, Floats], Mapping[str, Quantiles]]:
+def _predictions(main: Delivery, parts: list[Delivery]) -> tuple[Mapping[str, Floats], Mapping[str, Quantiles]]:
     """A file's rows are empty for a model or a level that it lacks."""
+    names = list(main.predicted)
+    if main.names_models or len(names) > 1 or main.options.get("wide"):
+        names = list(dict.fromkeys(name for part in [main, *parts] for name in part.predicted))
 
     def own(part: Delivery, name: str) -> str:
         """One prediction may have another name in each file."""
-        is_the_only_one = len(names) == 1 == len(part.predicted) and not lead.names_models
+        is_the_only_one = len(names) == 1 == len(part.predicted) and not main.names_models
         return next(iter(part.predicted)) if is_the_only_one else name
 
     def stacked_values(each: list[Floats | None]) -> Floats:
@@ -163,9 +165,6 @@ def _predictions(lead: Delivery, parts: list[Delivery]) -> tuple[Mapping[str, Fl
         each = [part.quantiles.get(own(part, name), {}) for part in parts]
         return {level: stacked_values([found.get(level) for found in each]) for level in sorted(set().union(*each))}
 
-    names = list(lead.predicted)
-    if lead.names_models or len(names) > 1 or lead.options.get("wide"):
-        names = list(dict.fromkeys(name for part in [lead, *parts] for name in part.predicted))
     with_levels = [name for name in names if any(own(part, name) in part.quantiles for part in parts)]
     points = OnDemand(names, lambda name: stacked_values([part.predicted.get(own(part, name)) for part in parts]))
     return points, OnDemand(with_levels, quantiles_of)

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from gof_tracker.common import limits
 from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.memory import release_after
@@ -25,7 +24,7 @@ from gof_tracker.reading.rows.laboratory import require_one_quantity, without_co
 from gof_tracker.reading.rows.supplied import with_issue_time, with_set_columns
 from gof_tracker.reading.rows.where import matching
 from gof_tracker.reading.several_files import joined_deliveries
-from gof_tracker.reading.table import NoRows, Table
+from gof_tracker.reading.table import NoRows, Table, check_row_count
 from gof_tracker.reading.values.equation import Equation
 from gof_tracker.reading.values.equation_inputs import input_columns
 from gof_tracker.reading.values.long_files import widened
@@ -68,7 +67,7 @@ def _read_files(files: list[File], request: Request, job: _Job) -> list[Delivery
             empty.append(error)
             continue
         n_rows += len(deliveries[-1])
-        limits.at_most(n_rows, limits.ROWS, "The number of rows in these files", "Deliver them in parts.")
+        check_row_count(n_rows, "these files", "Deliver them in parts.")
     if not deliveries:
         raise empty[0]
     if empty:

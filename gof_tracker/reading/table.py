@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -38,7 +39,7 @@ class Table:
     file_hash: str | None = None
 
     def __post_init__(self) -> None:
-        limits.at_most(len(self), limits.ROWS, f"The number of rows in {self.name}", "Deliver it in parts.")
+        check_row_count(len(self), self.name)
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
@@ -58,11 +59,22 @@ class Table:
         cell = str(self.columns[column][int(row)].as_py()).strip()[:80]
         return GofError(f"{self.name}, row {self.row_number(row)}, column {column!r}: {cell!r} {problem}")
 
+    def spellings_of(self, name: str) -> list[str]:
+        """The columns with this name in any letter case."""
+        return self._by_folded_name.get(name.casefold(), [])
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.columns:
+            found.setdefault(name.casefold(), []).append(name)
+        return found
+
     def find(self, name: str, option: str) -> str:
         """The column that a user means, whatever the letter case and the spaces around it."""
         if name in self.columns:
             return name
-        found = [column for column in self.columns if column.casefold() == name.strip().casefold()]
+        found = self.spellings_of(name.strip())
         if not found and name.strip() in self.aliases:
             return self.aliases[name.strip()]
         if len(found) != 1:
@@ -108,6 +120,10 @@ class Table:
             if blank.any():
                 blank &= blanks(column)
         return table.filtered(~blank) if len(columns) > 1 else table
+
+
+def check_row_count(n_rows: int, name: str, remedy: str = "Deliver it in parts.") -> None:
+    limits.at_most(n_rows, limits.ROWS, f"The number of rows in {name}", remedy)
 
 
 def stacked(tables: Sequence[Table]) -> Table:

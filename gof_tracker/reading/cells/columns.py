@@ -1,6 +1,6 @@
 """One column as Arrow holds it, and its cells as text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, time, timedelta
 from decimal import Decimal
 from typing import Any
@@ -16,6 +16,7 @@ Column = Any  # an Arrow array, chunked or not
 MISSING = ("", "na", "n/a", "nan", "-nan", "#n/a", "#na", "null", "none", "<na>", "nat")
 PADDING = " \t\r\n\x00\xa0\u2007\u202f\u200b\u3000\ufeff"
 _GLANCE = 1000  # rows
+_ENCODABLE = (pa.types.is_string, pa.types.is_integer, pa.types.is_float64, pa.types.is_temporal)
 
 
 def cell_text(cell: object) -> str:
@@ -126,15 +127,27 @@ def blanks(column: Column) -> Mask:
     return mask_of((texts(column) if is_text(column) else column).is_null())
 
 
-def without(text: Column, words: Sequence[str]) -> Column:
-    """Null in place of these lower-case words, in any letter case."""
-    return pc.if_else(pc.is_in(pc.utf8_lower(text), pa.array(words, pa.string())), None, text)
+def filled_texts(column: Column, missing: Sequence[str] = MISSING) -> Column:
+    """As `texts`, with null also in place of these lower-case words, in any letter case."""
+    text = texts(column)
+    return pc.if_else(pc.is_in(pc.utf8_lower(text), pa.array(missing, pa.string())), None, text)
 
 
 def distinct(column: Column) -> tuple[list[str], Ints]:
     """The column's different texts, and each row's position among them. An empty cell is ""."""
-    coded = whole(texts(column)).fill_null("").dictionary_encode()
-    return coded.dictionary.to_pylist(), coded.indices.to_numpy().astype(np.int64)
+    values, of_row = column, slice(None)
+    if any(test(column.type) for test in _ENCODABLE):  # a long file repeats few values, so each is spelled once
+        encoded = whole(column.dictionary_encode(null_encoding="encode"))
+        values, of_row = encoded.dictionary, encoded.indices.to_numpy()
+    spelled = whole(texts(values)).fill_null("").dictionary_encode()
+    return spelled.dictionary.to_pylist(), spelled.indices.to_numpy().astype(np.int64)[of_row]
+
+
+def rows_where(column: Column, holds: Callable[[str], object]) -> Mask:
+    """Asks once for each different text."""
+    values, which = distinct(column)
+    rows: Mask = np.array([bool(holds(text)) for text in values], bool)[which]
+    return rows
 
 
 def values_in(column: Column, rows: Mask) -> list[str]:
@@ -145,15 +158,20 @@ def values_in(column: Column, rows: Mask) -> list[str]:
 
 def glance(column: Column) -> Column:
     """The first filled cells as text, which show what a column holds without the cost of reading it all."""
-    cells = without(texts(column[:_GLANCE]), MISSING).drop_null()
+    cells = filled_texts(column[:_GLANCE]).drop_null()
     if not len(cells) and len(column) > _GLANCE:
-        cells = without(texts(column), MISSING).drop_null()[:_GLANCE]
+        cells = filled_texts(column).drop_null()[:_GLANCE]
     return cells
 
 
 def all_match(text: Column, pattern: str) -> bool:
     """Whether there are filled cells, and each is wholly this pattern."""
     return bool(pc.all(pc.match_substring_regex(text, f"^({pattern})$")).as_py())
+
+
+def any_match(text: Column, pattern: str) -> bool:
+    """Whether some cell has this pattern in it."""
+    return bool(pc.any(pc.match_substring_regex(text, pattern)).as_py())
 
 
 def joined(columns: Sequence[Column]) -> Column:

@@ -51,12 +51,18 @@ def day_number(text: str, day_first: bool) -> int:
         if found[0].count(".") == 1 or (len(text) == 4 and not 1500 < int(year) < 2500):
             raise ValueError(text)  # a decimal year, or a step count
         return _days(year, int(month), day)
+    return _days_with_named_month(text)
+
+
+def _days_with_named_month(text: str) -> int:
     text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text)
     words, numbers = re.findall(r"[^\W\d]+", text), re.findall(r"\d+", text)
     months = [n for n, name in enumerate(MONTHS, 1) if len(words) == 1 and name.startswith(words[0])]
     if len(months) != 1 or len(words[0]) < 3 or [len(number) for number in numbers] in ([], [1], [2]):
         raise ValueError(text)
-    day, year = ["1", *numbers] if len(numbers) == 1 else numbers[::-1] if len(numbers[0]) == 4 else numbers
+    if len(numbers) == 1:  # a month and its year
+        return _days(numbers[0], months[0], "1")
+    day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
     return _days(year, months[0], day)
 
 

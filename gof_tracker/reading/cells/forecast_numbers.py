@@ -7,8 +7,7 @@ import numpy as np
 
 from gof_tracker.evaluation.arrays import Floats, Mask
 from gof_tracker.evaluation.statistics.quantile_scores import rounded_level
-from gof_tracker.reading.cells.columns import MISSING, first
-from gof_tracker.reading.cells.grouping import coded
+from gof_tracker.reading.cells.columns import MISSING, distinct, first
 from gof_tracker.reading.table import Table
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d\d?)?")
@@ -52,10 +51,12 @@ def _repeat_in(text: str) -> float | None:
 def _read(
     table: Table, name: str, parse: Callable[[str], float | None], problem: str, rows: Mask | None = None
 ) -> Floats:
-    spellings, which = coded(table.columns[name])
+    spellings, which = distinct(table.columns[name])
     numbers = [np.nan if text.lower() in MISSING else parse(text) for text in spellings]
     faulty = np.array([number is None for number in numbers])[which]
-    if (faulty := faulty if rows is None else faulty & rows).any():
+    if rows is not None:
+        faulty &= rows
+    if faulty.any():
         raise table.fault(first(faulty), name, problem)
     values: Floats = np.array(numbers, np.float64)[which]
     return values if rows is None else np.where(rows, values, np.nan)

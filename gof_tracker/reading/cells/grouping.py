@@ -1,4 +1,4 @@
-"""Rows that have the same cells. A long file repeats few values many times, so each is looked at once."""
+"""Groups of rows that have the same cells."""
 
 from collections.abc import Iterable
 
@@ -6,16 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from gof_tracker.evaluation.arrays import Ints
-from gof_tracker.reading.cells.columns import Column, distinct, whole
-
-
-def coded(column: Column) -> tuple[list[str], Ints]:
-    """As `distinct`, and quicker where the values are few."""
-    if pa.types.is_null(column.type) or pa.types.is_nested(column.type):
-        return distinct(column)
-    encoded = whole(column.dictionary_encode(null_encoding="encode"))
-    values, which = distinct(encoded.dictionary)
-    return values, which[encoded.indices.to_numpy()]
+from gof_tracker.reading.cells.columns import Column, distinct
 
 
 def numbered(codes: Ints) -> tuple[Ints, int]:
@@ -28,7 +19,7 @@ def row_groups(columns: Iterable[Column], n_rows: int) -> tuple[Ints, int]:
     """Each row's number among the different combinations of cells, and how many there are."""
     groups, n_groups = np.zeros(n_rows, np.int64), 1
     for column in columns:
-        values, which = coded(column)
+        values, which = distinct(column)
         if n_groups * len(values) >= 2**63:
             groups, n_groups = numbered(groups)
         groups, n_groups = groups * len(values) + which, n_groups * len(values)

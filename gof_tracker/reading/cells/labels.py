@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 
 from gof_tracker.common import limits
 from gof_tracker.common.errors import GofError
-from gof_tracker.reading.cells.columns import Column, distinct, first, is_bare_ascii, texts, whole
+from gof_tracker.reading.cells.columns import Column, any_match, distinct, first, is_bare_ascii, texts, whole
 from gof_tracker.reading.table import Table
 
-_AGENCY = r"^USGS[-:](\d+)$"
+_AGENCY = r"^USGS[-:]([0-9]+)$"
 _TIME = r"(\d{4}-\d\d-\d\d[T ])?(\d\d:\d\d(?::\d\d)?)(\.\d+)?(Z|[+-]\d\d:?\d\d)?"
 
 
@@ -39,7 +39,7 @@ def read_ids(table: Table, names: Sequence[str]) -> pa.Array:
         parts = [with_times_alike(read_labels(table, name)) for name in names]
         escaped = [pc.replace_substring_regex(part, r"([|\\])", r"\\\1") for part in parts]
         joined = pc.binary_join_element_wise(*escaped, "|")
-        return whole(read_labels(Table(table.name, {"id": joined}, table.first_row, table.row_numbers), "id"))
+        return whole(read_labels(table.with_columns({"id": joined}), "id"))
     column = table.columns[names[0]]
     if pa.types.is_integer(column.type):
         low, high = pc.min_max(column).as_py().values()
@@ -51,7 +51,7 @@ def read_ids(table: Table, names: Sequence[str]) -> pa.Array:
 def holds_times(ids: Column) -> bool:
     """Whether some of the first ids, or a part of them, is a date or a clock time."""
     pattern = r"(^|\|)(\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d)"
-    return pa.types.is_string(ids.type) and bool(pc.any(pc.match_substring_regex(ids[:1000], pattern)).as_py())
+    return pa.types.is_string(ids.type) and any_match(ids[:1000], pattern)
 
 
 def with_times_alike(ids: Column) -> Column:
@@ -80,8 +80,12 @@ def _time_alike(text: str) -> str:
     return f"{moment}{fraction}".removesuffix(" 00:00:00")
 
 
-def site_names(text: Column) -> Column:
+def site_name(text: str) -> str:
     """The portal's USGS-04024000 is the site 04024000."""
+    return re.sub(_AGENCY, r"\1", text)
+
+
+def site_names(text: Column) -> Column:
     prefixed = pc.any(pc.starts_with(text, "USGS")).as_py()
     return pc.replace_substring_regex(text, _AGENCY, r"\1") if prefixed else text
 

@@ -13,23 +13,25 @@ from gof_tracker.common.options import Reading, several
 from gof_tracker.evaluation.arrays import ABOVE, BELOW, Floats, Ints
 from gof_tracker.reading.agencies import NON_DETECT, RDB_MISSING
 from gof_tracker.reading.cells import codes
-from gof_tracker.reading.cells.columns import MISSING, Column, first, is_text, mask_of, texts, without
+from gof_tracker.reading.cells.columns import MISSING, Column, any_match, filled_texts, first, is_text, mask_of, texts
 from gof_tracker.reading.names import role_of
 from gof_tracker.reading.table import Table
 
 _MARKS = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
+_OTHER_MARK = {".": ",", ",": "."}
 _PLAIN = r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?"
 _GROUPING = " \xa0\u202f\u2009'\u2019"
 _NUMBER_LIKE = re.compile(rf"(?i:{NON_DETECT}|<\w+)|[<>≤≥]?=?\s*[-+\u2212]?[.,]?\d[\d.,{_GROUPING}]*([eE][+-]?\d+)?-?")
 
 
-def _spelling(mark: str) -> str:
-    group = f"[{'.' if mark == ',' else ','}{_GROUPING}]"
-    return rf"^[+-]?((\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?$"
+def _between_thousands(mark: str) -> str:
+    return f"[{_OTHER_MARK[mark]}{_GROUPING}]"
 
 
 def _fits(text: Column, mark: str) -> Column:
-    return pc.match_substring_regex(text, _spelling(mark))
+    """Which cells are numbers with this decimal mark."""
+    integer = rf"(\d+|[1-9]\d{{0,2}}({_between_thousands(mark)}\d{{3}})+)"
+    return pc.match_substring_regex(text, rf"^[+-]?({integer}([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?$")
 
 
 def _marks_shown(text: Column) -> set[str]:
@@ -48,7 +50,7 @@ def looks_numeric(column: Column) -> bool:
     if not is_text(column):
         numeric = (pa.types.is_floating, pa.types.is_integer, pa.types.is_decimal)
         return any(test(column.type) for test in numeric) and column.null_count < len(column)
-    filled = without(texts(column), MISSING + RDB_MISSING).drop_null()
+    filled = filled_texts(column, MISSING + RDB_MISSING).drop_null()
     cells = filled.take(np.arange(0, len(filled), len(filled) // 200 + 1)).to_pylist()
     return bool(cells) and 2 * len(list(filter(is_number_like, cells))) >= len(cells)
 
@@ -59,8 +61,8 @@ def is_words(column: Column) -> bool:
         return column.null_count < len(column) and not looks_numeric(column)
     if looks_numeric(column):
         return False
-    filled = without(texts(column), MISSING + RDB_MISSING).drop_null()
-    return len(filled) > 0 and not pc.any(pc.match_substring_regex(filled, r"^\W{0,3}\d")).as_py()
+    filled = filled_texts(column, MISSING + RDB_MISSING).drop_null()
+    return len(filled) > 0 and not any_match(filled, r"^\W{0,3}\d")
 
 
 def declared_missing(options: Reading) -> list[str]:
@@ -115,19 +117,19 @@ class Numbers:
 
     def _parse(self, name: str) -> tuple[Column, Ints | None]:
         words = (*MISSING, *declared_missing(self.options), *(RDB_MISSING if self.table.is_rdb else ()))
-        text = without(texts(self.table.columns[name]), words)
+        text = filled_texts(self.table.columns[name], words)
         censored = None
-        if pc.any(pc.match_substring_regex(text, "[^-+.,0-9eE]|^[eE]|-$")).as_py():
+        if any_match(text, "[^-+.,0-9eE]|^[eE]|-$"):
             below, above = (mask_of(pc.match_substring_regex(text, signs)) for signs in ("^[<≤]", "^[>≥]"))
             censored = np.select([below, above], [BELOW, ABOVE], 0)
             text = self._bare(text)
         mark = self._decimal_mark(name, text)
         if not pc.all(fits := _fits(text, mark), min_count=0).as_py():
             row = first(pc.invert(fits))
-            other = _fits(text[row : row + 1], "." if mark == "," else ",")[0].as_py()
+            other = _fits(text[row : row + 1], _OTHER_MARK[mark])[0].as_py()
             problem = f"does not have the decimal mark {mark!r} of the others" if other else "is not a number"
             raise self.table.fault(row, name, f"{problem}. Correct it, or skip such cells with --missing VALUE.")
-        text = pc.replace_substring_regex(text, f"[{'.' if mark == ',' else ','}{_GROUPING}]", "")
+        text = pc.replace_substring_regex(text, _between_thousands(mark), "")
         return pc.replace_substring(text, ",", ".") if mark == "," else text, censored
 
     def _bare(self, text: Column) -> Column:
@@ -140,7 +142,7 @@ class Numbers:
             if given.strip().lower() not in _MARKS:
                 raise GofError(f"--decimal {given!r} is not a decimal mark. Give '.' or ','.")
             return _MARKS[given.strip().lower()]
-        if not pc.any(pc.match_substring_regex(text, "[.,]")).as_py():
+        if not any_match(text, "[.,]"):
             return "."
         # A value such as 1,234 is read as its column's other values are, else as the other value columns.
         shown = _marks_shown(text) or self._marks_in(self.value_columns)

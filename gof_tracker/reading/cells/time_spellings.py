@@ -3,17 +3,15 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gof_tracker.common.clock import DAY
 from gof_tracker.reading.cells import dates, time_parts
 from gof_tracker.reading.cells.columns import (
-    MISSING,
     Column,
     all_match,
+    any_match,
+    filled_texts,
     glance,
     is_text,
     mask_of,
-    texts,
-    without,
 )
 
 DATE_AND_CLOCK = r"(?s)^(?P<date>.*?)(?:(?:[Tt_]|,?\s+(?:at\s+)?)(?P<clock>\d\d?(?::\d\d.*|\s*[AaPp][Mm])))?$"
@@ -42,33 +40,34 @@ def holds_clock_times(column: Column) -> bool:
 def is_all_midnight(column: Column) -> bool:
     """Whether a column of dates leaves the clock time to another."""
     clocks = pc.extract_regex(glance(column), r"(?P<clock>\d\d?:[\d:.]+)").drop_null()
-    return not pc.any(pc.match_substring_regex(pc.struct_field(clocks, "clock"), "[1-9]")).as_py()
+    return not any_match(pc.struct_field(clocks, "clock"), "[1-9]")
 
 
 def is_typed_time(column: Column) -> bool:
     return bool(pa.types.is_timestamp(column.type) or pa.types.is_date(column.type))
 
 
-def holds_dates(column: Column) -> bool:
-    """Dates that could be nothing else: bare digits are not."""
-    if not is_text(column):
-        return is_typed_time(column)
-    cells = without(texts(column[:20]), MISSING).drop_null()
+def holds_dates(column: Column, in_digits_too: bool = False) -> bool:
+    """Dates that could be nothing else. Bare digits, such as 20240131 or 202401311430, count only on request."""
+    if is_typed_time(column) or (is_text(column) and _holds_written_dates(column)):
+        return True
+    return in_digits_too and all_match(glance(column), _DIGITS)
+
+
+def _holds_written_dates(column: Column) -> bool:
+    cells = filled_texts(column[:20]).drop_null()
     if not all_match(cells, r".*\d\d.*"):
         return False
-
-    def is_date(text: str) -> bool:
-        try:
-            return not text.isdigit() and dates.day_number(text, dates.day_comes_first([text]) is not False) < DAY
-        except ValueError:
-            return False
-
-    return all(is_date(parts["date"]) for parts in pc.extract_regex(interval_starts(cells), DATE_AND_CLOCK).to_pylist())
+    parts = pc.extract_regex(interval_starts(cells), DATE_AND_CLOCK).to_pylist()
+    return all(_is_written_date(each["date"]) for each in parts)
 
 
-def holds_dates_in_digits(column: Column) -> bool:
-    """Such as 20240131 or 202401311430."""
-    return all_match(glance(column), _DIGITS)
+def _is_written_date(text: str) -> bool:
+    try:
+        dates.day_number(text, day_first=dates.day_comes_first([text]) is not False)
+    except ValueError:
+        return False
+    return not text.isdigit()
 
 
 def holds_unix_times(text: Column) -> bool:
@@ -82,6 +81,6 @@ def holds_unix_times(text: Column) -> bool:
 
 def interval_starts(text: Column) -> Column:
     """With the start of each interval in its place."""
-    if not pc.any(pc.match_substring_regex(glance(text), _INTERVAL)).as_py():
+    if not any_match(glance(text), _INTERVAL):
         return text
     return pc.replace_substring_regex(text, _INTERVAL, r"\1\2\3")

@@ -14,14 +14,13 @@ from gof_tracker.evaluation.arrays import Ints, Mask
 from gof_tracker.evaluation.calendar import instants
 from gof_tracker.reading.cells import dates, time_parts
 from gof_tracker.reading.cells.columns import (
-    MISSING,
     Column,
+    any_match,
     distinct,
+    filled_texts,
     first,
     is_text,
     mask_of,
-    texts,
-    without,
 )
 from gof_tracker.reading.cells.time_spellings import DATE_AND_CLOCK, holds_unix_times, interval_starts, is_typed_time
 from gof_tracker.reading.cells.zones import SEASONAL, offset_of
@@ -75,7 +74,7 @@ def read_times(
     if (wild := present & ((times.micros < _YEARS[0]) | (times.micros > _YEARS[1]))).any():
         raise table.fault(first(wild), names[0], "lies outside the years 2 to 9998. Correct it.")
     if zone is not None:
-        return _with_zones(times, zone, *distinct(without(texts(table.columns[zone]), MISSING)))
+        return _with_zones(times, zone, *distinct(filled_texts(table.columns[zone])))
     if stated_zone in SEASONAL:
         return _with_seasons(times, SEASONAL[stated_zone])
     if stated_zone is not None:
@@ -94,12 +93,8 @@ def read_dates(table: Table, names: Sequence[str], day_first: bool | None) -> Ti
 
 
 def _dates(table: Table, name: str, column: Column, day_first: bool | None, option: str) -> Times:
-    return _typed(table, name, column) or _spelled(_showing(table, name, column), name, day_first, option)
-
-
-def _showing(table: Table, name: str, column: Column) -> Table:
-    """So that a message shows the whole date that its parts make."""
-    return replace(table, columns=table.columns | {name: column})
+    """The `column` takes the place of the named one, so that a message shows the whole date that its parts make."""
+    return _typed(table, name, column) or _spelled(table.with_columns({name: column}), name, day_first, option)
 
 
 def _typed(table: Table, name: str, column: Column) -> Times | None:
@@ -127,18 +122,29 @@ def _typed(table: Table, name: str, column: Column) -> Times | None:
 
 
 def _spelled(table: Table, name: str, day_first: bool | None, option: str) -> Times:
-    text = interval_starts(without(texts(table.columns[name]), MISSING))
+    text = interval_starts(filled_texts(table.columns[name]))
     present = mask_of(text.is_valid())
     if holds_unix_times(text):
         count = text.cast(pa.float64()).fill_null(0).to_numpy(zero_copy_only=False)
         micros = np.round(count * np.where(count < 1e11, SECOND, 1000)).astype(np.int64)
         return Times(np.where(present, micros, NO_TIME), present, False, table, name)
-    if pc.any(pc.match_substring_regex(text, _COMPACT)).as_py():
-        text = pc.replace_substring_regex(text, _COMPACT, r"\1 \2:\3:\4\5")
-        text = pc.replace_substring_regex(text, r":(Z?)$", r"\1")
-        text = pc.replace_substring_regex(text, r":(Z?)$", r":00\1")  # it had only the hour
-    parts = pc.extract_regex(text.fill_null(""), DATE_AND_CLOCK)
-    spellings, which = distinct(pc.struct_field(parts, "date"))
+    parts = pc.extract_regex(_with_colons(text).fill_null(""), DATE_AND_CLOCK)
+    days = _day_numbers(table, name, pc.struct_field(parts, "date"), day_first, option)
+    midnight = Times(np.where(present, days * DAY, NO_TIME), np.zeros(len(table), bool), True, table, name)
+    return _plus_clock(midnight, pc.struct_field(parts, "clock"), name, required=False)
+
+
+def _with_colons(text: Column) -> Column:
+    """202401311430 becomes 20240131 14:30."""
+    if not any_match(text, _COMPACT):
+        return text
+    text = pc.replace_substring_regex(text, _COMPACT, r"\1 \2:\3:\4\5")
+    text = pc.replace_substring_regex(text, r":(Z?)$", r"\1")
+    return pc.replace_substring_regex(text, r":(Z?)$", r":00\1")  # it had only the hour
+
+
+def _day_numbers(table: Table, name: str, written: Column, day_first: bool | None, option: str) -> Ints:
+    spellings, which = distinct(written)
     if day_first is None and (day_first := dates.day_comes_first(spellings)) is None:
         row = first(which == next(n for n, text in enumerate(spellings) if dates.day_comes_first([text]) is None))
         raise table.fault(row, name, "can be read in two ways. Say which with --day-first or --month-first.")
@@ -156,10 +162,7 @@ def _spelled(table: Table, name: str, day_first: bool | None, option: str) -> Ti
         )
 
     days = _each(spellings, which, lambda text: dates.day_number(text, bool(day_first)), 0, table, name, not_a_date)
-    midnight = Times(
-        np.where(present, np.array(days)[which] * DAY, NO_TIME), np.zeros(len(table), bool), True, table, name
-    )
-    return _plus_clock(midnight, pc.struct_field(parts, "clock"), name, required=False)
+    return np.take(days, which)
 
 
 def _with_clock(days: Times, name: str, clock: Column) -> Times:

@@ -23,9 +23,8 @@ def plain_column(column: Column, field: pa.Field | None = None) -> Column:
     if name := notes.get(b"ARROW:extension:name"):
         return _from_extension(column, name.decode(), notes.get(b"ARROW:extension:metadata", b""))
     if pa.types.is_dictionary(kind):
-        return pa.chunked_array(
-            [plain_column(c.dictionary).take(c.indices) for c in chunks_of(column)] or [pa.array([], "str")]
-        )
+        chunks = [plain_column(chunk.dictionary).take(chunk.indices) for chunk in chunks_of(column)]
+        return pa.chunked_array(chunks or [pa.array([], pa.string())])
     if any(test(kind) for test in _TEXT):
         return column.cast(pa.string())
     if any(test(kind) for test in _BYTES):

@@ -16,7 +16,7 @@ from gof_tracker.reading.formats.grid import table_from_rows
 from gof_tracker.reading.formats.headers.head import HEAD
 from gof_tracker.reading.formats.headers.header import Header, find_header, no_header
 from gof_tracker.reading.formats.request import Request
-from gof_tracker.reading.names import role_of, second_role_of, time_part_of
+from gof_tracker.reading.names import KEY_ROLES, any_role_of, time_part_of
 from gof_tracker.reading.table import Table
 
 
@@ -94,8 +94,8 @@ class _Body:
                         row[position] = cell
 
     def _is_key(self, name: str, cell: object) -> bool:
-        role = role_of(name) or second_role_of(name)
-        if role in ("id", "site", "time") or time_part_of(name) or name.casefold() in self.as_text:
+        role = any_role_of(name)
+        if role in KEY_ROLES or time_part_of(name) or name.casefold() in self.as_text:
             return True
         return not isinstance(cell, int | float) and role not in ("observed", "predicted", "result")
 

@@ -24,7 +24,7 @@ def table_from_columns(name: str, columns: Sequence[Column], header: Header, num
         row_numbers=None if isinstance(numbering, int) else numbering,
         index=(UNNAMED,) if UNNAMED in header.names else (),
         is_rdb=header.is_rdb,
-        units=header.units or {},
+        units=header.units,
     )
     return table.without_blanks()
 

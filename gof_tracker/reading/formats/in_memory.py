@@ -62,9 +62,8 @@ def _quantile_name(level: object) -> str:
 
 
 def _is_names(given: Any) -> bool:
-    names = given if isinstance(given, list | tuple) and given else [given]
-    return (
-        given is None
-        or all(isinstance(name, str) and not name.lstrip("<>-+ .")[:1].isdigit() for name in names)
-        or isinstance(given, str)
-    )
+    """Whether it names columns, if anything. A list of texts may also be values, such as `<0.5`."""
+    if given is None or isinstance(given, str):
+        return True
+    is_a_list = isinstance(given, list | tuple) and len(given) > 0
+    return is_a_list and all(isinstance(name, str) and not name.lstrip("<>-+ .")[:1].isdigit() for name in given)

@@ -13,8 +13,8 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.reading.cells.units import symbol_of
 from gof_tracker.reading.formats import frames
 from gof_tracker.reading.formats.request import Request
-from gof_tracker.reading.names import role_of, second_role_of
-from gof_tracker.reading.table import Table
+from gof_tracker.reading.names import KEY_ROLES, any_role_of, role_of
+from gof_tracker.reading.table import Table, check_row_count
 
 
 def _is_a(data: Any, kind: str) -> bool:
@@ -29,7 +29,7 @@ def is_dataset(data: Any) -> bool:
 def read_arrays(arrays: dict[str, Any], beside: Any) -> Table:
     """As `frames.read_arrays`. A DataArray is a Series, unless something else gives the key."""
     found = [name for name, values in arrays.items() if _is_a(values, "DataArray")]
-    has_key = beside is not None or arrays.keys() & {"id", "site", "time"}
+    has_key = beside is not None or arrays.keys() & KEY_ROLES
     plain = {name: arrays[name].to_numpy() if has_key else _as_series(arrays[name]) for name in found}
     table = frames.read_arrays(arrays | plain, beside)
     return replace(table, is_xarray=True) if found and not has_key else table
@@ -54,21 +54,18 @@ def read_dataset(name: str, dataset: Any, request: Request) -> Table:
     dimensions |= {dimension for dimension, size in dataset.sizes.items() if size == 1 and _is_key(dimension)}
     dataset = _squeezed(dataset.drop_dims([dimension for dimension in dataset.dims if dimension not in dimensions]))
     # A single number, such as a map projection, describes the file and is no value.
-    dataset = dataset.drop_vars(
-        [key for key, variable in dataset.variables.items() if not variable.dims and not _is_key(key)]
-    )
+    constants = [key for key, variable in dataset.variables.items() if not variable.dims and not _is_key(key)]
+    dataset = dataset.drop_vars(constants)
     n_rows = math.prod(dataset.sizes.values())
-    limits.at_most(n_rows, limits.ROWS, f"The number of rows in {name}", "Select some of its points first.")
+    check_row_count(n_rows, name, "Select some of its points first.")
     limits.check_input_size(n_rows * sum(variable.dtype.itemsize for variable in dataset.variables.values()), name)
     if not dataset.dims:
         raise GofError(f"{name} has no variable with a dimension. Give one value for each row.")
     frame = dataset.to_dataframe()
     # A coordinate that is only an attribute, such as an elevation, is not among the values.
-    frame = frame[
-        [key for key in frame if key in dataset.data_vars or _is_key(key) or str(key).casefold() in request.named]
-    ]
+    wanted = [key for key in frame if key in dataset.data_vars or _is_key(key) or str(key).casefold() in request.named]
     units = {str(key): symbol_of(str(variable.attrs.get("units", ""))) for key, variable in dataset.data_vars.items()}
-    table = frames.read_frame(_without_counters(frame, dataset))
+    table = frames.read_frame(_without_counters(frame[wanted], dataset))
     return replace(table, is_xarray=True, described_units={key: unit for key, unit in units.items() if unit})
 
 
@@ -81,7 +78,7 @@ def _as_series(array: Any) -> Any:
 
 
 def _is_key(name: object) -> bool:
-    return (role_of(str(name)) or second_role_of(str(name))) in ("id", "site", "time")
+    return any_role_of(str(name)) in KEY_ROLES
 
 
 def _dimensions_of_values(dataset: Any, request: Request) -> set[Any]:

@@ -12,9 +12,9 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.common.memory import lent
 from gof_tracker.reading.formats.frames import from_arrow
 from gof_tracker.reading.formats.request import Request
-from gof_tracker.reading.names import forecast_role_of, plain, role_of, second_role_of, time_part_of
+from gof_tracker.reading.names import any_role_of, forecast_role_of, plain, role_of, time_part_of
 from gof_tracker.reading.roles.bound_names import could_be_bound
-from gof_tracker.reading.table import UNNAMED, Table, column_names
+from gof_tracker.reading.table import UNNAMED, Table, check_row_count, column_names
 
 _LONGEST_VALUE = 64  # bytes; cells that are longer on average hold neither numbers nor times
 _BYTES_PER_CELL = 8
@@ -32,7 +32,7 @@ def read_parquet(name: str, data: bytes, request: Request) -> Table:
 def _read(name: str, view: memoryview, request: Request) -> tuple[pa.Table, tuple[str, ...]]:
     file = pq.ParquetFile(pa.BufferReader(view))
     schema, n_rows = file.schema_arrow, file.metadata.num_rows
-    limits.at_most(n_rows, limits.ROWS, f"The number of rows in {name}", "Deliver it in parts.")
+    check_row_count(n_rows, name)
     index = (schema.pandas_metadata or {}).get("index_columns", [])
     titles = dict(zip(schema.names, column_names(schema.names), strict=True))
     seeks_numbers = request.takes_all_numbers or not all(_has_usual(schema, role) for role in request.unnamed_values)
@@ -58,7 +58,7 @@ def _has_usual(schema: pa.Schema, role: str) -> bool:
 
 
 def _is_called_for(name: str, request: Request) -> bool:
-    has_meaning = role_of(name) or second_role_of(name) or time_part_of(name) or plain(name) in ("x", "")
+    has_meaning = any_role_of(name) or time_part_of(name) or plain(name) in ("x", "")
     is_of_a_forecast = forecast_role_of(name) or could_be_bound(name)
     return bool(has_meaning or is_of_a_forecast) or name.casefold() in request.named or name == UNNAMED
 

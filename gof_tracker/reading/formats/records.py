@@ -21,16 +21,14 @@ def read_json(name: str, data: bytes) -> Table:
         raise GofError(f"{name} is not valid JSON: {error}. Give a list of records, or one on each line.") from None
     if _is_split(found):
         return _table_from_split(name, found)
-    if isinstance(found, dict):  # columns, one record, or a wrapper around the list of records
-        lists = [value for value in found.values() if isinstance(value, list)]
-        if (
-            len(lists) == len(found)
-            and len(set(map(len, lists))) == 1
-            and not isinstance(next(iter(lists[0]), None), dict)
-        ):
-            return Table(name, dict(zip(column_names(list(found)), map(column_of, lists), strict=True)), first_row=1)
-        found = lists[0] if len(lists) == 1 else [found]
-    return table_from_records(name, found, first_row=1)
+    if not isinstance(found, dict):
+        return table_from_records(name, found, first_row=1)
+    lists = [value for value in found.values() if isinstance(value, list)]
+    are_columns = len(lists) == len(found) and len(set(map(len, lists))) == 1
+    if are_columns and not isinstance(next(iter(lists[0]), None), dict):
+        return Table(name, dict(zip(column_names(list(found)), map(column_of, lists), strict=True)), first_row=1)
+    is_a_wrapper = len(lists) == 1  # around the list of records; else it is one record
+    return table_from_records(name, lists[0] if is_a_wrapper else [found], first_row=1)
 
 
 def _is_split(found: Any) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.options import Predicting, Purpose, assignments, several
 from gof_tracker.reading.cells.numbers import declared_missing
+from gof_tracker.reading.names import KEY_ROLES
 
 
 @dataclass(frozen=True)
@@ -29,24 +30,27 @@ class Request:
 
 def request_for(options: Predicting, purpose: Purpose, inputs: list[str]) -> Request:
     """`inputs` are the columns that an equation reads."""
-    as_text = [
-        name for role in ("id", "site", "time", "keep", "remark", "model_column") for name in several(options.get(role))
-    ]
+
+    def given(*roles: str) -> list[object]:
+        return [name for role in roles for name in several(options.get(role))]
+
+    as_text = given(*KEY_ROLES, "keep", "remark", "model_column")
     as_text += [name.removesuffix("!") for name, _ in assignments(options.get("where"), "--where")]
-    observed, predicted = several(options.get("observed")), several(options.get("predicted")) + inputs
+    observed, predicted = given("observed"), [*given("predicted"), *inputs]
     lacking = {"observed": purpose != "run" and not observed, "predicted": purpose != "samples" and not predicted}
-    others = [name for role in ("lead", "issued", "repeat", "quantile") for name in several(options.get(role))]
+    others = given("lead", "issued", "repeat", "quantile")
     others += (options.get("quantiles") or {}).values()
     skip = options.get("skip") or 0
     if not isinstance(skip, int) or skip < 0:
         raise GofError(f"--skip {skip!r} is not a number of lines. Give one such as 3.")
+    header = options.get("names")
     return Request(
         named=_folded(as_text + observed + predicted + others),
         as_text=_folded(as_text),
         unnamed_values=[role for role in lacking if lacking[role]],
         takes_all_numbers=bool(options.get("wide") or options.get("site_columns")),
         missing=declared_missing(options),
-        names=names.split(",") if isinstance(names := options.get("names"), str) else list(map(str, several(names))),
+        names=header.split(",") if isinstance(header, str) else list(map(str, several(header))),
         skip=skip,
         sheet=options.get("sheet"),
         encoding=options.get("encoding"),

@@ -34,10 +34,8 @@ def check_size(name: str, data: bytes) -> None:
                 with archive.open(member) as page:
                     found = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', page.read(2048))
                 if found:
-                    cells, remedy = (
-                        _column_number(found[1]) * int(found[2]),
-                        "Clear the stray cells, or save it as CSV.",
-                    )
+                    cells = _column_number(found[1]) * int(found[2])
+                    remedy = "Clear the stray cells, or save it as CSV."
                     limits.at_most(cells, limits.SHEET_CELLS, f"A sheet's size in {name}", remedy)
 
 

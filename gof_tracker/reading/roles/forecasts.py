@@ -4,11 +4,11 @@ from collections.abc import Collection
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.options import Purpose
-from gof_tracker.reading.cells.columns import Column, all_match, glance
+from gof_tracker.reading.cells.columns import Column, all_match, distinct, glance
 from gof_tracker.reading.cells.forecast_numbers import number_in
-from gof_tracker.reading.cells.grouping import coded, row_groups
+from gof_tracker.reading.cells.grouping import row_groups
 from gof_tracker.reading.cells.numbers import looks_numeric
-from gof_tracker.reading.cells.time_spellings import holds_dates, holds_dates_in_digits
+from gof_tracker.reading.cells.time_spellings import holds_dates
 from gof_tracker.reading.names import forecast_columns, plain, role_of
 from gof_tracker.reading.roles.found import AXES, Guess, Roles
 from gof_tracker.reading.roles.pool import Pool
@@ -34,7 +34,7 @@ def _fits(role: str, name: str, column: Column) -> bool:
     """`lead` is also a metal, `horizon` a layer of soil, and `model` a column of predictions."""
     cells = glance(column)
     if role == "issued":
-        return holds_dates(cells) or holds_dates_in_digits(cells)
+        return holds_dates(cells, in_digits_too=True)
     if role == "model":
         return len(cells) > 0 and (plain(name) != "model" or not looks_numeric(cells))
     if role == "repeat" and len(cells) and cells[0].as_py().lower().startswith("rep"):
@@ -71,7 +71,7 @@ def find_levels(pool: Pool, roles: Roles, candidates: dict[str, str]) -> None:
     elif pool.named["quantile"] is not None:
         roles.level = pool.named["quantile"]
     elif name := candidates.get("quantile"):
-        is_one_chosen = name in pool.filters and len(coded(pool[name])[0]) == 1
+        is_one_chosen = name in pool.filters and len(distinct(pool[name])[0]) == 1
         roles.level = [] if is_one_chosen or _is_attribute(pool, roles, name) else [name]
     if roles.is_long:
         pool.take(name for name in forecast_columns("target", pool.free) if not looks_numeric(glance(pool[name])))
@@ -89,7 +89,7 @@ def names_models(pool: Pool, roles: Roles, column: str) -> bool:
 def is_plainly_long(pool: Pool, roles: Roles, column: str) -> bool:
     """Models share keys and one column of predictions, so --wide is not to take other numbers for more models."""
     has_one_prediction = len(list(filter(_is_anonymous, pool.free))) == 1 and not pool.named["predicted"]
-    return has_one_prediction and len(coded(pool[column])[0]) > 1 and _keys_repeat(pool, roles)
+    return has_one_prediction and len(distinct(pool[column])[0]) > 1 and _keys_repeat(pool, roles)
 
 
 def _is_anonymous(name: str) -> bool:
@@ -98,7 +98,7 @@ def _is_anonymous(name: str) -> bool:
 
 def _is_attribute(pool: Pool, roles: Roles, name: str) -> bool:
     """It varies, and there are no rows with one key for it to tell apart: a car's model, or a flow's quantile."""
-    return not _keys_repeat(pool, roles) and len(coded(pool[name])[0]) > 1
+    return not _keys_repeat(pool, roles) and len(distinct(pool[name])[0]) > 1
 
 
 def _keys_repeat(pool: Pool, roles: Roles) -> bool:

@@ -37,7 +37,7 @@ class Roles:
     keep: list[str] = field(default_factory=list)
     axes: dict[Axis, str] = field(default_factory=dict)  # in the order of AXES; the first counts
     quantiles: dict[str, dict[float, str]] = field(default_factory=dict)  # each prediction's column for each level
-    model: list[str] = field(default_factory=list)  # these three are those of a long file
+    model: list[str] = field(default_factory=list)
     level: list[str] = field(default_factory=list)
     output_type: list[str] = field(default_factory=list)
     site_columns: list[str] = field(default_factory=list)  # each holds the values of one site
@@ -60,13 +60,22 @@ class Roles:
         return next(iter(self.axes), None)
 
     @property
+    def axis_column(self) -> list[str]:
+        return list(self.axes.values())[:1]
+
+    @property
     def key(self) -> list[str]:
         """Empty where rows pair by position."""
         return self.id or (self.site + self.time if self.time else [])
 
     @property
+    def long_columns(self) -> list[str]:
+        """Those that give a long file several rows for one key."""
+        return self.model + self.level + self.output_type
+
+    @property
     def is_long(self) -> bool:
-        return bool(self.model or self.level or self.output_type)
+        return bool(self.long_columns)
 
     @property
     def entries(self) -> list[str]:
@@ -80,7 +89,7 @@ class Roles:
     @property
     def beside_the_key(self) -> list[str]:
         """The values, and the columns that say what they are."""
-        return self.observed + self.predicted + self.bounds + self.remark + self.model + self.level + self.output_type
+        return self.observed + self.predicted + self.bounds + self.remark + self.long_columns
 
     @property
     def columns(self) -> list[str]:
@@ -96,13 +105,13 @@ class Roles:
     def in_words(self) -> str:
         """Such as `'Date', 'Time' as the time and 'SSC' as observed`."""
         zone = f" in {self.stated_zone}" if self.stated_zone else ""
-        axis = {_AXIS_WORDS[self.axis]: [self.axes[self.axis]]} if self.axis else {}
+        axis = {_AXIS_WORDS[self.axis]: self.axis_column} if self.axis and self.axis_column != [ISSUED] else {}
         taken = {
             "the id": self.id,
             "the site": [] if self.site_columns else self.site,
             f"the time{zone}": self.time,
             "the zone": self.zone,
-            **({} if [ISSUED] in axis.values() else axis),
+            **axis,
             "the model": self.model,
             "the output type": self.output_type,
             "the quantile level": self.level if self.entries else [],

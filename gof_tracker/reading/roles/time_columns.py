@@ -7,12 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gof_tracker.reading.cells.columns import Column, all_match, glance, texts
+from gof_tracker.reading.cells.columns import Column, all_match, any_match, glance, texts
 from gof_tracker.reading.cells.time_parts import CLOCK_PARTS, clock_cells, holds_part, parts_by_name
 from gof_tracker.reading.cells.time_spellings import (
     holds_clock_times,
     holds_dates,
-    holds_dates_in_digits,
     holds_written_clocks,
     is_all_midnight,
 )
@@ -100,7 +99,7 @@ def _columns_of_dates(pool: Pool) -> list[str]:
 
 
 def _is_dates(pool: Pool, name: str) -> bool:
-    return holds_dates(pool[name]) or (hints_at_time(name) and holds_dates_in_digits(pool[name]))
+    return holds_dates(pool[name], in_digits_too=hints_at_time(name))
 
 
 def _parts(pool: Pool) -> dict[str, str]:
@@ -134,7 +133,7 @@ def _clock(pool: Pool, roles: Roles, date: list[str], usual: list[str], may_gues
 
 def _tells_a_time(column: Column) -> bool:
     """Daily files have a clock column too, which is all midnight."""
-    return bool(pc.any(pc.match_substring_regex(texts(pc.unique(column)), "[1-9]")).as_py())
+    return any_match(texts(pc.unique(column)), "[1-9]")
 
 
 def _hour_and_so_on(pool: Pool, date: list[str]) -> list[str]:

@@ -4,13 +4,12 @@ import re
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.options import Purpose
 from gof_tracker.common.words import listing
 from gof_tracker.reading.agencies import is_water_data
-from gof_tracker.reading.cells.columns import Column, all_match, glance, is_text, mask_of
+from gof_tracker.reading.cells.columns import Column, all_match, any_match, glance, is_text
 from gof_tracker.reading.cells.numbers import is_words, looks_numeric
 from gof_tracker.reading.cells.time_parts import holds_part
 from gof_tracker.reading.names import forecast_columns, forecast_role_of, is_remark_of, plain, role_of, time_part_of
@@ -63,9 +62,8 @@ def _points(pool: Pool, roles: Roles, bounds: Bounds, purpose: Purpose) -> list[
     if found:
         return found
     n_for_observed = 1 if purpose == "score" and not roles.observed else 0
-    if bounds.levels and (
-        pool.named["predicted"] == [] or len(_numbers_left(pool, roles, "predicted")) <= n_for_observed
-    ):
+    is_switched_off = pool.named["predicted"] == []
+    if bounds.levels and (is_switched_off or len(_numbers_left(pool, roles, "predicted")) <= n_for_observed):
         return []
     return _only_number(pool, roles, "predicted", purpose)
 
@@ -186,4 +184,4 @@ def _remark(pool: Pool, roles: Roles) -> list[str]:
 
 
 def _holds_signs(column: Column) -> bool:
-    return is_text(column) and bool(mask_of(pc.match_substring_regex(column, _SIGN_AMONG_CODES)).any())
+    return is_text(column) and any_match(column, _SIGN_AMONG_CODES)

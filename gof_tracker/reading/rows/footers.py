@@ -24,8 +24,8 @@ def without_footnotes(table: Table) -> Table:
 
 def _is_footnote(table: Table, row: int) -> bool:
     """A comma in a remark spreads it over several cells, which is safe to tell only below an empty line."""
-    lead, *others = table.columns.values()
-    if not others or not is_text(lead) or not _PROSE.match(lead[row].as_py() or ""):
+    leftmost, *others = table.columns.values()
+    if not others or not is_text(leftmost) or not _PROSE.match(leftmost[row].as_py() or ""):
         return False
     rest = [cell_text(column[row].as_py()).strip() for column in others]
     stands_apart = table.row_numbers is not None and table.row_numbers[row] > table.row_numbers[row - 1] + 1

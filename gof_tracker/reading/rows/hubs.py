@@ -3,15 +3,12 @@
 import re
 import shlex
 
-import numpy as np
-
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.notices import logger
 from gof_tracker.common.options import Predicting, Purpose
 from gof_tracker.common.words import counted, listing
 from gof_tracker.evaluation.arrays import Mask
-from gof_tracker.reading.cells.columns import MISSING, all_match, glance
-from gof_tracker.reading.cells.grouping import coded
+from gof_tracker.reading.cells.columns import MISSING, all_match, distinct, first, glance, rows_where
 from gof_tracker.reading.cells.numbers import looks_numeric
 from gof_tracker.reading.names import forecast_role_of, plain
 from gof_tracker.reading.options import named_by
@@ -19,6 +16,7 @@ from gof_tracker.reading.rows.where import chosen_by
 from gof_tracker.reading.table import NoRows, Table
 
 _SCORED = ("mean", "point", "median", "quantile")
+_OBSERVED = (*_SCORED, "sample", *MISSING)
 _AHEAD = re.compile(r"^-?\d+ \w+ ahead ")  # older hubs put the lead in the target's name
 
 
@@ -29,16 +27,14 @@ def type_column(table: Table, options: Predicting) -> str | None:
         return None
     if (name := names.get("outputtype")) and names.keys() & {"outputtypeid", "oraclevalue"}:
         is_chosen = name in chosen_by(table, options.get("where"))
-        return None if is_chosen and coded(table.columns[name])[0] == ["sample"] else name
+        return None if is_chosen and distinct(table.columns[name])[0] == ["sample"] else name
     if names.keys() >= {"type", "quantile", "value"}:
         return names["type"] if all_match(glance(table.columns[names["type"]]), "(?i)point|quantile") else None
     return None
 
 
 def rows_of_type(table: Table, column: str, *types: str) -> Mask:
-    present, which = coded(table.columns[column])
-    rows: Mask = np.array([text.lower() in types for text in present])[which]
-    return rows
+    return rows_where(table.columns[column], lambda text: text.lower() in types)
 
 
 def scored_rows(table: Table, options: Predicting, purpose: Purpose) -> Table:
@@ -47,14 +43,14 @@ def scored_rows(table: Table, options: Predicting, purpose: Purpose) -> Table:
         if "oraclevalue" in map(plain, table.columns):
             require_one_target(table, options)
         return table
-    wanted = rows_of_type(table, column, *_SCORED, *(("sample", *MISSING) if purpose == "samples" else ()))
+    wanted = rows_of_type(table, column, *(_OBSERVED if purpose == "samples" else _SCORED))
     if wanted.all():
         require_one_target(table, options)
         return table
-    types = listing(coded(table.columns[column].filter(~wanted))[0])
+    types = listing(distinct(table.columns[column].filter(~wanted))[0])
     if not wanted.any():
         raise NoRows(f"{table.name} has only the output types {types}. Give mean, median or quantile rows.")
-    require_one_target(table, options, int(np.argmax(wanted)))
+    require_one_target(table, options, example_row=first(wanted))
     logger.info(
         f"Left out {counted(int((~wanted).sum()), 'row')} of {table.name} with the output type {types}:"
         " only means, medians and quantiles are scored."
@@ -71,7 +67,7 @@ def require_one_target(table: Table, options: Predicting, example_row: int = 0) 
             continue
         if looks_numeric(glance(column)):  # observed values
             continue
-        present, which = coded(column)
+        present, which = distinct(column)
         kinds = {text: _AHEAD.sub("", text) for text in present if text.lower() not in MISSING}
         if len(targets := dict.fromkeys(kinds.values())) > 1:
             example = kinds.get(present[which[example_row]], next(iter(targets)))

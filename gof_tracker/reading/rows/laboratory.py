@@ -10,8 +10,8 @@ from gof_tracker.common.options import Reading
 from gof_tracker.common.words import counted, listing
 from gof_tracker.evaluation.arrays import Mask
 from gof_tracker.reading.agencies import NO_SAMPLES
-from gof_tracker.reading.cells.columns import MISSING, blanks, distinct, values_in
-from gof_tracker.reading.names import plain, role_of, usual_columns
+from gof_tracker.reading.cells.columns import MISSING, blanks, distinct, rows_where, values_in
+from gof_tracker.reading.names import KEY_ROLES, plain, role_of, usual_columns
 from gof_tracker.reading.options import named_by
 from gof_tracker.reading.rows.where import chosen_by
 from gof_tracker.reading.table import Table
@@ -23,8 +23,7 @@ def without_controls(table: Table, options: Reading) -> Table:
     found: dict[str, Mask] = {}
     for name, column in table.columns.items():
         if (rule := NO_SAMPLES.get(plain(name))) and name not in chosen:
-            codes, which = distinct(column)
-            rows = np.array([bool(re.fullmatch(rule.code, code.lower())) for code in codes])[which]
+            rows = rows_where(column, re.compile(rule.code, re.IGNORECASE).fullmatch)
             if rows.any():
                 found[f"{rows.sum():,} that {name!r} marks as {rule.what}"] = rows
     if not found:
@@ -33,11 +32,8 @@ def without_controls(table: Table, options: Reading) -> Table:
     if left_out.all():
         raise GofError(f"{table.name} has no samples among its rows: {'; '.join(found)}. Give other results.")
     logger.info(f"Left out {counted(int(left_out.sum()), 'row')} of {table.name}: {'; '.join(found)}.")
-    named = named_by(options, "id", "site", "time")
-    keys = {
-        name for name in table.columns if name.casefold() in named or role_of(name) in ("id", "site", "time", "zone")
-    }
-    values = [name for name in table.columns if name not in keys]
+    named, key_roles = named_by(options, *KEY_ROLES), (*KEY_ROLES, "zone")
+    values = [name for name in table.columns if name.casefold() not in named and role_of(name) not in key_roles]
     return table.emptied(values, left_out)
 
 
@@ -61,9 +57,8 @@ def require_one_kind(table: Table, value_column: str, options: Reading) -> None:
 
 def _results(table: Table, value_column: str) -> Mask:
     """The rows with a value, or with a limit in its place."""
-    rows: Mask = ~np.logical_and.reduce(
-        [blanks(table.columns[n]) for n in [value_column, *usual_columns("limit", table.columns)]]
-    )
+    names = [value_column, *usual_columns("limit", table.columns)]
+    rows: Mask = np.logical_or.reduce([~blanks(table.columns[name]) for name in names])
     return rows
 
 

@@ -4,14 +4,13 @@ import re
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from gof_tracker.common.notices import logger
 from gof_tracker.common.options import Assignments, assignments, several
 from gof_tracker.common.words import listing
 from gof_tracker.evaluation.arrays import Mask
 from gof_tracker.reading.cells.columns import cell_text, distinct
-from gof_tracker.reading.cells.labels import site_names
+from gof_tracker.reading.cells.labels import site_name
 from gof_tracker.reading.table import NoRows, Table
 
 
@@ -53,11 +52,12 @@ def matching(table: Table, given: Assignments | None) -> Table:
 
 def same_as(present: list[str], value: str) -> Mask:
     """The same text; failing that, the same in another letter case, as a site, or as a number."""
-
-    def loosely(text: str) -> object:
-        text = site_names(pa.array([text]))[0].as_py() if text.startswith("USGS") else text
-        return float(text) if re.fullmatch(r"-?\d{1,15}(\.\d*)?", text) else text.casefold()
-
     if value in present:
         return np.array([text == value for text in present], bool)
-    return np.array([loosely(text) == loosely(value) for text in present], bool)
+    wanted = _loosely(value)
+    return np.array([_loosely(text) == wanted for text in present], bool)
+
+
+def _loosely(text: str) -> float | str:
+    text = site_name(text)
+    return float(text) if re.fullmatch(r"-?\d{1,15}(\.\d*)?", text) else text.casefold()

@@ -10,7 +10,7 @@ from gof_tracker.common.notices import logger
 from gof_tracker.common.words import counted
 from gof_tracker.evaluation.arrays import BELOW, Floats, Ints, Mask
 from gof_tracker.reading.agencies import NON_DETECT, sign_of
-from gof_tracker.reading.cells.columns import Column, distinct, is_text
+from gof_tracker.reading.cells.columns import Column, distinct, is_text, rows_where
 from gof_tracker.reading.cells.numbers import Numbers, declared_missing, looks_numeric
 from gof_tracker.reading.names import second_choices, usual_columns
 from gof_tracker.reading.table import Table
@@ -46,7 +46,4 @@ def read_observed(numbers: Numbers, name: str, remarks: list[str], limits: list[
 
 
 def _non_detects_in_words(column: Column, missing: list[str]) -> Mask:
-    cells, which = distinct(column)
-    found = [bool(re.fullmatch(NON_DETECT, cell.lower())) and cell.lower() not in missing for cell in cells]
-    rows: Mask = np.array(found)[which]
-    return rows
+    return rows_where(column, lambda cell: re.fullmatch(NON_DETECT, cell.lower()) and cell.lower() not in missing)

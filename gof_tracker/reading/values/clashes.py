@@ -6,8 +6,8 @@ import numpy as np
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Ints, Mask
-from gof_tracker.reading.cells.columns import cell_text, first
-from gof_tracker.reading.cells.grouping import coded, first_rows, numbered
+from gof_tracker.reading.cells.columns import cell_text, distinct, first
+from gof_tracker.reading.cells.grouping import first_rows, numbered
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.reading.values.quantiles import Quantiles
 
@@ -59,7 +59,7 @@ def _clash(long: Delivery, rows: tuple[int, int], n: int, what: str, key: list[s
 
     others = [name for name in table.columns if name not in (*key, *roles.beside_the_key, *table.index)]
     if labels := [name for name in others if cell(name, rows[0]) != cell(name, rows[1])]:
-        label = min(labels, key=lambda name: len(coded(table.columns[name])[0]))
+        label = min(labels, key=lambda name: len(distinct(table.columns[name])[0]))
         choice = shlex.quote(f"{label}={cell(label, rows[0])}")
         remedy = f"Column {label!r} tells them apart: choose with --where {choice}."
     shown = ", ".join(f"{name} {cell(name, rows[0])}" for name in key if cell(name, rows[0]))

@@ -17,8 +17,15 @@ Term = Callable[[Mapping[str, Floats]], Any]
 
 _OPERATORS = {ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide, ast.Pow: np.power}
 _SIGNS = {ast.USub: np.negative, ast.UAdd: np.positive}
-_FUNCTIONS = {"log10": np.log10, "ln": np.log, "exp": np.exp, "sqrt": np.sqrt, "abs": np.abs}
-_FUNCTIONS |= {"sin": np.sin, "cos": np.cos}
+_FUNCTIONS = {
+    "log10": np.log10,
+    "ln": np.log,
+    "exp": np.exp,
+    "sqrt": np.sqrt,
+    "abs": np.abs,
+    "sin": np.sin,
+    "cos": np.cos,
+}
 _EXTREMES = {"min": np.minimum, "max": np.maximum}
 _GRAMMAR = (
     "Use numbers, columns (odd names in `backquotes`), pi, day_of_year, + - * / **"
@@ -61,7 +68,8 @@ class Equation:
                 return lambda _: constant
             case ast.Name(id=written):
                 name = self._quoted.get(written, written)
-                self.columns += [] if name in self.columns else [name]
+                if name not in self.columns:
+                    self.columns.append(name)
                 return lambda columns: columns[name]
             case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
                 return self._applied(_OPERATORS[type(operator)], [left, right])

@@ -17,7 +17,7 @@ _BUILT_IN = ("pi", "day_of_year")
 
 def input_columns(equation: Equation, table: Table) -> dict[str, str]:
     """The column for each name. A column goes before a built-in name."""
-    built_in = set(_BUILT_IN) - {column.casefold() for column in table.columns}
+    built_in = [name for name in _BUILT_IN if not table.spellings_of(name)]
     return {name: table.find(name, "--equation") for name in equation.columns if name.casefold() not in built_in}
 
 

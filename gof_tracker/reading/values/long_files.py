@@ -10,13 +10,13 @@ from gof_tracker.common import limits
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.memory import release_after
 from gof_tracker.evaluation.arrays import Floats, Ints, Mask
-from gof_tracker.reading.cells.columns import MISSING, first
+from gof_tracker.reading.cells.columns import MISSING, distinct, first, rows_where
 from gof_tracker.reading.cells.forecast_numbers import read_levels
-from gof_tracker.reading.cells.grouping import coded, first_rows, row_groups
+from gof_tracker.reading.cells.grouping import first_rows, row_groups
 from gof_tracker.reading.cells.labels import read_labels
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.reading.roles.found import Guess
-from gof_tracker.reading.rows import hubs
+from gof_tracker.reading.rows.hubs import require_one_target, rows_of_type
 from gof_tracker.reading.table import NoRows
 from gof_tracker.reading.values.clashes import observed_rows, one_value_each
 from gof_tracker.reading.values.quantiles import OnDemand, Quantiles, first_given, note_crossings
@@ -41,7 +41,7 @@ class _Forecasts:
 
 def widened(long: Delivery) -> Delivery:
     release_after(len(long))
-    hubs.require_one_target(long.table, long.options)
+    require_one_target(long.table, long.options)
     groups, n_groups = _groups(long)
     has_key = _has_key(long)
     rows = observed_rows(long, groups, n_groups, has_key)
@@ -53,13 +53,12 @@ def widened(long: Delivery) -> Delivery:
     def quantiles_of(name: str) -> Quantiles:
         return {level: found[name].spread(values, n_groups) for level, values in with_levels[name].items()}
 
-    table, roles = long.table, long.roles
-    columns = {name: column.take(rows) for name, column in table.columns.items()}
+    roles = long.roles
     # A wide row has no one model or level, so no message may name one.
-    columns |= {name: pa.nulls(n_groups, pa.string()) for name in roles.model + roles.level + roles.output_type}
+    emptied = {name: pa.nulls(n_groups, pa.string()) for name in roles.long_columns}
     return replace(
         long,
-        table=replace(table, columns=columns, row_numbers=table.numbering()[rows]),
+        table=long.table.take(rows).with_columns(emptied),
         roles=replace(roles, guesses=roles.guesses - {Guess.TIME}),  # the rows were joined by it
         observed=None if long.observed is None else long.observed[rows],
         censored=None if long.censored is None else long.censored[rows],
@@ -75,7 +74,7 @@ def _groups(long: Delivery) -> tuple[Ints, int]:
         names = [*roles.id, *roles.site, *roles.time, *roles.zone, *roles.axes.values(), *roles.keep]
         return row_groups([table.columns[name] for name in names], len(table))
     column = (roles.level or roles.model or roles.output_type)[0]
-    if any(len(coded(table.columns[name])[0]) > 1 for name in roles.level + roles.model + roles.output_type):
+    if any(len(distinct(table.columns[name])[0]) > 1 for name in roles.long_columns):
         raise GofError(
             f"{table.name} has a row for each {column!r}, and no id or time that says which rows are about one sample."
             " Name the key with --id, or the time that each prediction is for with --time."
@@ -86,11 +85,16 @@ def _groups(long: Delivery) -> tuple[Ints, int]:
 def _has_key(long: Delivery) -> Mask:
     """Rows without one are skipped later, and until then do not clash."""
     roles, has_key = long.roles, np.ones(len(long), bool)
-    for name in roles.id or roles.time[:1] + roles.site if roles.key else []:
-        cells, which = coded(long.table.columns[name])
-        empty = MISSING if name in roles.time else ("",)
-        has_key &= np.array([cell.lower() not in empty for cell in cells])[which]
+    if not roles.key:
+        return has_key
+    for name in roles.id or roles.time[:1] + roles.site:
+        has_key &= rows_where(long.table.columns[name], _is_a_time if name in roles.time else bool)
     return has_key
+
+
+def _is_a_time(cell: str) -> bool:
+    """NA is no time, though it may be an id or a site."""
+    return cell.lower() not in MISSING
 
 
 def _forecasts(long: Delivery, groups: Ints, has_key: Mask) -> Iterator[tuple[str, _Forecasts]]:
@@ -100,22 +104,22 @@ def _forecasts(long: Delivery, groups: Ints, has_key: Mask) -> Iterator[tuple[st
         if not len(rows):
             raise NoRows(f"No row of {long.name} has both its key and a value for {entry!r}. Check the columns.")
         names, models = _models(long, rows) if long.roles.model else ([entry], np.zeros(len(long), np.int64))
-        levels, slots = _levels(long, rows)
-        cells = (groups * len(names) + models) * len(levels) + slots
+        levels, level_codes = _levels(long, rows)
+        cells = (groups * len(names) + models) * len(levels) + level_codes
         columns = one_value_each(long, entry, columns, cells, rows)
         rows = rows[np.argsort(models[rows], kind="stable")]
         for own in np.split(rows, np.flatnonzero(np.diff(models[rows])) + 1):
-            yield names[models[own[0]]], _gathered(own, groups, columns, levels, slots)
+            yield names[models[own[0]]], _gathered(own, groups, columns, levels, level_codes)
 
 
-def _gathered(own: Ints, groups: Ints, columns: Quantiles, levels: Floats, slots: Ints) -> _Forecasts:
+def _gathered(own: Ints, groups: Ints, columns: Quantiles, levels: Floats, level_codes: Ints) -> _Forecasts:
     """The values in one model's rows. Their levels are those of the rows, or those of the columns."""
     covered, places = np.unique(groups[own], return_inverse=True)
     found: Quantiles = {}
     for column_level, column in columns.items():
         values = column[own]
         filled = ~np.isnan(values)
-        present, which = np.unique(slots[own][filled], return_inverse=True)
+        present, which = np.unique(level_codes[own][filled], return_inverse=True)
         matrix = np.full((len(present), len(covered)), np.nan)
         matrix[which, places[filled]] = values[filled]
         names = levels[present].tolist() if column_level == _MEAN else [column_level] * len(present)
@@ -126,14 +130,11 @@ def _gathered(own: Ints, groups: Ints, columns: Quantiles, levels: Floats, slots
 
 def _models(long: Delivery, rows: Ints) -> tuple[list[str], Ints]:
     table, (column,) = long.table, long.roles.model
-    cells, which = coded(table.columns[column])
+    cells, which = distinct(table.columns[column])
     if "" in cells and (nameless := which[rows] == cells.index("")).any():
         raise table.fault(rows[first(nameless)], column, "names no model, and the row has a prediction. Fill it in.")
     examples = first_rows(which, len(cells), np.arange(len(table)))
-    few = replace(
-        table, columns={column: table.columns[column].take(examples)}, row_numbers=table.numbering()[examples]
-    )
-    names, alike = coded(read_labels(few, column))
+    names, alike = distinct(read_labels(table.only([column]).take(examples), column))
     return names, alike[which]
 
 
@@ -141,14 +142,14 @@ def _levels(long: Delivery, rows: Ints) -> tuple[Floats, Ints]:
     """The different levels, and each row's position among them. A row with none gives a point."""
     table, roles = long.table, long.roles
     levels = np.full(len(table), np.nan)
-    are_quantiles = hubs.rows_of_type(table, roles.output_type[0], "quantile") if roles.output_type else None
+    are_quantiles = rows_of_type(table, roles.output_type[0], "quantile") if roles.output_type else None
     if roles.level:
         levels = read_levels(table, roles.level[0], are_quantiles)
     if are_quantiles is not None:
         if (lacking := (are_quantiles & np.isnan(levels))[rows]).any():
             problem = "has no level. Give one from 0 to 1 in output_type_id."
             raise table.fault(rows[first(lacking)], roles.output_type[0], problem)
-        levels[hubs.rows_of_type(table, roles.output_type[0], "median")] = _MEDIAN
+        levels[rows_of_type(table, roles.output_type[0], "median")] = _MEDIAN
     encoded = pa.array(np.where(np.isnan(levels), _MEAN, levels)).dictionary_encode()
     remedy = "Give fewer or, if the column holds no levels, use --quantile none."
     limits.at_most(len(encoded.dictionary), _MOST_LEVELS, f"The number of quantile levels in {table.name}", remedy)

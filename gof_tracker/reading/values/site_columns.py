@@ -35,12 +35,9 @@ def read_site_columns(table: Table, roles: Roles, options: Predicting, purpose: 
     else:
         values = np.concatenate([numbers.plain(name) for name in names])
     rows = np.tile(np.arange(len(table)), len(names))
-    columns = {
-        name: table.columns[name].take(rows) for name in [*roles.time, *roles.zone, *roles.keep, *roles.axes.values()]
-    }
-    columns[_SITE] = pa.array(map(_site_name, names)).take(np.repeat(np.arange(len(names)), len(table)))
-    columns[_VALUE] = pa.array(values)
-    long = replace(table, columns=columns, row_numbers=table.numbering()[rows], index=())
+    sites = pa.array(map(_site_name, names)).take(np.repeat(np.arange(len(names)), len(table)))
+    long = table.only([*roles.time, *roles.zone, *roles.keep, *roles.axes.values()]).take(rows)
+    long = replace(long.with_columns({_SITE: sites, _VALUE: pa.array(values)}), index=())
     unit, is_described = unit_of(table, names, np.ones(len(table), bool), None)
     # The time is all that these rows have to pair by, so it is no guess to give up.
     roles = replace(roles, site=[_SITE], site_was_named=True, guesses=roles.guesses & {Guess.AXIS})

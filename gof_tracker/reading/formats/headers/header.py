@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from gof_tracker.common.errors import GofError
@@ -23,7 +23,7 @@ class Header:
     has_numbers: bool  # in the rows below
     n_words: int = 0  # rows between the header and the data
     is_rdb: bool = False
-    units: dict[str, str] | None = None
+    units: dict[str, str] = field(default_factory=dict)
 
 
 def find_header(rows: Sequence[Sequence[Any]], request: Request) -> Header | None:

@@ -55,11 +55,12 @@ def find_layout(name: str, data: bytes, request: Request) -> Layout:
     if end_of_text(data) <= start:
         below = " below the lines that --skip drops" if request.skip else ""
         raise GofError(f"{name} is empty{below}. It needs a header and at least one row.")
-    found = _best_layout(_lines(data, start), request)
+    lines = _lines(data, start)
+    found = _best_layout(lines, request)
     if request.names:
-        return _require_fit(name, found, data, start, request)
+        return _require_fit(name, found, lines, request)
     if found is None and (comments := _header_in_comments(data, top, start)):
-        found = _best_layout(comments + _lines(data, start), request)
+        found = _best_layout(comments + lines, request)
     if found is None:
         raise no_header(name)
     return found
@@ -108,9 +109,8 @@ def _best_layout(lines: list[_Line], request: Request) -> Layout | None:
     if found and found.has_several_columns() and found.known_names() and not mixes_tabs_and_spaces:
         return found
     # Names and values have spaces and decimal commas in them, so these two are tried last.
-    others = [
-        layout for layout in _layouts(lines, [_ONE_COLUMN, SPACES], request) if _is_plausible(layout, found, request)
-    ]
+    last_tried = _layouts(lines, [_ONE_COLUMN, SPACES], request)
+    others = [layout for layout in last_tried if _is_plausible(layout, found, request)]
     return best([found, *others] if found else others, _PREFERENCES)
 
 
@@ -136,15 +136,14 @@ def _layouts(lines: list[_Line], separators: list[str], request: Request) -> Ite
             continue
         header = find_header(rows, request) if rows else None
         if header and (len(header.names) == 1) == (separator == _ONE_COLUMN):
-            yield Layout(
-                separator, header, rows[header.body :], ends[header.body - 1] if header.body else lines[0].start
-            )
+            start = ends[header.body - 1] if header.body else lines[0].start
+            yield Layout(separator, header, rows[header.body :], start)
 
 
-def _require_fit(name: str, layout: Layout | None, data: bytes, start: int, request: Request) -> Layout:
+def _require_fit(name: str, layout: Layout | None, lines: list[_Line], request: Request) -> Layout:
     """Too many names would leave columns empty, and hide that the others are not where the user thinks."""
     if layout is None or not any(len(row) >= len(request.names) for row in layout.rows):
-        example = next((line.text.strip() for line in _lines(data, start)), "")
+        example = next((line.text.strip() for line in lines), "")
         raise GofError(
             f"--names gives {len(request.names)} names, and the rows of {name} have another number of fields,"
             f" as in {example[:80]!r}. Give one name for each."
