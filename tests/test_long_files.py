@@ -3,10 +3,12 @@
 import logging
 import shlex
 import tracemalloc
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -182,6 +184,24 @@ def test_repeated_rows_count_once_or_are_averaged(run):
 def test_a_refusal_names_its_cause(run, text, options, words):
     with refused(*words):
         run(text, **options)
+
+
+def test_only_a_column_that_chooses_rows_is_recommended(run):
+    with refused("--duplicates mean"):
+        run("id,seconds,quantile,pred\nx,1.25,0.1,1\nx,3.5,0.1,2\n")
+    made = pd.to_datetime(["2024-01-01 06:00", "2024-01-01 18:00"])
+    frame = pd.DataFrame({"id": "x", "made": made, "quantile": 0.5, "pred": [1, 2]})
+    with pytest.raises(GofError) as caught:
+        read(frame, {"time": "none"}, "run")
+    (condition,) = shlex.split(str(caught.value).partition("--where")[2].removesuffix("."))
+    assert read(frame, {"time": "none", "where": condition}, "run").predicted["pred"].tolist() == [1]
+
+
+@pytest.mark.parametrize("decimal", [pa.decimal32, pa.decimal64, pa.decimal128])
+def test_leads_and_levels_may_be_decimals(decimal):
+    lead, level = (pa.array([Decimal(text)], decimal(4, 2)) for text in ("2.00", "0.90"))
+    table = pa.table({"id": ["x"], "lead": lead, "quantile": level, "pred": [5.0]})
+    assert filled(read(table, {}, "run")) == {("pred", 2, 0.9): 5}
 
 
 def test_several_files_agree_on_their_axis():

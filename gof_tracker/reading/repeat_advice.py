@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Ints
-from gof_tracker.reading.cells.columns import distinct
+from gof_tracker.reading.cells.columns import cell_text, distinct
 from gof_tracker.reading.cells.time_spellings import holds_dates
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.reading.roles.found import ISSUED
@@ -29,56 +29,72 @@ class _Difference(NamedTuple):
 
 def repeated_key(delivery: Delivery, these: Ints, those: Ints, example: tuple[int, int], are_samples: bool) -> GofError:
     """`these` and `those` are rows that clash, one with one."""
-    table, roles = delivery.table, delivery.roles
-    axis = [roles.axes[roles.axis]] if roles.axis else []
-    key_columns = roles.id or roles.site + roles.time
+    roles = delivery.roles
     # Rows that repeat a sample for each lead must agree, and are no replicates.
-    if axis and are_samples and table.columns[axis[0]][example[0]] != table.columns[axis[0]][example[1]]:
-        return _two_observations(delivery, example, key_columns)
+    axes = [delivery.table.columns[name] for name in roles.axis_column]
+    if are_samples and any(axis[example[0]] != axis[example[1]] for axis in axes):
+        return _two_observations(delivery, example)
     differences = _differences(delivery, these, those, example[0])
-    labels = [each for each in differences if each.always and not each.is_measured]
-    times = [each for each in differences if each.is_time]
-    remedies = []
-    if labels:
-        label = min(labels, key=lambda each: each.n_values)
-        choice = shlex.quote(f"{label.column}={label.example}")
-        remedies.append(f"Column {label.column!r} tells them apart: choose with --where {choice}.")
-    if times and not (are_samples or roles.axis or times[0].is_clock):
-        remedies.append(
-            f"If {times[0].column!r} says when each was forecast, use --issued {shlex.quote(times[0].column)}."
-        )
-    if times:
-        remedies.append(_with_the_time(delivery, times[0]))
+    choice = _choice_of_rows(differences)
+    time = next((each for each in differences if each.is_time), None)
+    remedies = [choice] if choice else []
+    if time and not (are_samples or roles.axis or time.is_clock):
+        remedies.append(f"If {time.column!r} says when each was forecast, use --issued {shlex.quote(time.column)}.")
+    if time:
+        remedies.append(_with_the_time(delivery, time))
     elif are_samples:
         remedies.append(
             "If they are replicates, use --duplicates keep, or --duplicates mean unless only some are censored."
         )
-    elif not labels:
+    elif not choice:
         remedies.append("If they are repeats of one prediction, use --duplicates mean.")
-    where = _same_key(delivery, example, key_columns + [name for name in axis if name != ISSUED])
+    where = _same_key(delivery, example, roles.key + [name for name in roles.axis_column if name != ISSUED])
     return GofError(f"{where} has different values ({len(these):,} in all). {' '.join(remedies)}")
+
+
+def repeated_in_long_file(long: Delivery, these: Ints, those: Ints, predicted: str | None = None) -> GofError:
+    """The rows differ in this prediction or, with none, in the observed value."""
+    roles, example = long.roles, (int(these[0]), int(those[0]))
+    if predicted is None:
+        what, key, remedy = "observed values", roles.key, "Correct one."
+    else:
+        what, key = f"values of {predicted!r}", [*roles.key, *roles.axes.values(), *roles.long_columns]
+        remedy = "Remove one or, if they are repeats of one prediction, use --duplicates mean."
+    # It may take several columns to tell all the rows apart, such as scenario and age group, so one is enough here.
+    choice = _choice_of_rows(_differences(long, these[:1], those[:1], example[0]))
+    return GofError(f"{_same_key(long, example, key)} has different {what} ({len(these):,} in all). {choice or remedy}")
 
 
 def _same_key(delivery: Delivery, example: tuple[int, int], columns: list[str]) -> str:
     table = delivery.table
-    rows = " and ".join(str(table.row_number(row)) for row in example)
-    key = ", ".join(f"{name} {table.columns[name][example[0]]}" for name in columns)
+    rows = " and ".join(map(table.row_number, example))
+    cells = {name: cell_text(table.columns[name][example[0]].as_py()).strip()[:80] for name in columns}
+    key = ", ".join(f"{name} {cell}" for name, cell in cells.items() if cell)
     return f"{table.name}, rows {rows}: the same key ({key or 'position'})"
 
 
-def _two_observations(delivery: Delivery, example: tuple[int, int], key: list[str]) -> GofError:
+def _choice_of_rows(differences: list[_Difference]) -> str | None:
+    labels = [each for each in differences if each.always and not each.is_measured]
+    if not labels:
+        return None
+    label = min(labels, key=lambda each: each.n_values)
+    condition = shlex.quote(f"{label.column}={label.example}")
+    return f"Column {label.column!r} tells them apart: choose with --where {condition}."
+
+
+def _two_observations(delivery: Delivery, example: tuple[int, int]) -> GofError:
     skip = ", or skip the column with --ignore-observed" if delivery.predicted else ""
     return GofError(
-        f"{_same_key(delivery, example, key)} has different observed values, and a sample has one for all its"
-        f" predictions. Correct them, choose rows with --where{skip}."
+        f"{_same_key(delivery, example, delivery.roles.key)} has different observed values, and a sample has one for"
+        f" all its predictions. Correct them, choose rows with --where{skip}."
     )
 
 
 def _differences(delivery: Delivery, these: Ints, those: Ints, example: int) -> list[_Difference]:
     table, roles, found = delivery.table, delivery.roles, []
-    key = roles.id or roles.site + roles.time
+    with_a_role = {*roles.key, *roles.beside_the_key, *table.index}
     for name, column in table.columns.items():
-        if name in (*key, *roles.beside_the_key, *table.index):
+        if name in with_a_role:
             continue
         values, which = distinct(column)
         if (differs := which[these] != which[those]).any():

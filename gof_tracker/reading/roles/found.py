@@ -71,7 +71,7 @@ class Roles:
     @property
     def long_columns(self) -> list[str]:
         """Those that give a long file several rows for one key."""
-        return self.model + self.level + self.output_type
+        return self.model + self.output_type + self.level
 
     @property
     def is_long(self) -> bool:

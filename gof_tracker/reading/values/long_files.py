@@ -12,13 +12,13 @@ from gof_tracker.common.memory import release_after
 from gof_tracker.evaluation.arrays import Floats, Ints, Mask
 from gof_tracker.reading.cells.columns import MISSING, distinct, first, rows_where
 from gof_tracker.reading.cells.forecast_numbers import read_levels
-from gof_tracker.reading.cells.grouping import first_rows, row_groups
+from gof_tracker.reading.cells.grouping import first_rows, numbered, row_groups
 from gof_tracker.reading.cells.labels import read_labels
 from gof_tracker.reading.delivery import Delivery
+from gof_tracker.reading.repeat_advice import repeated_in_long_file
 from gof_tracker.reading.roles.found import Guess
 from gof_tracker.reading.rows.hubs import require_one_target, rows_of_type
 from gof_tracker.reading.table import NoRows
-from gof_tracker.reading.values.clashes import observed_rows, one_value_each
 from gof_tracker.reading.values.quantiles import OnDemand, Quantiles, first_given, note_crossings
 
 _MEAN, _MEDIAN = -2.0, -1.0  # in place of a level, for a row that gives a point
@@ -44,7 +44,7 @@ def widened(long: Delivery) -> Delivery:
     require_one_target(long.table, long.options)
     groups, n_groups = _groups(long)
     has_key = _has_key(long)
-    rows = observed_rows(long, groups, n_groups, has_key)
+    rows = _observed_rows(long, groups, n_groups, has_key)
     release_after(len(long))
     found = dict(_forecasts(long, groups, has_key)) if long.predicted else {}
     with_levels = {name: each.quantiles for name, each in found.items() if each.quantiles}
@@ -97,6 +97,39 @@ def _is_a_time(cell: str) -> bool:
     return cell.lower() not in MISSING
 
 
+def _observed_rows(long: Delivery, groups: Ints, n_groups: int, has_key: Mask) -> Ints:
+    """The row that stands for each group: its first with an observed value, else its first."""
+    firsts = first_rows(groups, n_groups, np.arange(len(long)))
+    if long.observed is None or long.censored is None:
+        return firsts
+    rows = np.flatnonzero(has_key & ~np.isnan(long.observed))
+    observing = first_rows(groups, n_groups, rows)
+    leaders = observing[groups[rows]]
+    differs = (long.observed[rows] != long.observed[leaders]) | (long.censored[rows] != long.censored[leaders])
+    if differs.any():
+        raise repeated_in_long_file(long, leaders[differs], rows[differs])
+    return np.where(observing < len(long), observing, firsts)
+
+
+def _one_value_each(long: Delivery, entry: str, columns: Quantiles, cells: Ints, rows: Ints) -> Quantiles:
+    """The columns, with one value in all the rows of a cell: a pair, a model and a level. Identical rows count once."""
+    ordered = np.sort(cells[rows])
+    if (ordered[1:] != ordered[:-1]).all():
+        return columns
+    cells, n_cells = numbered(cells)
+    settled = {}
+    for level, values in columns.items():
+        filled = rows[~np.isnan(values[rows])]
+        leaders = first_rows(cells, n_cells, filled)[cells[filled]]
+        excess = values[filled] - values[leaders]
+        if excess.any() and long.duplicates != "mean":
+            raise repeated_in_long_file(long, leaders[excess != 0], filled[excess != 0], entry)
+        sums, counts = (np.bincount(cells[filled], weights, n_cells)[cells[filled]] for weights in (excess, None))
+        settled[level] = np.full(len(values), np.nan)
+        settled[level][filled] = values[leaders] + sums / counts
+    return settled
+
+
 def _forecasts(long: Delivery, groups: Ints, has_key: Mask) -> Iterator[tuple[str, _Forecasts]]:
     for entry, points in long.predicted.items():
         columns = {_MEAN: points, **long.quantiles.get(entry, {})}
@@ -106,7 +139,7 @@ def _forecasts(long: Delivery, groups: Ints, has_key: Mask) -> Iterator[tuple[st
         names, models = _models(long, rows) if long.roles.model else ([entry], np.zeros(len(long), np.int64))
         levels, level_codes = _levels(long, rows)
         cells = (groups * len(names) + models) * len(levels) + level_codes
-        columns = one_value_each(long, entry, columns, cells, rows)
+        columns = _one_value_each(long, entry, columns, cells, rows)
         rows = rows[np.argsort(models[rows], kind="stable")]
         for own in np.split(rows, np.flatnonzero(np.diff(models[rows])) + 1):
             yield names[models[own[0]]], _gathered(own, groups, columns, levels, level_codes)
