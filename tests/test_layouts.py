@@ -1,6 +1,7 @@
 """The header, the data below it, and inputs in several pieces. The files are simulated, in the layouts of real ones."""
 
 from pathlib import Path
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gof_tracker import score
+from gof_tracker.reading.cells import numbers
 from gof_tracker.reading.steps import read
 from tests.helpers import everything, refused, samples
 
@@ -128,6 +130,15 @@ def test_a_column_for_each_site(tracker, file):
         tracker.add_samples("d", file("a,b\n1,2\n"), site_columns=True)
     with refused("--observed"):
         tracker.add_samples("d", path, site_columns=True, observed="007")
+
+
+def test_a_wide_file_is_searched_for_its_decimal_mark_once(monkeypatch):
+    searched = Mock(wraps=numbers._marks_shown)
+    monkeypatch.setattr(numbers, "_marks_shown", searched)
+    sites = {f"gauge {n}": ["1.234"] for n in range(50)}
+    delivery = read({"date": ["2024-01-13"]} | sites, {"site_columns": True}, "samples")
+    assert delivery.observed.tolist() == [1.234] * len(sites)
+    assert searched.call_count < 4 * len(sites)
 
 
 def test_several_files_are_one_write(tracker, file, gof):

@@ -131,7 +131,3 @@ def remarked_on(name: str) -> set[str]:
     suffixes = ("rmk", "remark", "remarkcode", "qual", "qualifier", "censored", "flag", "cd")
     found = {name.removesuffix(suffix) for suffix in suffixes if name.endswith(suffix)}
     return found | {name[1:], f"p{name[1:]}"} if name.startswith("r") else found
-
-
-def is_remark_of(name: str, value_column: str) -> bool:
-    return plain(value_column) in remarked_on(name)

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 
 from gof_tracker.common import limits
 from gof_tracker.common.errors import GofError
-from gof_tracker.reading.cells.columns import Column, any_match, distinct, first, is_bare_ascii, texts, whole
+from gof_tracker.reading.cells.columns import Column, any_match, first, is_bare_ascii, texts, whole
+from gof_tracker.reading.cells.grouping import first_rows, row_groups
 from gof_tracker.reading.table import Table
 
 _AGENCY = r"^USGS[-:]([0-9]+)$"
@@ -92,13 +93,10 @@ def site_names(text: Column) -> Column:
 
 def read_attributes(table: Table, names: Sequence[str]) -> pa.Array:
     """Each row's kept columns as a JSON object, dictionary-encoded."""
-    columns = [distinct(read_labels(table, name)) for name in names]
-    combinations, which = np.unique(np.column_stack([codes for _, codes in columns]), axis=0, return_inverse=True)
-    objects = [
-        attribute_text({name: values[code] for name, (values, _), code in zip(names, columns, codes, strict=True)})
-        for codes in combinations.tolist()
-    ]
-    return pa.DictionaryArray.from_arrays(which.reshape(-1), pa.array(objects, pa.string()))
+    labels = {name: read_labels(table, name) for name in names}
+    groups, n_groups = row_groups(labels.values(), len(table))
+    combinations = pa.table(labels).take(first_rows(groups, n_groups, np.arange(len(table))))
+    return pa.DictionaryArray.from_arrays(groups, pa.array(map(attribute_text, combinations.to_pylist()), pa.string()))
 
 
 def attribute_text(attributes: dict[str, str]) -> str:

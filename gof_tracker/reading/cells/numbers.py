@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -145,11 +146,11 @@ class Numbers:
         if not any_match(text, "[.,]"):
             return "."
         # A value such as 1,234 is read as its column's other values are, else as the other value columns.
-        shown = _marks_shown(text) or self._marks_in(self.value_columns)
+        shown = _marks_shown(text) or self._marks_in_values
         commas = pc.and_(pc.match_substring(text, ","), _fits(text, ","))
         unsure = commas
         if not shown:
-            shown = self._marks_in(name for name in self.table.columns if role_of(name) not in ("id", "site"))
+            shown = self._marks_in_table
             if shown == {","} and not pc.any(commas).as_py():  # too weak a sign to make 1.234 a thousand
                 shown, unsure = set(), pc.match_substring(text, ".")
         if len(shown) == 1:
@@ -158,6 +159,14 @@ class Numbers:
             problem = "has another decimal mark than other values" if shown else "can be read in two ways"
             raise self.table.fault(first(unsure), name, f"{problem}. Say which it is with --decimal , or --decimal .")
         return "."
+
+    @cached_property
+    def _marks_in_values(self) -> set[str]:
+        return self._marks_in(self.value_columns)
+
+    @cached_property
+    def _marks_in_table(self) -> set[str]:
+        return self._marks_in(name for name in self.table.columns if role_of(name) not in ("id", "site"))
 
     def _marks_in(self, names: Iterable[str]) -> set[str]:
         columns = [self.table.columns[name] for name in names]

@@ -33,6 +33,8 @@ def holds_written_clocks(column: Column) -> bool:
 
 def holds_clock_times(column: Column) -> bool:
     """Written clock times, numbers such as 1430, or nothing at all."""
+    if is_typed_time(column):
+        return bool(column.null_count == len(column))
     cells = time_parts.clock_cells(glance(column)[:1]).drop_null()
     return not len(cells) or all_match(cells, rf"\d{{1,4}}|{_WRITTEN_CLOCK}")
 

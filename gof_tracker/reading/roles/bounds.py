@@ -1,5 +1,6 @@
 """The columns of quantiles and intervals, and the predictions that they belong to."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from gof_tracker.common.errors import GofError
@@ -24,25 +25,51 @@ class Bounds:
     intervals: dict[str, Interval] = field(default_factory=dict)
 
 
+class _Points:
+    """The columns of point predictions, to be found by the name that a bound gives for its owner."""
+
+    def __init__(self, names: list[str]) -> None:
+        self._names = set(names)
+        self._by_owner: dict[str, list[str]] = {}
+        for name in names:
+            bare = without_brackets(name).casefold()
+            for owner in {bare, bare.removesuffix("-mean"), bare.removesuffix("-median")}:
+                self._by_owner.setdefault(owner, []).append(name)
+        usual = [name for name in names if role_of(name) or plain(name) in ("mean", "median")]
+        self._by_owner[""] = names if len(names) == 1 else usual
+
+    def of(self, owner: str, bounds: Iterable[str] = ()) -> str | None:
+        """Failing that, the one of the `bounds` that is the prediction too."""
+        found = self._by_owner.get(owner.casefold()) or list(self._names.intersection(bounds))
+        return found[0] if len(found) == 1 else None
+
+
 def take_bounds(pool: Pool) -> Bounds:
     """No column that is found here is a prediction, unless --predicted names it."""
     given = _given_levels(pool)
     if pool.named["quantile"] == [] or not (given or any(map(could_be_bound, pool.free))):
         return Bounds({"": given} if given else {})
-    free = [name for name in pool.free if name not in pool.not_values and not pool.is_excluded(name)]
-    free = [name for name in free if not (could_be_bound(name) and is_words(pool[name]))]
-    levels = named_levels(free + (pool.named["predicted"] or []))
-    bounds = Bounds({owner: found for owner, found in levels.items() if found.keys() & free}, named_intervals(free))
-    pool.take(name for found in bounds.levels.values() for name in found)
-    pool.take(name for interval in bounds.intervals.values() for name in interval)
-    for owner in list(bounds.levels):  # a mean goes before a median
-        mean, median = (f"{owner}-mean", f"{owner}-median") if owner else ("mean", "median")
-        if any(name.casefold() in (owner.casefold(), mean.casefold()) for name in pool.table.columns):
-            pool.take([name for name in free if name.casefold() == median.casefold()])
-    bounds = Bounds({"": given}) if given else bounds
+    named = _take_named_bounds(pool)
+    bounds = Bounds({"": given}) if given else named
     if (percent := _percent(pool)) is not None:
         for owner, ends in bounds.intervals.items():
             bounds.levels.setdefault(owner, {}).update(zip(ends, interval_levels(percent), strict=True))
+    return bounds
+
+
+def _take_named_bounds(pool: Pool) -> Bounds:
+    names = [name for name in pool.free if name not in pool.not_values and not pool.is_excluded(name)]
+    names = [name for name in names if not (could_be_bound(name) and is_words(pool[name]))]
+    free, bounds = set(names), Bounds(intervals=named_intervals(names))
+    for owner, levels in named_levels(names + (pool.named["predicted"] or [])).items():
+        if free.isdisjoint(levels):
+            continue
+        bounds.levels[owner] = levels
+        pool.take(levels)
+        mean, median = (f"{owner}-mean", f"{owner}-median") if owner else ("mean", "median")
+        if pool.table.spellings_of(owner) or pool.table.spellings_of(mean):  # a mean goes before a median
+            pool.take(free.intersection(pool.table.spellings_of(median)))
+    pool.take(name for interval in bounds.intervals.values() for name in interval)
     return bounds
 
 
@@ -59,8 +86,9 @@ def _given_levels(pool: Pool) -> dict[str, float]:
 def attach(bounds: Bounds, pool: Pool, roles: Roles) -> None:
     """Give each prediction its bounds. Where there is no point, or --wide takes all, they need none."""
     takes_all = not roles.predicted or pool.options.get("wide")
+    points = _Points(roles.predicted)
     for owner, levels in bounds.levels.items():
-        if entry := _point_of(owner, levels, roles):
+        if entry := points.of(owner, levels):
             _add(roles, entry, levels, pool)
         elif owner and takes_all and owner not in pool.table.columns and not pool.is_excluded(owner):
             _add(roles, owner, levels, pool)
@@ -70,36 +98,23 @@ def attach(bounds: Bounds, pool: Pool, roles: Roles) -> None:
             raise GofError(f"quantiles= is for one prediction, and {listing(roles.predicted)} are several. Name one.")
         elif not owner:
             logger.info(f"Left out the quantiles {listing(levels)}, as they do not say which prediction's they are.")
-    _account_for_intervals(bounds, pool, roles)
-
-
-def _account_for_intervals(bounds: Bounds, pool: Pool, roles: Roles) -> None:
-    """Those of other columns, such as Prophet's trend, go unmentioned."""
     if pool.options.get("level") is None:
-        own = [
-            name
-            for owner, ends in bounds.intervals.items()
-            for name in ends
-            if _point_of(owner, {}, roles) or (pool.options.get("wide") and owner not in pool.table.columns)
-        ]
-        if own:
-            logger.info(f"Left out the interval {listing(own)}. To keep it, give its level, such as --level 80.")
-    elif not any(ends.lower in roles.bounds for ends in bounds.intervals.values()):
+        _note_unused_intervals(bounds, pool, points)
+    elif set(roles.bounds).isdisjoint(ends.lower for ends in bounds.intervals.values()):
         raise GofError(
             f"--level is for an interval in columns such as 'lower' and 'upper', and {pool.table.name} has none"
             " for its prediction. Leave it out."
         )
 
 
-def _point_of(owner: str, levels: dict[str, float], roles: Roles) -> str | None:
-    if owner:
-        names = [f"{owner}{suffix}".casefold() for suffix in ("", "-mean", "-median")]
-        found = [name for name in roles.predicted if without_brackets(name).casefold() in names]
-    else:
-        found = [name for name in roles.predicted if role_of(name) or plain(name) in ("mean", "median")]
-        found = roles.predicted if len(roles.predicted) == 1 else found
-    found = found or [name for name in roles.predicted if name in levels]
-    return found[0] if len(found) == 1 else None
+def _note_unused_intervals(bounds: Bounds, pool: Pool, points: _Points) -> None:
+    """Those of other columns, such as Prophet's trend, go unmentioned."""
+    unused: list[str] = []
+    for owner, ends in bounds.intervals.items():
+        if points.of(owner) or (pool.options.get("wide") and owner not in pool.table.columns):
+            unused += ends
+    if unused:
+        logger.info(f"Left out the interval {listing(unused)}. To keep it, give its level, such as --level 80.")
 
 
 def _add(roles: Roles, entry: str, levels: dict[str, float], pool: Pool) -> None:

@@ -14,6 +14,7 @@ from gof_tracker.reading.cells.time_spellings import (
     holds_dates,
     holds_written_clocks,
     is_all_midnight,
+    is_typed_time,
 )
 from gof_tracker.reading.cells.zones import zone_in_brackets, zone_in_words
 from gof_tracker.reading.names import hints_at_time, plain, role_of, second_choices, time_part_of
@@ -180,6 +181,8 @@ def _holds_clocks(pool: Pool, name: str) -> bool:
 
 def _counts_steps(column: Column) -> bool:
     """Numbers that never fall, from 0 or 1."""
+    if is_typed_time(column):
+        return False
     cells = glance(column)
     if not all_match(cells, r"\d{1,6}(\.\d*)?"):
         return False

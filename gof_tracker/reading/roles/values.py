@@ -1,6 +1,7 @@
 """The columns of observed and predicted values, and the remarks on them."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,7 @@ from gof_tracker.reading.agencies import is_water_data
 from gof_tracker.reading.cells.columns import Column, all_match, any_match, glance, is_text
 from gof_tracker.reading.cells.numbers import is_words, looks_numeric
 from gof_tracker.reading.cells.time_parts import holds_part
-from gof_tracker.reading.names import forecast_columns, forecast_role_of, is_remark_of, plain, role_of, time_part_of
+from gof_tracker.reading.names import forecast_columns, forecast_role_of, plain, remarked_on, role_of, time_part_of
 from gof_tracker.reading.roles.bounds import Bounds, attach, take_bounds
 from gof_tracker.reading.roles.found import AXES, Roles
 from gof_tracker.reading.roles.pool import Pool
@@ -159,7 +160,7 @@ def _all_numbers(pool: Pool, roles: Roles, option: str, may_be_none: bool = Fals
 
 
 def _own_remark(pool: Pool, value: str) -> list[str]:
-    own = [name for name in pool.free if is_remark_of(name, value) and not looks_numeric(pool[name])]
+    own = [name for name in pool.free if plain(value) in remarked_on(name) and not looks_numeric(pool[name])]
     return pool.single([name for name in own if _holds_signs(pool[name])] or own[:1], "remark")
 
 
@@ -169,12 +170,13 @@ def _remark(pool: Pool, roles: Roles) -> list[str]:
     if own := _own_remark(pool, observed):
         return own
     remarks = [name for name in pool.free if role_of(name.rstrip("0123456789.")) == "remark"]
-    before = [name for name in remarks if names.index(name) + 1 == names.index(observed)]
     if remarks:
-        return pool.single(before if before and len(remarks) > 1 else remarks, "remark")
+        before = [name for name, following in pairwise(names) if following == observed and name in remarks]
+        return pool.single(before or remarks, "remark")
     # Whatever its name, a column of < and > marks something as censored.
-    signs = [name for name in pool.free if role_of(name) != "portal_qualifier" and _holds_signs(pool[name])]
-    signs = [name for name in signs if not any(is_remark_of(name, other) for other in names)]
+    plain_names = set(map(plain, names))
+    unclaimed = [name for name in pool.free if not remarked_on(name) & plain_names]
+    signs = [name for name in unclaimed if role_of(name) != "portal_qualifier" and _holds_signs(pool[name])]
     if signs and (pool.table.unread or _numbers_left(pool, roles, "observed")):
         raise GofError(
             f"{pool.table.name}: {listing(signs)} marks values with < or >. If it is about {observed!r},"
