@@ -1,5 +1,7 @@
 """Downloads of the USGS and the Water Quality Portal. The files are simulated, with the agencies' names and codes."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from tests.helpers import refused, samples
@@ -183,3 +185,59 @@ def test_mixed_media_and_statistics_are_refused(local, column, value):
         local.add_samples("d", portal(**{column: value}))
     assert local.add_samples("d", portal(**{column: value}), where=f"{column}={usual}").n_samples == 1
     assert local.add_samples("d", portal(**{column: value}), where={column: [usual, value]}).n_samples == 2
+
+
+RDB = (
+    "# A simulated download\n#\n"
+    "agency_cd\tsite_no\tsample_dt\tsample_tm\tsample_start_time_datum_cd\tr00530\tp00530\n"
+    "5s\t15s\t10d\t5d\t3s\t1s\t12s\n"
+    "USGS\t04024000\t2020-01-15\t09:30\tCST\t<\t2\n"
+    "USGS\t04024000\t2020-07-15\t09:30\tCDT\t\t> 900\n"
+    "USGS\t04024000\t2020-08-15\t09:30\tCDT\tE\t12\n"
+    "USGS\t04024000\t2020-09-15\t\t\t\t7\n"
+    "USGS\t04024000\t2020-12-15\t09:30\tCST\t\tIce\n"
+)
+PORTAL = (
+    "MonitoringLocationIdentifier,ActivityStartDate,ActivityStartTime/Time,ActivityStartTime/TimeZoneCode,"
+    "CharacteristicName,ResultDetectionConditionText,ResultMeasureValue,ResultMeasure/MeasureUnitCode,"
+    "DetectionQuantitationLimitMeasure/MeasureValue\n"
+    "USGS-04024000,2020-01-15,09:30:00,CST,Nitrate,Not Detected,,,0.04\n"
+    "USGS-04024000,2020-07-15,09:30:00,CDT,Nitrate,,0.3,mg/L,0.04\n"
+    "USGS-04024000,2020-08-15,09:30:00,CDT,Chloride,,12,mg/L,\n"
+)
+
+
+def test_usgs_downloads(local, file):
+    assert local.add_samples("d", file(RDB, "a.rdb")).n_skipped == 2
+    assert list(local.sql("SELECT site, time, observed, censored FROM samples ORDER BY time").tuples()) == [
+        ("04024000", datetime(2020, 1, 15, 15, 30, tzinfo=UTC), 2, "<"),
+        ("04024000", datetime(2020, 7, 15, 14, 30, tzinfo=UTC), 900, ">"),
+        ("04024000", datetime(2020, 8, 15, 14, 30, tzinfo=UTC), 12, None),
+    ]
+
+
+def test_portal_downloads(local, file):
+    with refused("--where", "Chloride"):
+        local.add_samples("d", file(PORTAL))
+    local.add_samples("d", file(PORTAL), where="CharacteristicName=nitrate")
+    assert list(local.sql("SELECT site, observed, censored FROM samples ORDER BY time").tuples()) == [
+        ("04024000", 0.04, "<"),
+        ("04024000", 0.3, None),
+    ]
+    assert local.configure("d").unit == "mg/L"
+    with refused("ug/L", "mg/L", "--where"):
+        local.add_samples("d", file(PORTAL.replace("mg/L", "ug/L")), where="CharacteristicName=Nitrate")
+
+
+def test_signs_in_a_column_of_any_name_are_not_overlooked(local, file):
+    assert local.add_samples("a", file("date,tss,lt\n2020-01-01,1,<\n2020-01-02,5,\nNote: made up\n")).n_censored == 1
+    assert local.add_samples("b", file("date,turb,turb_cd\n2020-01-01,900,A:>\n2020-01-02,5,A\n")).n_censored == 1
+    with refused("--remark"):
+        local.add_samples("c", file("date,tss,tp,lt\n2020-01-01,1,2,<\n"), observed="tss")
+
+
+def test_each_value_has_its_own_remark_column(local, file):
+    egret = file("date;remarkCode;a;remarkCode2;b\n2020-01-01;<;1;;2\n")
+    assert [local.add_samples(name, egret, observed=name).n_censored for name in "ab"] == [1, 0]
+    suffixed = file("date,c,c_rmk,d,d_rmk\n2020-01-01,1,,2,<\n")
+    assert [local.add_samples(name, suffixed, observed=name).n_censored for name in "cd"] == [0, 1]

@@ -58,12 +58,8 @@ def test_a_recognised_axis_is_a_guess(run):
     assert "'issued' as the issue time" in dated.in_words()
     assert delivery.along("repeat") is delivery
     plain = delivery.without({Guess.AXIS})
-    assert (plain.axis, plain.leads, plain.roles.time, plain.roles.spare) == (
-        None,
-        None,
-        ["date"],
-        ["horizon", "issued"],
-    )
+    assert (plain.axis, plain.leads) == (None, None)
+    assert (plain.roles.time, plain.roles.spare) == (["date"], ["horizon", "issued"])
     assert run(BOTH, wide=True, lead="horizon").without({Guess.AXIS}).axis == "lead"
 
 
@@ -221,7 +217,7 @@ def test_crossing_quantiles_are_kept_and_counted(run, caplog):
 def test_a_refusal_names_its_cause(run, text, options, words):
     with refused(*words):
         delivery = run(text, **options)
-        print(delivery.leads, delivery.issued, delivery.repeats)
+        _ = delivery.leads, delivery.issued, delivery.repeats  # these are read on first use
 
 
 BACKTEST = """
@@ -252,8 +248,6 @@ def test_real_output_of_statsforecast():
         assert (len(delivery), delivery.axis, list(delivery.predicted)) == (24, "issued", list(expected))
         for name, scores in expected.items():
             assert list(delivery.quantiles[name]) == [0.025, 0.1, 0.9, 0.975]
-            error, excess = (
-                delivery.predicted[name] - delivery.observed,
-                delivery.quantiles[name][0.1] - delivery.observed,
-            )
+            error = delivery.predicted[name] - delivery.observed
+            excess = delivery.quantiles[name][0.1] - delivery.observed
             assert [np.mean(error**2) ** 0.5, np.mean(((excess >= 0) - 0.1) * excess)] == pytest.approx(scores)

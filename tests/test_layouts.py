@@ -74,9 +74,8 @@ def test_no_row_of_data_is_lost_to_the_header(title, header, words, cells, separ
     Path("a.csv").write_text(f"{title}{header}\n{words}{''.join(rows)}".replace("|", separator))
     delivery = read("a.csv", {}, "samples")
     assert delivery.roles.time + delivery.roles.observed == header.split("|")
-    assert [f"{value:g}" for value in delivery.observed] == [cell.strip("<").replace("NA", "nan") for cell in cells] + [
-        "7"
-    ]
+    expected = [cell.strip("<").replace("NA", "nan") for cell in cells]
+    assert [f"{value:g}" for value in delivery.observed] == [*expected, "7"]
 
 
 @pytest.mark.parametrize(

@@ -146,7 +146,7 @@ def distinct(column: Column) -> tuple[list[str], Ints]:
 def rows_where(column: Column, holds: Callable[[str], object]) -> Mask:
     """Asks once for each different text."""
     values, which = distinct(column)
-    rows: Mask = np.array([bool(holds(text)) for text in values], bool)[which]
+    rows: Mask = np.fromiter(map(holds, values), bool)[which]
     return rows
 
 

@@ -110,7 +110,7 @@ def as_column(values: Any, name: str) -> Column:
             raise GofError(f"{name} has {len(inner)} columns. Give one value for each row.")
         return inner[0]
     if isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
-        return _from_pandas(pd.Series(values, copy=False), name)
+        return _from_pandas(pd.Series(values, copy=False))
     if hasattr(values, "__arrow_c_stream__"):
         return plain_column(pa.chunked_array(values))
     try:
@@ -125,14 +125,14 @@ def as_column(values: Any, name: str) -> Column:
     if flat.dtype.kind in "fiu":
         return pa.array(flat.astype(np.float64 if flat.dtype.kind == "f" else flat.dtype.name, copy=False), mask=mask)
     series = pd.Series(flat.astype(object) if flat.dtype.kind == "S" else flat)
-    return _from_pandas(series if mask is None else series.mask(mask), name)
+    return _from_pandas(series if mask is None else series.mask(mask))
 
 
 def _holds_spans(series: "pd.Series[Any]") -> bool:
     return pd.api.types.infer_dtype(series[:100]) in ("period", "interval")
 
 
-def _from_pandas(series: "pd.Series[Any]", name: str) -> Column:
+def _from_pandas(series: "pd.Series[Any]") -> Column:
     series = series.infer_objects() if series.dtype == object and _holds_spans(series) else series
     if series.dtype != object:
         try:
