@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from gof_tracker.common import limits
 
+KEY_ROLES = ("id", "site", "time")
+
 _USUAL = {
     "id": "id sample_id sample_no sample_number row_id record_id uid",
     "site": "site site_no site_id site_number site_code station station_id station_no unique_id gauge gage"
@@ -64,6 +66,11 @@ def without_brackets(name: str) -> str:
     return _BRACKETS.sub("", name)
 
 
+def bracketed(name: str) -> str:
+    found = _BRACKETS.search(name)
+    return found[1].strip() if found else ""
+
+
 @lru_cache(maxsize=2 * limits.COLUMNS)
 def plain(name: str) -> str:
     """A name without letter case, punctuation, or a note in brackets."""
@@ -82,8 +89,16 @@ def role_of(name: str) -> str | None:
     return _ROLES.get(plain(name))
 
 
+def usual_columns(role: str, names: Iterable[str]) -> list[str]:
+    return [name for name in names if role_of(name) == role]
+
+
 def second_role_of(name: str) -> str | None:
     return _SECOND_ROLES.get(plain(name))
+
+
+def any_role_of(name: str) -> str | None:
+    return role_of(name) or second_role_of(name)
 
 
 def second_choices(role: str, names: list[str]) -> list[str]:
@@ -116,12 +131,3 @@ def remarked_on(name: str) -> set[str]:
     suffixes = ("rmk", "remark", "remarkcode", "qual", "qualifier", "censored", "flag", "cd")
     found = {name.removesuffix(suffix) for suffix in suffixes if name.endswith(suffix)}
     return found | {name[1:], f"p{name[1:]}"} if name.startswith("r") else found
-
-
-def is_remark_of(name: str, value_column: str) -> bool:
-    return plain(value_column) in remarked_on(name)
-
-
-def bracketed(name: str) -> str:
-    found = _BRACKETS.search(name)
-    return found[1].strip() if found else ""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -10,9 +11,13 @@ import pyarrow as pa
 from gof_tracker.common import limits
 from gof_tracker.common.errors import GofError, unknown
 from gof_tracker.evaluation.arrays import Ints, Mask
-from gof_tracker.reading.cells.columns import PADDING, Column, blanks, cell_text, is_text, joined
+from gof_tracker.reading.cells.columns import PADDING, Column, blanks, cell_text, first, is_text, joined
 
 UNNAMED = "(index)"
+
+
+class NoRows(GofError):
+    """Of several files, such a one is left out."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class Table:
     file_hash: str | None = None
 
     def __post_init__(self) -> None:
-        limits.at_most(len(self), limits.ROWS, f"The number of rows in {self.name}", "Deliver it in parts.")
+        check_row_count(len(self), self.name)
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
@@ -54,26 +59,53 @@ class Table:
         cell = str(self.columns[column][int(row)].as_py()).strip()[:80]
         return GofError(f"{self.name}, row {self.row_number(row)}, column {column!r}: {cell!r} {problem}")
 
+    def spellings_of(self, name: str) -> list[str]:
+        """The columns with this name in any letter case."""
+        return self._by_folded_name.get(name.casefold(), [])
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.columns:
+            found.setdefault(name.casefold(), []).append(name)
+        return found
+
     def find(self, name: str, option: str) -> str:
         """The column that a user means, whatever the letter case and the spaces around it."""
         if name in self.columns:
             return name
-        found = [column for column in self.columns if column.casefold() == name.strip().casefold()]
+        found = self.spellings_of(name.strip())
         if not found and name.strip() in self.aliases:
             return self.aliases[name.strip()]
         if len(found) != 1:
             raise GofError(f"{option}: {unknown('column', name, [*self.columns, *self.unread], self.name)}")
         return found[0]
 
+    def require_calculated(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name in self.uncalculated and (rows := np.isin(self.numbering(), self.uncalculated[name])).any():
+                raise GofError(
+                    f"{self.name}, row {self.row_number(first(rows))}, column {name!r}: the formula was never"
+                    " calculated. Open the workbook in a spreadsheet program, recalculate it, and save it."
+                )
+
     def filtered(self, keep: Mask) -> "Table":
-        if keep.all():
-            return self
-        rows = np.flatnonzero(keep)
+        return self if keep.all() else self.take(np.flatnonzero(keep))
+
+    def take(self, rows: Ints) -> "Table":
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         return replace(self, columns=columns, row_numbers=self.numbering()[rows])
 
     def only(self, names: Iterable[str]) -> "Table":
         return replace(self, columns={name: self.columns[name] for name in names})
+
+    def with_columns(self, columns: dict[str, Column]) -> "Table":
+        return replace(self, columns=self.columns | columns)
+
+    def emptied(self, names: Iterable[str], rows: Mask) -> "Table":
+        """With no value in these rows of these columns."""
+        kept = pa.array(np.arange(len(self)), mask=rows)
+        return self.with_columns({name: self.columns[name].take(kept) for name in names})
 
     def without_blanks(self) -> "Table":
         """Without a file's empty rows and unnamed empty columns. In a lone column, a blank is a missing value."""
@@ -88,6 +120,10 @@ class Table:
             if blank.any():
                 blank &= blanks(column)
         return table.filtered(~blank) if len(columns) > 1 else table
+
+
+def check_row_count(n_rows: int, name: str, remedy: str = "Deliver it in parts.") -> None:
+    limits.at_most(n_rows, limits.ROWS, f"The number of rows in {name}", remedy)
 
 
 def stacked(tables: Sequence[Table]) -> Table:

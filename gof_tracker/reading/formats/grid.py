@@ -9,7 +9,7 @@ from gof_tracker.common.notices import logger
 from gof_tracker.common.words import counted
 from gof_tracker.evaluation.arrays import Ints
 from gof_tracker.reading.cells.columns import Column, cell_text, column_of
-from gof_tracker.reading.formats.header import Header
+from gof_tracker.reading.formats.headers.header import Header
 from gof_tracker.reading.table import UNNAMED, Table
 
 
@@ -24,7 +24,7 @@ def table_from_columns(name: str, columns: Sequence[Column], header: Header, num
         row_numbers=None if isinstance(numbering, int) else numbering,
         index=(UNNAMED,) if UNNAMED in header.names else (),
         is_rdb=header.is_rdb,
-        units=header.units or {},
+        units=header.units,
     )
     return table.without_blanks()
 

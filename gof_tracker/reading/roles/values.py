@@ -1,6 +1,7 @@
 """The columns of observed and predicted values, and the remarks on them."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -9,16 +10,16 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.common.options import Purpose
 from gof_tracker.common.words import listing
 from gof_tracker.reading.agencies import is_water_data
-from gof_tracker.reading.cells.columns import all_match, glance
+from gof_tracker.reading.cells.columns import Column, all_match, any_match, glance, is_text
 from gof_tracker.reading.cells.numbers import is_words, looks_numeric
 from gof_tracker.reading.cells.time_parts import holds_part
-from gof_tracker.reading.laboratory import holds_signs
-from gof_tracker.reading.names import forecast_columns, forecast_role_of, is_remark_of, plain, role_of, time_part_of
+from gof_tracker.reading.names import forecast_columns, forecast_role_of, plain, remarked_on, role_of, time_part_of
 from gof_tracker.reading.roles.bounds import Bounds, attach, take_bounds
 from gof_tracker.reading.roles.found import AXES, Roles
 from gof_tracker.reading.roles.pool import Pool
 
 _CODE = re.compile(r".*[_ ](cd|id|code)", re.IGNORECASE)
+_SIGN_AMONG_CODES = r"^\W*([A-Za-z]{1,3}[:;, ]+)*([<>]=?|LESSTHAN|GREATERTHAN)([:;, ]+[A-Za-z]{1,3})*['\"\] ]*$"
 _POSITIONS = ("lat", "latitude", "lon", "lng", "longitude")
 _COUNTERS = ("", "record", "no", "nr", "row", "index", "step")
 _PROPHET = {"yhat", "trend", "additive_terms"}  # the rest of its forecast are the terms of yhat
@@ -62,9 +63,8 @@ def _points(pool: Pool, roles: Roles, bounds: Bounds, purpose: Purpose) -> list[
     if found:
         return found
     n_for_observed = 1 if purpose == "score" and not roles.observed else 0
-    if bounds.levels and (
-        pool.named["predicted"] == [] or len(_numbers_left(pool, roles, "predicted")) <= n_for_observed
-    ):
+    is_switched_off = pool.named["predicted"] == []
+    if bounds.levels and (is_switched_off or len(_numbers_left(pool, roles, "predicted")) <= n_for_observed):
         return []
     return _only_number(pool, roles, "predicted", purpose)
 
@@ -160,8 +160,8 @@ def _all_numbers(pool: Pool, roles: Roles, option: str, may_be_none: bool = Fals
 
 
 def _own_remark(pool: Pool, value: str) -> list[str]:
-    own = [name for name in pool.free if is_remark_of(name, value) and not looks_numeric(pool[name])]
-    return pool.single([name for name in own if holds_signs(pool[name])] or own[:1], "remark")
+    own = [name for name in pool.free if plain(value) in remarked_on(name) and not looks_numeric(pool[name])]
+    return pool.single([name for name in own if _holds_signs(pool[name])] or own[:1], "remark")
 
 
 def _remark(pool: Pool, roles: Roles) -> list[str]:
@@ -170,15 +170,20 @@ def _remark(pool: Pool, roles: Roles) -> list[str]:
     if own := _own_remark(pool, observed):
         return own
     remarks = [name for name in pool.free if role_of(name.rstrip("0123456789.")) == "remark"]
-    before = [name for name in remarks if names.index(name) + 1 == names.index(observed)]
     if remarks:
-        return pool.single(before if before and len(remarks) > 1 else remarks, "remark")
+        before = [name for name, following in pairwise(names) if following == observed and name in remarks]
+        return pool.single(before or remarks, "remark")
     # Whatever its name, a column of < and > marks something as censored.
-    signs = [name for name in pool.free if role_of(name) != "portal_qualifier" and holds_signs(pool[name])]
-    signs = [name for name in signs if not any(is_remark_of(name, other) for other in names)]
+    plain_names = set(map(plain, names))
+    unclaimed = [name for name in pool.free if not remarked_on(name) & plain_names]
+    signs = [name for name in unclaimed if role_of(name) != "portal_qualifier" and _holds_signs(pool[name])]
     if signs and (pool.table.unread or _numbers_left(pool, roles, "observed")):
         raise GofError(
             f"{pool.table.name}: {listing(signs)} marks values with < or >. If it is about {observed!r},"
             " name it with --remark; if not, use --remark none."
         )
     return pool.single(signs, "remark")
+
+
+def _holds_signs(column: Column) -> bool:
+    return is_text(column) and any_match(column, _SIGN_AMONG_CODES)

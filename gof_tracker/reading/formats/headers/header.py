@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.reading.cells.units import is_unit_like, unit_in
-from gof_tracker.reading.formats.head import Head, Kind
-from gof_tracker.reading.formats.header_rules import header_row
+from gof_tracker.reading.formats.headers.head import Head, Kind
+from gof_tracker.reading.formats.headers.header_rules import header_row
 from gof_tracker.reading.formats.request import Request
 from gof_tracker.reading.table import column_names
 
@@ -23,7 +23,7 @@ class Header:
     has_numbers: bool  # in the rows below
     n_words: int = 0  # rows between the header and the data
     is_rdb: bool = False
-    units: dict[str, str] | None = None
+    units: dict[str, str] = field(default_factory=dict)
 
 
 def find_header(rows: Sequence[Sequence[Any]], request: Request) -> Header | None:
