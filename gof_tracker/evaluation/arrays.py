@@ -6,7 +6,7 @@ id, they are 0 and the id's code; a sample's own `site` and `time` then only des
 """
 
 from collections.abc import Sequence
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -81,6 +81,9 @@ class Keys(Columns):
     def span(self) -> Span:
         return Span(int(self.time_or_id.min()), int(self.time_or_id.max())) if len(self) else Span(END, BEGINNING)
 
+    def span_of_sites(self) -> Span:
+        return Span(int(self.key_site.min()), int(self.key_site.max())) if len(self) else Span(1, 0)
+
 
 @dataclass(frozen=True)
 class Predictions(Keys):
@@ -139,6 +142,10 @@ class NumberedPairs(Columns):
     table: QuantileTable = NO_QUANTILES
     axis: Ints | None = None
     time: Ints | None = None  # with an axis, the samples' times
+
+    def without_observed(self) -> "NumberedPairs":
+        """For comparing the predictions alone."""
+        return replace(self, observed=self.predicted)
 
     def beyond(self, earlier: "NumberedPairs") -> "NumberedPairs | None":
         """The pairs that were added, or None if any earlier pair has changed or gone."""

@@ -11,7 +11,8 @@ from gof_tracker.evaluation.arrays import Ints, Predictions, current_predictions
 from gof_tracker.evaluation.calendar import instants
 from gof_tracker.evaluation.settings import BY_PERIOD, CENSORINGS, MATCHES, Settings
 from gof_tracker.evaluation.span import EVERYTHING
-from gof_tracker.ingest.rescore import SampleChange, rescore, with_counts
+from gof_tracker.ingest.rescore import rescore
+from gof_tracker.ingest.sample_change import SampleChange, with_counts
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.storage.predictions import add_predictions, predictions_at, versions_within
 from gof_tracker.storage.samples import add_samples, samples_at
@@ -89,7 +90,8 @@ def configure(writer: Writer, settings: Settings) -> int:
         for version in versions_within(session, before, EVERYTHING):
             moved = _predictions_in_zone(predictions_at(session, before, version), revision)
             add_predictions(session, after, version, current_predictions([moved]))
-    return rescore(writer, SampleChange(before, after, old, new), EVERYTHING)
+    rewritten = slice(0 if new is old else None)
+    return rescore(writer, SampleChange(before, after, new[rewritten], old[rewritten]))
 
 
 def declares_zone(revision: Revision, settings: Settings) -> bool:

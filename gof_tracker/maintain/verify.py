@@ -14,7 +14,7 @@ from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.evaluation.ranking.verdict import Place
 from gof_tracker.evaluation.statistics.scores import GroupedPairs
 from gof_tracker.evaluation.statistics.site_sums import site_sums
-from gof_tracker.ingest.rescore import with_counts
+from gof_tracker.ingest.sample_change import with_counts
 from gof_tracker.maintain.verify_snapshots import Finding, Log, differences, snapshot_findings
 from gof_tracker.results.records import Fault
 from gof_tracker.standings.replay import default_changes
@@ -98,7 +98,10 @@ def _holds_site_sums(session: Session, log: Log, version: Version, pairs: Number
         return True
     fresh = site_sums(pairs, current_samples([log.samples.until(log.state)]))
     scores = (GroupedPairs.summed(each.moments).statistics() for each in (stored, fresh))
-    return np.array_equal(stored.sites, fresh.sites) and not any(map(partial(differences, ""), *scores))
+    if not np.array_equal(stored.sites, fresh.sites) or any(map(partial(differences, ""), *scores)):
+        return False
+    totals = ((total, fresh.totals.get(name, total)) for name, total in stored.totals.items())
+    return all(np.allclose(*both, rtol=1e-9, atol=0, equal_nan=True) for both in totals)
 
 
 def _facts(place: Place) -> tuple[object, ...]:

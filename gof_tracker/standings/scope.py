@@ -21,6 +21,7 @@ from gof_tracker.evaluation.scoring.scorer import Scorer, within
 from gof_tracker.evaluation.scoring.summed import scores_from_sums
 from gof_tracker.evaluation.span import Span
 from gof_tracker.evaluation.statistics.scores import GroupedPairs, Scores, SnapshotScores
+from gof_tracker.evaluation.statistics.site_sums import total_name
 from gof_tracker.evaluation.statistics.statistic import Moments, Statistic
 from gof_tracker.standings.group import Group
 from gof_tracker.standings.labels import StoredLabels
@@ -115,7 +116,7 @@ class Scope(Group):
             return SnapshotScores(*entrants_at(self.loader.session, self.state, members))
         known, of_pairs = self._known[members], {each.name for each in statistics if not each.from_moments}
         if known.scores is None or not of_pairs <= known.of_pairs:
-            kept = None if of_pairs else self._kept_site_sums(members)
+            kept = self._kept_site_sums(members, [each for each in statistics if not each.from_moments])
             known.scores, known.of_pairs = kept or super().own_scores(members, statistics).reduced(statistics), of_pairs
         return known.scores
 
@@ -190,11 +191,13 @@ class Scope(Group):
         nearby = self._selected.nearby
         return members if nearby is None else tuple(id for id in members if id in nearby)
 
-    def _kept_site_sums(self, members: Members) -> Scores | None:
+    def _kept_site_sums(self, members: Members, means: list[Statistic]) -> Scores | None:
         if not self.selection.takes_all or self.scoring.across != ("site",) or len(members) > 1:
             return None
         sums = site_sums_at(self.loader.session, self.state, members[0])
-        return sums and scores_from_sums(sums, self.scoring)
+        if sums is None or any(total_name(each) not in sums.totals for each in means):
+            return None
+        return scores_from_sums(sums, self.scoring, means)
 
     def _site_scales(self) -> Floats:
         if self._scales is None:

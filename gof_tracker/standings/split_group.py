@@ -67,7 +67,8 @@ class SplitGroup(RankedSamples):
         return self._total(Group.moments_on, merged, shared_by, members)
 
     def scores_on(self, shared_by: SharedBy, members: Members) -> Scores:
-        return scores_from_sums(self._total(_sums, merged_sums, shared_by, members, self._means), self.scoring)
+        sums = self._total(_sums, merged_sums, shared_by, members, self._means)
+        return scores_from_sums(sums, self.scoring, self._means)
 
     def _total(self, measure: Callable[..., T], merge: Callable[[T, T], T], *arguments: Any) -> T:
         settled = self._settled.total(measure, merge, *arguments)

@@ -8,7 +8,7 @@ from gof_tracker.evaluation.arrays import Matched, Predictions, Samples, current
 from gof_tracker.evaluation.pairing.pair import pair, reach
 from gof_tracker.evaluation.span import Span
 from gof_tracker.storage.columns.chunks import Written
-from gof_tracker.storage.predictions import PREDICTIONS, predictions_at, spans_of_versions, versions_within
+from gof_tracker.storage.predictions import PREDICTIONS, predictions_for, spans_of_versions, versions_within
 from gof_tracker.storage.samples import SAMPLES, samples_at
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import Event, State
@@ -30,15 +30,15 @@ class Loader:
     def samples(self, state: State, span: Span) -> Samples:
         return samples_at(self.session, state, span)
 
-    def predictions(self, state: State, version: int, span: Span) -> Predictions:
-        return predictions_at(self.session, state, version, span)
+    def predictions(self, state: State, version: int, samples: Samples) -> Predictions:
+        return predictions_for(self.session, state, version, samples)
 
     def versions_within(self, state: State, span: Span) -> Collection[int]:
         """Those that may have a prediction there, at this state or a later one."""
         return set(versions_within(self.session, state, span))
 
     def pairs(self, state: State, version: int, samples: Samples) -> Matched:
-        predictions = self.predictions(state, version, samples.span().widened(reach(state.settings)))
+        predictions = self.predictions(state, version, samples)
         return pair(samples, predictions, state.settings, self._trainings.until(state, version))
 
 
@@ -58,7 +58,8 @@ class ReplayLoader(Loader):
     def samples(self, state: State, span: Span) -> Samples:
         return current_samples([self._samples.until(state, span)])
 
-    def predictions(self, state: State, version: int, span: Span) -> Predictions:
+    def predictions(self, state: State, version: int, samples: Samples) -> Predictions:
+        span = samples.span().widened(reach(state.settings))
         return current_predictions([self._predictions(version).until(state, span)])
 
     def versions_within(self, state: State, span: Span) -> Collection[int]:

@@ -3,10 +3,12 @@
 import numpy as np
 from sqlalchemy import bindparam, exists, func, select
 
-from gof_tracker.evaluation.arrays import Predictions, current_predictions
+from gof_tracker.evaluation.arrays import Keys, Predictions, current_predictions
+from gof_tracker.evaluation.pairing.pair import reach
 from gof_tracker.evaluation.ranking.entrant import Members
 from gof_tracker.evaluation.span import EVERYTHING, Span
 from gof_tracker.storage import schema
+from gof_tracker.storage.columns.chunks import Written
 from gof_tracker.storage.columns.quantile_chunks import PredictionChunks
 from gof_tracker.storage.session import Session
 from gof_tracker.storage.state import State
@@ -40,7 +42,16 @@ def add_predictions(session: Session, state: State, version: int, predictions: P
 
 
 def predictions_at(session: Session, state: State, version: int, span: Span = EVERYTHING) -> Predictions:
-    written = PREDICTIONS.read(session, version, state, span)
+    return _current(PREDICTIONS.read(session, version, state, span), state, span)
+
+
+def predictions_for(session: Session, state: State, version: int, samples: Keys) -> Predictions:
+    """Those that may pair with the samples. What it gives at other sites may be incomplete."""
+    span = samples.span().widened(reach(state.settings))
+    return _current(PREDICTIONS.read(session, version, state, span, samples.span_of_sites()), state, span)
+
+
+def _current(written: Written[Predictions], state: State, span: Span) -> Predictions:
     rows = written.until(state, span)
     is_one_run = len(rows) and written.events[0] == written.events[-1]  # in key order already
     return rows[~np.isnan(rows.value)] if is_one_run else current_predictions([rows])

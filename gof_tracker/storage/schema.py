@@ -70,6 +70,8 @@ def _chunks(name: str, owner: str, *further: Column[Any]) -> Table:
         _required("first_event"),
         _required("first_key", BigInteger),
         _required("last_key", BigInteger),
+        _required("first_site"),
+        _required("last_site"),
         _required("n_rows"),
         _required("checksum", BigInteger),
         _required("data", LargeBinary),
@@ -283,6 +285,7 @@ site_sums = Table(
     metadata,
     _owner("version"),
     _required("event"),  # of the snapshot that they add up to
+    _required("totals", Text),  # a JSON array: the means whose totals follow the moments in `data`
     _required("checksum", BigInteger),
     _required("data", LargeBinary),
 )

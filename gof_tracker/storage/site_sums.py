@@ -3,6 +3,7 @@
 They are those of one snapshot, and count only while that is the version's latest.
 """
 
+import json
 import zlib
 
 import numpy as np
@@ -31,9 +32,10 @@ def site_sums_at(session: Session, state: State, version: int) -> SiteSums | Non
         return None
     if zlib.crc32(row.data) != row.checksum:
         raise GofError(DAMAGED_CACHE)
-    columns = np.frombuffer(row.data, "<i8").reshape(len(_KINDS), -1)
-    sites, *sums = (column.view(kind) for column, kind in zip(columns, _KINDS, strict=True))
-    return SiteSums(sites, Moments._make(sums), {})
+    names = json.loads(row.totals)
+    columns = np.frombuffer(row.data, "<i8").reshape(len(_KINDS) + len(names), -1)
+    sites, *moments = (column.view(kind) for column, kind in zip(columns, _KINDS, strict=False))
+    return SiteSums(sites, Moments._make(moments), dict(zip(names, columns[len(_KINDS) :].view("<f8"), strict=True)))
 
 
 def latest_snapshot_event(session: Session, state: State, version: int) -> int:
@@ -45,10 +47,8 @@ def remove_site_sums(session: Session, version: int) -> None:
 
 
 def replace_site_sums(session: Session, version: int, snapshot_event: int, sums: SiteSums) -> None:
-    data = b"".join(
-        column.astype(kind, copy=False).tobytes()
-        for column, kind in zip((sums.sites, *sums.moments), _KINDS, strict=True)
-    )
+    columns = zip((sums.sites, *sums.moments, *sums.totals.values()), _KINDS + ["<f8"] * len(sums.totals), strict=True)
+    data = b"".join(column.astype(kind, copy=False).tobytes() for column, kind in columns)
     remove_site_sums(session, version)
-    row = {"version_id": version, "event": snapshot_event, "checksum": zlib.crc32(data), "data": data}
-    session.insert(schema.site_sums, [row])
+    row = {"version_id": version, "event": snapshot_event, "totals": json.dumps(list(sums.totals))}
+    session.insert(schema.site_sums, [row | {"checksum": zlib.crc32(data), "data": data}])

@@ -77,6 +77,8 @@ def _create_tables(on_sqlite: bool) -> None:
             sa.Column("first_event", sa.Integer(), nullable=False),
             sa.Column("first_key", sa.BigInteger(), nullable=False),
             sa.Column("last_key", sa.BigInteger(), nullable=False),
+            sa.Column("first_site", sa.Integer(), nullable=False),
+            sa.Column("last_site", sa.Integer(), nullable=False),
             sa.Column("n_rows", sa.Integer(), nullable=False),
             sa.Column("checksum", sa.BigInteger(), nullable=False),
             sa.Column("data", sa.LargeBinary(), nullable=False),
@@ -117,6 +119,7 @@ def _create_tables(on_sqlite: bool) -> None:
         "gof_site_sums",
         sa.Column("version_id", sa.Integer(), nullable=False),
         sa.Column("event", sa.Integer(), nullable=False),
+        sa.Column("totals", sa.Text(), nullable=False),
         sa.Column("checksum", sa.BigInteger(), nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
         _owned_by("gof_site_sums", "version"),
@@ -169,7 +172,8 @@ def _owned_by(table: str, owner: str) -> sa.ForeignKeyConstraint:
 def _pack_predictions() -> None:
     """From the rows, which were the truth. NaN withdraws a prediction, as NULL did."""
     connection = op.get_bind()
-    names = ("version_id", "part", "first_event", "first_key", "last_key", "n_rows", "checksum", "data")
+    ranges = ("first_key", "last_key", "first_site", "last_site")
+    names = ("version_id", "part", "first_event", *ranges, "n_rows", "checksum", "data")
     insert = sa.table("gof_prediction_chunk", *map(sa.column, names)).insert()
     query = sa.text("SELECT series, slot, value, event FROM gof_prediction WHERE version_id = :version")
     for version in connection.scalars(sa.text("SELECT id FROM gof_version")).all():
@@ -199,8 +203,10 @@ def _chunks(rows: sa.Result[Any]) -> list[dict[str, Any]]:
         chunk, file = table.slice(start, ROWS_PER_CHUNK), pa.BufferOutputStream()
         deltas = {name: "DELTA_BINARY_PACKED" for name in types if name != "value"}
         pyarrow.parquet.write_table(chunk, file, column_encoding=deltas, use_dictionary=False, compression="none")
-        data, keys = bytes(file.getvalue()), pc.min_max(chunk["time_or_id"]).as_py()
+        data = bytes(file.getvalue())
+        keys, sites = (pc.min_max(chunk[name]).as_py() for name in ("time_or_id", "key_site"))
         summary = {"first_event": chunk["event"][0].as_py(), "first_key": keys["min"], "last_key": keys["max"]}
+        summary |= {"first_site": sites["min"], "last_site": sites["max"]}
         chunks.append({**summary, "n_rows": len(chunk), "checksum": zlib.crc32(data), "data": data})
     return chunks
 

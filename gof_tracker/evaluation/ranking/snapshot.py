@@ -3,7 +3,7 @@
 from gof_tracker.evaluation.arrays import NumberedPairs, find, run_starts
 from gof_tracker.evaluation.ranking.digests import digest_of, pair_numbers
 from gof_tracker.evaluation.ranking.entrant import Entrant
-from gof_tracker.evaluation.statistics.moments import merged, moments_of
+from gof_tracker.evaluation.statistics.moments import merged, moments_of, without
 from gof_tracker.evaluation.statistics.pinball import pinball_sums
 
 
@@ -20,3 +20,9 @@ def with_pairs(entrant: Entrant, added: NumberedPairs, nearby: NumberedPairs | N
         n_covered=entrant.n_covered + len(covered),
         pinball=pinball_sums(added.observed, added.table, entrant.pinball or ()),
     )
+
+
+def corrected(entrant: Entrant, old: NumberedPairs, new: NumberedPairs) -> Entrant | None:
+    """Some of its pairs have other observed values. None where only all its pairs can give its sums."""
+    rest = None if entrant.pinball else without(entrant.moments, moments_of(old.observed, old.predicted))
+    return rest and entrant._replace(moments=merged(rest, moments_of(new.observed, new.predicted)), statistics=None)

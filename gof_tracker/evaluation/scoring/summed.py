@@ -9,8 +9,8 @@ from gof_tracker.evaluation.scoring.across import ScoresAcross
 from gof_tracker.evaluation.scoring.options import Scoring
 from gof_tracker.evaluation.scoring.scorer import Scorer
 from gof_tracker.evaluation.statistics.scores import GroupedPairs, Scores
-from gof_tracker.evaluation.statistics.site_sums import NO_SUMS, SiteSums, totals_of
-from gof_tracker.evaluation.statistics.statistic import Moments, Statistic
+from gof_tracker.evaluation.statistics.site_sums import NO_SUMS, SiteSums, sums_by_site, total_name
+from gof_tracker.evaluation.statistics.statistic import Statistic
 
 
 def can_be_summed(scoring: Scoring, statistics: Iterable[Statistic]) -> bool:
@@ -25,11 +25,13 @@ def sums_of(scorer: Scorer, pairs: Pairs, means: Sequence[Statistic]) -> SiteSum
         return NO_SUMS
     parts = scorer.by_part(pairs)
     sites = scorer.samples.site[parts.rows[parts.groups.starts]] if scorer.scoring.across else np.zeros(1, np.int64)
-    return SiteSums(sites, parts.all_moments(), totals_of(parts, means))
+    return sums_by_site(sites, parts, means)
 
 
-def scores_from_sums(sums: SiteSums, scoring: Scoring) -> Scores:
-    if not scoring.across and not len(sums.sites):
-        return GroupedPairs.summed([Moments()])
-    parts = GroupedPairs.summed(sums.moments, sums.totals)
+def scores_from_sums(sums: SiteSums, scoring: Scoring, means: Iterable[Statistic]) -> Scores:
+    """The sums must have the totals of these means."""
+    if not len(sums.sites):
+        parts = GroupedPairs(np.empty(0), np.empty(0), sums.moments.n if scoring.across else None)
+    else:
+        parts = GroupedPairs.summed(sums.moments, {each.name: sums.totals[total_name(each)] for each in means})
     return ScoresAcross(parts, np.array([len(sums.sites)]), scoring.summary) if scoring.across else parts

@@ -16,6 +16,10 @@ from gof_tracker.evaluation.statistics.statistic import Moments
 _BLOCK = 10_000
 _BLOCK_OF_GROUPS = 30_000
 
+_OF_SIZES = ("observed_squares", "predicted_squares", "squared_errors", "absolute_errors", "relative_errors")
+_ADDED = (*_OF_SIZES, "products", "errors")
+_LEAST_LEFT = 1 / 16  # of a sum, so that a subtraction costs four bits at most
+
 
 class _OneGroup:
     """As `Groups`, for all the values as one. BLAS makes this the quicker way, where it will do."""
@@ -171,6 +175,21 @@ def merged(a: Moments, b: Moments) -> Moments:
         return a if a.n else b
     both = merged_where_both(a, b)
     return both._replace(max_error=float(both.max_error))
+
+
+@np.errstate(all="ignore")
+def without(whole: Moments, part: Moments) -> Moments | None:
+    """Those of the other pairs. None if the part has the largest error, or so much of a sum that the rest would lose
+    digits. The sums may be arrays."""
+    negated = {name: -getattr(part, name) for name in ("n", "n_negative", "n_positive", "n_zero_observed", *_ADDED)}
+    if not np.all(part.max_error < whole.max_error):
+        return None
+    rest = merged_where_both(whole, part._replace(**negated))._replace(max_error=whole.max_error)
+    return rest if all(keeps_digits(getattr(rest, name), getattr(whole, name)) for name in _OF_SIZES) else None
+
+
+def keeps_digits(rest: PerGroup, whole: PerGroup) -> bool:
+    return bool(np.all(np.isfinite(whole) & (rest >= _LEAST_LEFT * whole)))
 
 
 @np.errstate(all="ignore")

@@ -7,15 +7,17 @@ import numpy as np
 
 from gof_tracker.evaluation.arrays import Floats, Ints, Mask, NumberedPairs, Samples, find
 from gof_tracker.evaluation.statistics.groups import Groups
-from gof_tracker.evaluation.statistics.moments import merged_where_both, moments_by_group, stacked
+from gof_tracker.evaluation.statistics.moments import keeps_digits, merged_where_both, stacked, without
+from gof_tracker.evaluation.statistics.quantile_scores import OF_ALL_LEVELS
 from gof_tracker.evaluation.statistics.scores import GroupedPairs
 from gof_tracker.evaluation.statistics.statistic import Moments, Statistic
+from gof_tracker.evaluation.statistics.table import STATISTICS
 
 
 class SiteSums(NamedTuple):
     sites: Ints  # ascending codes
     moments: Moments  # with an array for each sum
-    totals: Mapping[str, Floats]  # of some statistics that are means over the pairs, by name
+    totals: Mapping[str, Floats]  # of some statistics that are means over the pairs, by `total_name`
 
     @property
     def n(self) -> int:
@@ -25,21 +27,40 @@ class SiteSums(NamedTuple):
 NO_SUMS = SiteSums(np.empty(0, np.int64), stacked([]), {})
 
 
+def total_name(mean: Statistic) -> str:
+    return f"{mean.name} at {mean.levels}" if mean.levels else mean.name
+
+
 @np.errstate(over="ignore")
-def totals_of(parts: GroupedPairs, means: Iterable[Statistic]) -> dict[str, Floats]:
-    return {each.name: parts.evaluate(each).values * parts.sizes for each in means}
+def sums_by_site(sites: Ints, parts: GroupedPairs, means: Iterable[Statistic]) -> SiteSums:
+    totals = {total_name(each): parts.evaluate(each).values * parts.sizes for each in means}
+    return SiteSums(sites, parts.all_moments(), totals)
 
 
 def site_sums(pairs: NumberedPairs, samples: Samples) -> SiteSums:
-    """The pairs are of some of these samples."""
-    site = (
-        samples.site
-        if np.array_equal(pairs.number, samples.number)
-        else samples.site[find(pairs.number, samples.number)[1]]
-    )
-    order = slice(None) if (site[1:] >= site[:-1]).all() else np.argsort(site, kind="stable")
-    groups = Groups.of(site := site[order])
-    return SiteSums(site[groups.starts], moments_by_group(pairs.observed[order], pairs.predicted[order], groups), {})
+    """The pairs are of some of these samples. The means are those that many series are usually ranked by."""
+    has_all = np.array_equal(pairs.number, samples.number)
+    site = samples.site if has_all else samples.site[find(pairs.number, samples.number)[1]]
+    if (site[1:] < site[:-1]).any():
+        order = np.argsort(site, kind="stable")
+        site, pairs = site[order], pairs[order]
+    groups, levels = Groups.of(site), pairs.table.levels
+    parts = GroupedPairs(pairs.observed, pairs.predicted, groups.sizes, table=pairs.table)
+    means = [STATISTICS["smape_pct"], *(make(levels) for make in OF_ALL_LEVELS.values() if levels)]
+    return sums_by_site(site[groups.starts], parts, means)
+
+
+def sums_without(whole: SiteSums, part: SiteSums) -> SiteSums | None:
+    """As `without`, at each site."""
+    _, at = find(part.sites, whole.sites)
+    before = _at(whole, at)
+    moments = without(before.moments, part.moments)
+    totals = {name: before.totals[name] - total for name, total in part.totals.items() if name in before.totals}
+    if moments is None or not all(keeps_digits(rest, before.totals[name]) for name, rest in totals.items()):
+        return None
+    others = np.ones(len(whole.sites), bool)
+    others[at] = False
+    return merged_sums(_at(whole, others), SiteSums(part.sites, moments, totals))
 
 
 @np.errstate(all="ignore")

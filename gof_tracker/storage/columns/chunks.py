@@ -24,6 +24,7 @@ from gof_tracker.storage.state import State
 K = TypeVar("K", bound=Keys)
 Events = NDArray[np.int32]
 
+ALL_SITES = Span(0, 2**31 - 1)
 _FULL = 32_768  # rows
 _SMALL = 2_048
 _MOST_SMALL = 3  # at the end; one more, and they are merged
@@ -69,6 +70,8 @@ class Chunks(Generic[K]):
         self._within = every.where(
             chunks.last_key >= bindparam("first"),
             chunks.first_key <= bindparam("last"),
+            chunks.last_site >= bindparam("low"),
+            chunks.first_site <= bindparam("high"),
             chunks.first_event <= bindparam("event"),
         )
         self._since = every.where(chunks.part >= bindparam("part"))
@@ -94,9 +97,12 @@ class Chunks(Generic[K]):
         session.run(self._remove, owner=owner, part=0)
         self._insert(session, owner, 0, written)
 
-    def read(self, session: Session, owner: int, state: State, span: Span = EVERYTHING) -> Written[K]:
-        """At least the rows within the span, up to that state."""
-        chunks = session.rows(self._within, owner=owner, event=state.event, first=span.first, last=span.last)
+    def read(
+        self, session: Session, owner: int, state: State, span: Span = EVERYTHING, sites: Span = ALL_SITES
+    ) -> Written[K]:
+        """At least the rows within the span and at those sites, up to that state."""
+        bounds = {"first": span.first, "last": span.last, "low": sites.first, "high": sites.last}
+        chunks = session.rows(self._within, owner=owner, event=state.event, **bounds)
         return self._unpacked(session, chunks)
 
     def newest(self, session: Session, owner: int) -> Written[K]:
@@ -167,10 +173,12 @@ class Chunks(Generic[K]):
 
 
 def _summary(written: Written[Any]) -> dict[str, int]:
-    span = written.rows.span()
+    span, sites = written.rows.span(), written.rows.span_of_sites()
     return {
         "first_event": int(written.events[0]),
         "first_key": span.first,
         "last_key": span.last,
+        "first_site": sites.first,
+        "last_site": sites.last,
         "n_rows": len(written.rows),
     }
