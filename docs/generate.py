@@ -5,9 +5,8 @@ from pathlib import Path
 
 import typer.main
 
-from gof_tracker import cli  # noqa: F401  # registers the commands
-from gof_tracker.cli import options
-from gof_tracker.cli.registry import COMMANDS, application, in_order
+from gof_tracker.cli import asking, demo, help, keeping, options, recording  # noqa: F401  # four register commands
+from gof_tracker.cli.registry import COMMANDS, application
 from gof_tracker.evaluation.statistics.quantile_scores import all_of
 from gof_tracker.evaluation.statistics.table import FURTHER, STORED
 
@@ -30,38 +29,31 @@ def table(header, rows):
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def option_table(parameters):
-    def spelled(option):
-        return " ".join(filter(None, [", ".join(option.opts + option.secondary_opts), option.metavar]))
+def option_table(listed):
+    return table(["option", "meaning"], [[f"`{help.spelled(option)}`", option.help] for option in listed])
 
-    return table(["option", "meaning"], [[f"`{spelled(option)}`", option.help] for option in parameters])
+
+def groups_taken(entry):
+    """The titles of the shared groups of which the command has every option."""
+    return [title for title, group in SHARED.items() if group.items() <= entry.shared_options().items()]
 
 
 def command_reference():
-    commands, sections, groups = typer.main.get_command(application()).commands, [], {}
-    for name in in_order():
-        command, entry = commands[name], COMMANDS[name]
-        arguments = [
-            each.metavar if each.required else f"[{each.metavar}]"
-            for each in command.params
-            if each.param_type_name == "argument"
-        ]
-        own = {each.name: each for each in command.params if each.param_type_name == "option" and not each.hidden}
-        annotations = entry.callback().__annotations__
-        taken = [
-            title for title, group in SHARED.items() if all(annotations.get(key) is kind for key, kind in group.items())
-        ]
+    parts, shared = [], {}
+    for name, command in typer.main.get_command(application()).commands.items():
+        entry, own = COMMANDS[name], {option.name: option for option in help.options_of(command)}
+        taken = groups_taken(entry)
         for title in taken:
-            groups[title] = [own.pop(key) for key in SHARED[title]]
-        links = ", ".join(f"[{title.lower()}](#{title.lower()}-options)" for title in taken)
-        parts = [f"### gof {' '.join([name, *arguments])}", command.help, f"    {entry.example}"]
+            shared[title] = [own.pop(key) for key in SHARED[title]]
+        parts += [f"### {help.usage(command)}", entry.summary, "\n".join(f"    {line}" for line in entry.examples)]
         if own:
             parts.append(option_table(own.values()))
-        if links:
+        if taken:
+            links = ", ".join(f"[{title.lower()}](#{title.lower()}-options)" for title in taken)
             parts.append(f"Shared options: {links}.")
-        sections += parts
-    sections += ["## Shared options"] + [f"### {title} options\n\n{option_table(groups[title])}" for title in SHARED]
-    return "\n\n".join(sections)
+    parts.append("## Shared options")
+    parts += [f"### {title} options\n\n{option_table(shared[title])}" for title in SHARED]
+    return "\n\n".join(parts)
 
 
 def statistics_tables():

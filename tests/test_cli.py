@@ -3,6 +3,7 @@ import io
 import json
 import os
 import pty
+import re
 import shlex
 import subprocess
 import sys
@@ -11,8 +12,10 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import pytest
+import typer.main
 
-from gof_tracker.cli.registry import COMMANDS
+from gof_tracker.cli import help
+from gof_tracker.cli.registry import COMMANDS, application
 from tests.helpers import GOF
 
 HOSTILE = "=1+1|[/bold]\x1b[31m<i>"
@@ -169,8 +172,20 @@ def test_a_working_password_is_not_shown_either(gof, file, postgres):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_help_has_an_example(gof, name):
-    assert f"Example: gof {name}" in gof(f"{name} --help").out
+def test_help_is_short_starts_with_an_example_and_names_every_option(gof, name):
+    brief, full = gof(f"{name} --help").out, gof(f"{name} --help-all").out
+    assert len(brief.splitlines()) <= 40
+    assert max(map(len, (brief + full).splitlines())) <= 80
+    assert brief.index(f"\n  gof {name}") < brief.index("Usage:")
+    for option in help.options_of(typer.main.get_command(application(name)).commands[name]):
+        assert option.opts[0] in brief.replace(",", " ").split()
+        assert "".join(option.help.split()) in "".join(full.split())
+
+
+def test_the_overview_has_one_line_for_each_command(gof):
+    listed = gof("--help").out.partition("Learn:")[2].splitlines()
+    assert sorted(line.split()[0] for line in listed if line.startswith(" ")) == sorted(COMMANDS)
+    assert gof("").out == gof("--help").out
 
 
 @pytest.mark.parametrize(
@@ -206,3 +221,5 @@ def test_the_demo_runs_twice_and_spares_other_folders(gof):
     assert gof("demo").status == 0
     assert json.loads(history) == gof("history river --db gof-demo/gof.db --format json").json
     assert gof("demo .").status == 2
+    offered = re.findall(r"`gof (demo .*)`", first.out)
+    assert [(line.split()[-1], gof(line).status) for line in offered] == [("sites", 0), ("forecasts", 0)]

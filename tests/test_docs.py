@@ -7,7 +7,6 @@ import doctest
 import os
 import re
 import runpy
-import shlex
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import wraps
@@ -115,4 +114,5 @@ def test_each_command_is_a_method_and_its_example_parses(name, gof, monkeypatch)
     monkeypatch.setitem(
         COMMANDS, name, replace(entry, function=wraps(entry.function)(lambda **given: calls.append(given)))
     )
-    assert (gof(shlex.join(shlex.split(entry.example)[1:])).status, len(calls)) == (0, 1)
+    statuses = [gof(example.removeprefix("gof ")).status for example in entry.examples]
+    assert statuses == [0] * len(calls) != []

@@ -16,14 +16,18 @@ from gof_tracker.results.records import OverallStanding
 from gof_tracker.results.rows import Rows
 from gof_tracker.tracker import Tracker
 
-PANEL = "Ask"
+SECTION = "Ask"
 PLOT_KINDS = "scatter, series, residuals, qq, history, ranking, groups, cdf, rolling, lead or calibration."
 Log = Annotated[bool, Option("--log", help="Logarithmic axes for observed and predicted values.")]
 
 
-@command(PANEL, "gof best ssc --by year", o.RANKING, o.SCHEDULER)
+@command(SECTION, o.RANKING, o.SCHEDULER, everyday="--metric --by --since --until --as-of --format --output --db")
 def best(tracker: Tracker, out: Destination, dataset: o.DatasetArgument, **options: Any) -> None:
-    """The version with the lowest RMSE."""
+    """The version with the lowest RMSE.
+
+    gof best houses
+    gof best ssc --by year --metric mae
+    """
     found = tracker.best(dataset, **options)
     if isinstance(found, Rows):
         out.rows(found, rankings.winners_page(found))
@@ -31,7 +35,7 @@ def best(tracker: Tracker, out: Destination, dataset: o.DatasetArgument, **optio
         out.one(found, rankings.best_page(found))
 
 
-@command(PANEL, "gof leaderboard houses --top 5 --columns rmse,mae,alpha", o.RANKING, o.SCHEDULER)
+@command(SECTION, o.RANKING, o.SCHEDULER, everyday="--top --columns --ties --full --metric --by --format --output --db")
 def leaderboard(
     tracker: Tracker,
     out: Destination,
@@ -42,7 +46,11 @@ def leaderboard(
     full: Annotated[bool, Option("--full", help="The goodness-of-fit table, with the acceptable ranges.")] = False,
     **options: Any,
 ) -> None:
-    """All versions, ranked on the same samples."""
+    """All versions, ranked on the same samples.
+
+    gof leaderboard houses
+    gof leaderboard houses --top 5 --columns rmse,mae,alpha
+    """
     standings = tracker.leaderboard(datasets, top=top, ties=ties, full=full, columns=columns, **options)
     if standings.record is OverallStanding:
         out.rows(standings, rankings.overall_page(standings, list(dict.fromkeys(map(str.strip, datasets)))))
@@ -64,25 +72,36 @@ def _fit_table(out: Destination, rows: Rows[Any], table: Grid, page: Page) -> No
         out.rows(rows, page)
 
 
-@command(PANEL, "gof history houses --model ridge", o.MODEL, o.PER, o.AS_OF)
+@command(SECTION, o.MODEL, o.PER, o.AS_OF)
 def history(tracker: Tracker, out: Destination, dataset: o.DatasetArgument, **options: Any) -> None:
-    """Every snapshot, oldest first."""
+    """Every snapshot, oldest first.
+
+    gof history houses
+    gof history houses --model ridge
+    """
     snapshots = tracker.history(dataset, **options)
     out.rows(snapshots, rankings.history_page(snapshots))
 
 
-@command(PANEL, "gof timeline ssc", o.RANKING)
+@command(SECTION, o.RANKING, everyday="--metric --by --since --until --format --output --db")
 def timeline(tracker: Tracker, out: Destination, dataset: o.DatasetArgument, **options: Any) -> None:
-    """Each change of winner, with its cause."""
+    """Each change of winner, with its cause.
+
+    gof timeline ssc
+    """
     leads = tracker.timeline(dataset, **options)
     out.rows(leads, rankings.timeline_page(leads))
 
 
-@command(PANEL, "gof show ssc @best", o.JUDGING, o.COLUMNS)
+@command(SECTION, o.JUDGING, o.COLUMNS, everyday="--columns --by --since --until --format --output --db")
 def show(
     tracker: Tracker, out: Destination, dataset: o.DatasetArgument, version: o.VersionArgument, **options: Any
 ) -> None:
-    """One version: its statistics, params and runs, and why samples are unpaired."""
+    """One version's statistics, params and runs. It says why samples are unpaired.
+
+    gof show ssc @best
+    gof show ssc power@2 --by site
+    """
     found = tracker.show(dataset, version, **options)
     chosen = o.chosen_statistics(options)
     if isinstance(found, Rows):
@@ -91,7 +110,7 @@ def show(
         out.one(found, details.show_page([found], chosen))
 
 
-@command(PANEL, "gof compare houses ridge@3 @production --format markdown", o.JUDGING)
+@command(SECTION, o.JUDGING, everyday="--metric --by --since --until --format --output --db")
 def compare(
     tracker: Tracker,
     out: Destination,
@@ -100,7 +119,11 @@ def compare(
     b: Annotated[str, Argument(metavar="B", help="The version to compare it with.")],
     **options: Any,
 ) -> None:
-    """Test whether one version is really better than another."""
+    """Test whether one version is really better than another.
+
+    gof compare houses forest ridge
+    gof compare houses ridge@3 @production --format markdown
+    """
     found = tracker.compare(dataset, a, b, **options)
     if isinstance(found, Rows):
         out.rows(found, comparisons.comparisons_page(found))
@@ -108,7 +131,12 @@ def compare(
         out.one(found, comparisons.compare_page(found))
 
 
-@command(PANEL, "gof check houses ridge --against @production --max-worse 2%", o.JUDGING, o.COVERAGE)
+@command(
+    SECTION,
+    o.JUDGING,
+    o.COVERAGE,
+    everyday="--require --against --max-worse --allow-first --last --by --format --output --db",
+)
 def check(
     tracker: Tracker,
     out: Destination,
@@ -133,33 +161,46 @@ def check(
     ] = False,
     **options: Any,
 ) -> None:
-    """Pass or fail, for CI: exit status 1 if a criterion fails."""
+    """Pass or fail, for CI: exit status 1 if a criterion fails.
+
+    gof check houses ridge
+    gof check houses ridge --require "rmse<=5"
+    gof check houses ridge --against @production --max-worse 2%
+    """
     options |= {"require": require, "against": against, "max_worse": max_worse, "allow_first": allow_first}
     checks = tracker.check(dataset, version, **options)
     out.rows(checks, details.check_comment(checks) if out.format == "markdown" else details.check_page(checks))
     raise Exit(0 if checks.passed else 1)
 
 
-@command(PANEL, "gof pairs ssc @best -o pairs.xlsx", o.SELECTING)
+@command(SECTION, o.SELECTING, everyday="--since --until --site --format --output --db")
 def pairs(
     tracker: Tracker, out: Destination, dataset: o.DatasetArgument, version: o.VersionArgument, **options: Any
 ) -> None:
-    """A version's pairs, with their errors."""
+    """A version's pairs, with their errors.
+
+    gof pairs ssc @best
+    gof pairs ssc @best -o pairs.xlsx
+    """
     found = tracker.pairs(dataset, version, **options)
     out.rows(found, details.pairs_page(found))
 
 
-@command(PANEL, "gof datasets ssc nitrate --full -o table.xlsx", o.RANKING, o.COLUMNS)
+@command(SECTION, o.RANKING, o.COLUMNS, everyday="--full --format --output --db")
 def datasets(
     tracker: Tracker,
     out: Destination,
-    chosen: Annotated[list[str] | None, Argument(metavar="DATASET", help="Else all.", show_default=False)] = None,
+    chosen: Annotated[list[str] | None, Argument(metavar="DATASET", help="Else all.")] = None,
     full: Annotated[
         bool, Option("--full", help="The goodness-of-fit table, with each dataset's winner as a column.")
     ] = False,
     **options: Any,
 ) -> None:
-    """The datasets, with their winners."""
+    """The datasets, with their winners.
+
+    gof datasets
+    gof datasets ssc nitrate --full -o table.xlsx
+    """
     found = tracker.datasets(chosen, full=full, **options)
     if full:
         _fit_table(out, found, fit_tables.winners_table(list(found)), fit_tables.datasets_page(found, out.width))
@@ -168,39 +209,52 @@ def datasets(
     out.rows(found, [Grid([name.removeprefix("n_") for name in names], found.tuples(names))])
 
 
-@command(PANEL, 'gof sql "SELECT model, version, rmse FROM leaderboard ORDER BY rmse"')
+@command(SECTION)
 def sql(
     tracker: Tracker, out: Destination, query: Annotated[str, Argument(metavar="QUERY", help="One SELECT.")]
 ) -> None:
-    """Run one read-only statement on the views."""
+    """Run one read-only statement on the views.
+
+    gof sql "SELECT model, version, rmse FROM leaderboard ORDER BY rmse"
+    """
     with tracker.stream_sql(query) as (names, rows):
         out.stream(names, rows, [Grid(names, rows, details.sql_cell)])
 
 
-@command("Draw", "gof report ssc -o report.html --log", o.RANKING)
+@command("Draw", o.RANKING, everyday="--output --log --metric --since --until --db")
 def report(
     tracker: Tracker,
     dataset: o.DatasetArgument,
-    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The .html file.")] = Path("report.html"),
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The .html file. Else report.html.")] = Path(
+        "report.html"
+    ),
     log: Log = False,
     **options: Any,
 ) -> None:
-    """Write one HTML page that opens offline."""
+    """Write one HTML page that opens offline.
+
+    gof report ssc
+    gof report ssc -o 2024.html --since 2024 --log
+    """
     tracker.report(dataset, output, log=log, **options)
     logger.info(f"Wrote {output}.")
 
 
-@command("Draw", "gof plot ssc scatter -o scatter.pdf --log", o.RANKING)
+@command("Draw", o.RANKING, everyday="--output --version --log --window --metric --since --until --db")
 def plot(
     tracker: Tracker,
     dataset: o.DatasetArgument,
     kind: Annotated[str, Argument(metavar="KIND", help=PLOT_KINDS)],
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="A .png, .svg or .pdf file.")],
-    version: Annotated[str, Option("--version", metavar="VERSION", help="The version to draw.")] = "@best",
+    version: Annotated[str, Option("--version", metavar="VERSION", help="The version to draw. Else @best.")] = "@best",
     log: Log = False,
     window: Annotated[str | None, Option(metavar="LENGTH", help="For rolling, such as 30d.")] = None,
     **options: Any,
 ) -> None:
-    """Draw one chart."""
+    """Draw one chart.
+
+    gof plot ssc series -o series.png
+    gof plot ssc scatter -o scatter.pdf --log
+    """
     tracker.plot(dataset, kind, output, version=version, log=log, window=window, **options)
     logger.info(f"Wrote {output}.")

@@ -10,17 +10,14 @@ from gof_tracker.evaluation.statistics.table import statistics_named
 OptionGroup = dict[str, Any]  # parameter names, and their annotations
 
 
-def option(kind: Any, flags: str, metavar: str | None, help: str, panel: str | None = None) -> Any:
-    return Annotated[
-        kind | None, typer.Option(*flags.split(), metavar=metavar, help=help, rich_help_panel=panel, show_default=False)
-    ]
-
-
-def _group(panel: str | None, *options: tuple[Any, str, str | None, str]) -> OptionGroup:
-    return {
-        flags.split()[0].split("/")[0].strip("-").replace("-", "_"): option(kind, flags, metavar, help, panel)
-        for kind, flags, metavar, help in options
-    }
+def _group(section: str | None, *options: tuple[Any, str, str | None, str]) -> OptionGroup:
+    """Each option is its type, its flags, the word for its value, and its help. --help lists it under `section`."""
+    group = {}
+    for kind, flags, metavar, help in options:
+        first_flag = flags.replace("/", " ").split()[0]
+        option = typer.Option(*flags.split(), metavar=metavar, help=help, rich_help_panel=section)
+        group[first_flag.removeprefix("--").replace("-", "_")] = Annotated[kind | None, option]
+    return group
 
 
 def chosen_statistics(options: dict[str, Any]) -> list[str]:
@@ -37,16 +34,16 @@ VersionArgument = Annotated[
 ExactVersionArgument = Annotated[str, typer.Argument(metavar="VERSION", help="Spelled out as model@version.")]
 
 # fmt: off
-DATABASE = _group(None, (str, "--db", "PATH_OR_URL", "A file or a postgresql:// URL. Else GOF_DB, else ./gof.db."))
+DATABASE = _group(None, (str, "--db", "PATH_OR_URL", "A file or postgresql:// URL. Else GOF_DB, else ./gof.db."))
 OUTPUT = _group(
-    "Output",
+    None,
     (str, "--format", "FORMAT", "table (default), json, csv or markdown."),
-    (Path, "--output -o", "FILE", "Write to a .json, .csv, .md, .txt, .parquet or .xlsx file."),
+    (Path, "--output -o", "FILE", "A .json, .csv, .md, .txt, .parquet or .xlsx file."),
 )
 SCHEDULER = _group(None, (str, "--scheduler", "ADDRESS", "Spread the work over a Dask cluster (PostgreSQL only)."))
 AT = _group(None, (str, "--at", "TIME", "Back-fill history: when this happened. UTC, unless it has an offset."))
 READING = _group(
-    "Reading the file",
+    "Reading",
     (list[str], "--id", "COL", "The id column; repeat it for a compound id. `none` switches a role off."),
     (str, "--site", "COL", "The site column."),
     (list[str], "--time", "COL", "The time column; repeat it for a date and a clock time, or other parts."),
@@ -68,7 +65,7 @@ READING = _group(
     (str, "--encoding", "NAME", "The text encoding, if not UTF-8."),
 )
 STORING = _group(
-    "Reading the file",
+    "Reading",
     (list[str], "--keep", "COL", "Store a column with the samples, for --by, --where or --weight."),
     (bool, "--site-columns", None, "Each numeric column holds the values of one site, and has its name."),
     (list[str], "--exclude", "GLOB", "Columns that --site-columns or --wide leaves out."),
@@ -76,7 +73,7 @@ STORING = _group(
 PREDICTING = _group(
     "Predictions",
     (list[str], "--predicted", "COL", "The column of predictions; in `record`, repeat it for several models."),
-    (str, "--equation", "TEXT", "Compute them from columns, such as \"10**(0.3 + log10(turb))\"."),
+    (str, "--equation", "TEXT", "Predict from columns, as in \"10**(0.3 + log10(turb))\"."),
     (str, "--level", "PERCENT", "The level of an interval in columns such as lower and upper: 80 or 95."),
     (str, "--tz", "ZONE", "The zone of this file's times, where they have none."),
 )
@@ -84,6 +81,9 @@ WIDE = _group(
     "Predictions",
     (bool, "--wide", None, "Take every other numeric column as a model."),
     (str, "--model-column", "COL", "The column that names the model, in a file with one row for each."),
+)
+IGNORE_OBSERVED = _group(
+    "Predictions",
     (bool, "--ignore-observed", None, "Do not add or check samples from the file's observed column."),
 )
 CENSORED = _group("Settings", (str, "--censored", "HOW", "Censored samples: exclude (default), limit or half."))
@@ -95,7 +95,7 @@ SETTINGS = _group(
     (str, "--tz", "ZONE", "The zone of times that have none, and of calendar days."),
     (str, "--unit", "TEXT", "The unit of the values, such as mg/L."),
 ) | CENSORED
-AS_OF = _group("Selection", (str, "--as-of", "TIME", "Answer as things stood then. A date means its end, in UTC."))
+AS_OF = _group("Selection", (str, "--as-of", "TIME", "Answer as things stood then. A date means its end (UTC)."))
 PER = _group("Selection", (str, "--per", "WHAT", "version (default), or model: each model's versions joined."))
 BY = _group(
     "Selection",
@@ -122,12 +122,12 @@ SCORING = _group(
 )
 METRIC = _group(
     "Metric",
-    (str, "--metric", "NAME", "Another statistic than rmse, such as mae, nse, kge or mase."),
+    (str, "--metric", "NAME", "In place of rmse: mae, nse, kge, mase or another."),
     (str, "--baseline", "VERSION", "Add skill: 1 - the score over this version's."),
     (bool, "--pairwise", None, "For many gaps: go by the score relative to each rival's, where both predict."),
 )
 JUDGING = SELECTING | SCORING | METRIC
-COLUMNS = _group("Output", (list[str], "--columns", "A,B", "The statistics to give, such as kge_np,mase; or all."))
+COLUMNS = _group(None, (list[str], "--columns", "A,B", "The statistics to give, such as kge_np,mase; or all."))
 MODEL = _group("Ranking", (list[str], "--model", "MODEL", "Only versions of this model."))
 COVERAGE = _group("Ranking", (str, "--min-coverage", "SHARE", "In place of the dataset's setting."))
 RANKING = JUDGING | MODEL | COVERAGE | _group(

@@ -15,30 +15,43 @@ from gof_tracker.results.records import Recorded, Score
 from gof_tracker.results.rows import Rows
 from gof_tracker.tracker import Tracker
 
-PANEL = "Record"
+SECTION = "Record"
 
 
-@command(PANEL, "gof score results.csv", o.READING, o.PREDICTING, o.CENSORED, o.BY, o.SCORING, o.COLUMNS)
+@command(
+    SECTION,
+    o.READING,
+    o.PREDICTING,
+    o.CENSORED,
+    o.BY,
+    o.SCORING,
+    o.COLUMNS,
+    everyday="--observed --predicted --by --columns --format --output",
+)
 def score(
     out: Destination,
     file: o.FileArgument,
     db: Annotated[str | None, Option(hidden=True)] = None,  # a script may pass --db to every command
     **options: Any,
 ) -> None:
-    """Statistics of a file with observed and predicted columns. Uses no database."""
+    """Statistics of a file's observed and predicted columns. Uses no database.
+
+    gof score results.csv
+    gof score results.csv --observed y --predicted y_hat
+    """
     found = api.score(file, **options)
     scores = found if isinstance(found, Rows) else Rows.of(Score, [found])
     out.rows(scores, details.score_page(list(scores), o.chosen_statistics(options)))
 
 
 @command(
-    PANEL,
-    "gof add-samples ssc lab.csv --tolerance 30min --unit mg/L",
+    SECTION,
     o.READING,
     o.STORING,
     o.SETTINGS,
     o.AT,
     o.SCHEDULER,
+    everyday="--observed --id --time --site --tolerance --unit --replace --db",
 )
 def add_samples(
     tracker: Tracker,
@@ -50,20 +63,25 @@ def add_samples(
     ] = False,
     **options: Any,
 ) -> None:
-    """Add samples, and re-score the versions whose pairs change."""
+    """Add samples, and re-score the versions whose pairs change.
+
+    gof add-samples houses sales.csv
+    gof add-samples ssc lab.csv --tolerance 30min --unit mg/L
+    """
     added = tracker.add_samples(dataset, _paths(files), replace=replace, **options)
     out.one(added, details.added_page(added))
 
 
 @command(
-    PANEL,
-    "gof record houses predictions.csv --model ridge --param alpha=1",
+    SECTION,
     o.READING,
     o.STORING,
     o.PREDICTING,
     o.WIDE,
+    o.IGNORE_OBSERVED,
     o.AT,
     o.SCHEDULER,
+    everyday="--model --param --wide --predicted --observed --id --time --equation --db",
 )
 def record(
     tracker: Tracker,
@@ -89,7 +107,12 @@ def record(
     ] = None,
     **options: Any,
 ) -> None:
-    """Store a run of predictions and its snapshot. An observed column adds samples too."""
+    """Store a run of predictions and its snapshot. An observed column adds samples too.
+
+    gof record houses predictions.csv --model ridge --param alpha=1
+    gof record houses results.csv --wide
+    gof record ssc sensor.csv --model linear --equation "1.9*turbidity - 4"
+    """
     options |= {"version": version, "params": param, "tags": tag, "note": note}
     options |= {"replace": replace, "trained_until": trained_until}
     if model is None:
@@ -101,12 +124,12 @@ def record(
 
 
 @command(
-    PANEL,
-    "gof import-mlflow houses sqlite:///mlflow.db --experiment prices --artifact eval.json",
+    SECTION,
     o.READING,
     o.STORING,
     o.PREDICTING,
-    {"ignore_observed": o.WIDE["ignore_observed"]},
+    o.IGNORE_OBSERVED,
+    everyday="--experiment --artifact --model --predicted --observed --id --db",
 )
 def import_mlflow(
     tracker: Tracker,
@@ -118,12 +141,15 @@ def import_mlflow(
     model: Annotated[str | None, Option("--model", metavar="NAME", help="The model. Else each run's name.")] = None,
     **options: Any,
 ) -> None:
-    """Make a version of each finished MLflow run that has the artifact."""
+    """Import an MLflow experiment. Each finished run that has the artifact becomes a version.
+
+    gof import-mlflow houses mlruns --experiment prices --artifact eval.json
+    """
     runs = tracker.import_mlflow(dataset, uri, experiment=experiment, artifact=artifact, model=model, **options)
     out.rows(runs, details.imported_page(runs))
 
 
-@command(PANEL, "gof tag houses ridge@3 model_uri=models/ridge-3.pkl", o.AT)
+@command(SECTION, o.AT)
 def tag(
     tracker: Tracker,
     out: Destination,
@@ -132,14 +158,21 @@ def tag(
     tags: Annotated[list[str], Argument(metavar="NAME=VALUE", help="One or more. An empty value removes the tag.")],
     **options: Any,
 ) -> None:
-    """Set tags of a version, and list all that it has."""
+    """Set tags of a version, and list all that it has.
+
+    gof tag houses ridge@3 model_uri=models/ridge-3.pkl
+    """
     held = tracker.tag(dataset, version, tags, **options)
     out.rows(held, details.tags_page(held))
 
 
-@command(PANEL, "gof configure ssc --match linear --tolerance 1h", o.SETTINGS, o.AS_OF, o.AT, o.SCHEDULER)
+@command(SECTION, o.SETTINGS, o.AS_OF, o.AT, o.SCHEDULER)
 def configure(tracker: Tracker, out: Destination, dataset: o.DatasetArgument, **options: Any) -> None:
-    """Show a dataset's settings, or change some and re-score."""
+    """Show a dataset's settings, or change some and re-score.
+
+    gof configure ssc
+    gof configure ssc --match linear --tolerance 1h
+    """
     found = tracker.configure(dataset, **options)
     out.one(found, details.configuration_page(found))
 

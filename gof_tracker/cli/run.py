@@ -47,7 +47,7 @@ def run(arguments: Sequence[str]) -> int:
         message = error.format_message() if hasattr(error, "format_message") else str(error)
         command = f"{arguments[0]} " if arguments and arguments[0] in COMMANDS else ""
         say(f"Error: {without_passwords(message).rstrip('.')} (see `gof {command}--help`).")
-    except SystemExit:  # how Typer and Rich end where nobody reads the help or the demo
+    except SystemExit:  # how Typer ends where nobody reads the help or the demo
         return 0
     except MemoryError:
         say("Error: there is not enough memory. Deliver the input in parts, or select fewer samples.")
@@ -86,11 +86,8 @@ def run_process() -> None:
         if os.environ.get("GOF_DEBUG"):
             for line in without_passwords(traceback.format_exc()).splitlines():
                 say(line)
-        say(
-            without_passwords(
-                f"Error: {type(error).__name__}: {error}. This was not foreseen; GOF_DEBUG=1 shows where."
-            )
-        )
+        fault = f"{type(error).__name__}: {error}"
+        say(without_passwords(f"Error: {fault}. This was not foreseen; GOF_DEBUG=1 shows where."))
         status = 2
     if status == 130:
         say("Interrupted. A write is either whole or absent, and repeating it is safe.")
