@@ -19,13 +19,16 @@ T = TypeVar("T")
 
 _PREVIEW = 30
 _BATCH = 65_536
+_NUMBERS = (int, float)
 
 
 def cell_text(value: object) -> str:
     """A value for reading, rounded and safe to print."""
+    if isinstance(value, str):
+        return printable(value)
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if value is None or isinstance(value, int | float):
+    if value is None or isinstance(value, _NUMBERS):
         return rounded(value)
     if isinstance(value, datetime):
         return iso(value.replace(microsecond=0)).replace("T", " ")
@@ -48,7 +51,8 @@ class Record:
     """Base of the result dataclasses. A field whose default is None is part of a result only where it applies."""
 
     def to_dict(self) -> dict[str, Any]:
-        values, optional = {name: getattr(self, name) for name in field_names(self)}, optional_fields(self)
+        values = {name: getattr(self, name) for name in field_names(self)}
+        optional = _optional_fields(self)
         return _spread({name: value for name, value in values.items() if value is not None or name not in optional})
 
     def _repr_html_(self) -> str:
@@ -97,10 +101,10 @@ class Rows(Sequence[T]):
     @classmethod
     def of(cls, record: type[T], records: Sequence[T], unit: str | None = None) -> Self:
         columns = {name: [getattr(item, name) for item in records] for name in field_names(record)}
-        unasked = {name for name in optional_fields(record) if all(value is None for value in columns[name])}
-        each = columns.get("further", [])
-        further = list(dict.fromkeys(name for values in each for name in values))
-        columns = _spread(columns | {"further": {name: [values.get(name) for values in each] for name in further}})
+        unasked = {name for name in _optional_fields(record) if all(value is None for value in columns[name])}
+        dicts = columns.get("further", [])
+        further = list(dict.fromkeys(name for each in dicts for name in each))
+        columns = _spread(columns | {"further": {name: [each.get(name) for each in dicts] for name in further}})
         rows = cls(record, columns, [name for name in columns if name not in unasked], unit)
         rows.further = further
         return rows
@@ -171,11 +175,12 @@ def field_names(record: Any) -> list[str]:
     return [each.name for each in fields(record)]
 
 
-def optional_fields(record: Any) -> set[str]:
+def _optional_fields(record: Any) -> set[str]:
     return {each.name for each in fields(record) if each.default is None}
 
 
 def listed(column: Any) -> Any:
+    """A column's cells as Python's values."""
     if not hasattr(column, "to_pylist"):
         return column
     if str(column.type).startswith("timestamp") and not column.null_count:  # ten times quicker
