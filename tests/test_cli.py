@@ -85,6 +85,18 @@ def test_best_answers_in_a_sentence_and_data_keeps_every_digit(recorded):
     assert recorded("best d --format json").json["recorded_at"].endswith("Z")
 
 
+def test_only_a_forecasts_lead_is_not_rounded(gof, file):
+    file("id,observed,predicted\na,1,1.3333333333\nb,2,2.3333333333")
+    for metal in ("lead", "zinc"):
+        gof(f"record {metal} a.csv --model m")
+    for question in ("leaderboard lead zinc", "datasets --full"):
+        table = gof(question).out
+        assert "0.3333" in table and "33333" not in table
+    file("id,lead,observed,predicted\na,1000.25,1,2")
+    gof("record steps a.csv --model m")
+    assert "1000.25" in gof("pairs steps m").out
+
+
 def test_history_marks_new_bests_and_draws_a_trend(gof, file):
     for error in (3, 1, 2):
         file(f"id,observed,predicted\na,0,{error}")

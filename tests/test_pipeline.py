@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from gof_tracker.output.page import Grid, Heading, markdown_lines
+from gof_tracker.output.markdown import markdown_lines
+from gof_tracker.output.page import Grid, Heading
 from tests.helpers import ROOT, by_id, refused
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

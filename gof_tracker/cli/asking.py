@@ -9,8 +9,9 @@ from gof_tracker.cli import options as o
 from gof_tracker.cli.registry import command
 from gof_tracker.common.notices import logger
 from gof_tracker.evaluation.statistics.table import statistic
-from gof_tracker.output import comparisons, details, fit_tables, rankings
+from gof_tracker.output import checks, comparisons, details, fit_tables, rankings
 from gof_tracker.output.destination import Destination
+from gof_tracker.output.history import history_page, timeline_page
 from gof_tracker.output.page import Grid, Page
 from gof_tracker.results.records import OverallStanding
 from gof_tracker.results.rows import Rows
@@ -80,7 +81,7 @@ def history(tracker: Tracker, out: Destination, dataset: o.DatasetArgument, **op
     gof history houses --model ridge
     """
     snapshots = tracker.history(dataset, **options)
-    out.rows(snapshots, rankings.history_page(snapshots))
+    out.rows(snapshots, history_page(snapshots))
 
 
 @command(SECTION, o.RANKING, everyday="--metric --by --since --until --format --output --db")
@@ -89,8 +90,8 @@ def timeline(tracker: Tracker, out: Destination, dataset: o.DatasetArgument, **o
 
     gof timeline ssc
     """
-    leads = tracker.timeline(dataset, **options)
-    out.rows(leads, rankings.timeline_page(leads))
+    changes = tracker.timeline(dataset, **options)
+    out.rows(changes, timeline_page(changes))
 
 
 @command(SECTION, o.JUDGING, o.COLUMNS, everyday="--columns --by --since --until --format --output --db")
@@ -148,10 +149,7 @@ def check(
     ] = None,
     against: Annotated[
         str | None,
-        Option(
-            metavar="VERSION",
-            help="Be no worse than this version or, with `earlier`, than itself before.",
-        ),
+        Option(metavar="VERSION", help="Be no worse than this version or, with `earlier`, than itself before."),
     ] = None,
     max_worse: Annotated[
         str | None, Option(metavar="AMOUNT", help="How much worse it may be: 2%, or an amount.")
@@ -168,9 +166,9 @@ def check(
     gof check houses ridge --against @production --max-worse 2%
     """
     options |= {"require": require, "against": against, "max_worse": max_worse, "allow_first": allow_first}
-    checks = tracker.check(dataset, version, **options)
-    out.rows(checks, details.check_comment(checks) if out.format == "markdown" else details.check_page(checks))
-    raise Exit(0 if checks.passed else 1)
+    criteria = tracker.check(dataset, version, **options)
+    out.rows(criteria, checks.check_comment(criteria) if out.format == "markdown" else checks.check_page(criteria))
+    raise Exit(0 if criteria.passed else 1)
 
 
 @command(SECTION, o.SELECTING, everyday="--since --until --site --format --output --db")
@@ -203,10 +201,9 @@ def datasets(
     """
     found = tracker.datasets(chosen, full=full, **options)
     if full:
-        _fit_table(out, found, fit_tables.winners_table(list(found)), fit_tables.datasets_page(found, out.width))
-        return
-    names = [name for name in found.names if name != "n_censored"]
-    out.rows(found, [Grid([name.removeprefix("n_") for name in names], found.tuples(names))])
+        _fit_table(out, found, fit_tables.winners_table(list(found)), fit_tables.full_datasets_page(found, out.width))
+    else:
+        out.rows(found, rankings.datasets_page(found))
 
 
 @command(SECTION)
@@ -218,7 +215,7 @@ def sql(
     gof sql "SELECT model, version, rmse FROM leaderboard ORDER BY rmse"
     """
     with tracker.stream_sql(query) as (names, rows):
-        out.stream(names, rows, [Grid(names, rows, details.sql_cell)])
+        out.stream(names, rows, details.sql_page(names, rows))
 
 
 @command("Draw", o.RANKING, everyday="--output --log --metric --since --until --db")

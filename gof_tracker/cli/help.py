@@ -13,7 +13,7 @@ _FIRST_STEPS = ("gof demo", "gof record houses results.csv --wide", "gof best ho
 _WIDEST_TERM = 22  # a longer one has a line to itself
 
 
-def arguments_of(command: TyperCommand) -> list[TyperArgument]:
+def _arguments_of(command: TyperCommand) -> list[TyperArgument]:
     return [each for each in command.params if isinstance(each, TyperArgument)]
 
 
@@ -23,7 +23,7 @@ def options_of(command: TyperCommand) -> list[TyperOption]:
 
 def usage(command: TyperCommand) -> str:
     words = ["gof", str(command.name)]
-    for argument in arguments_of(command):
+    for argument in _arguments_of(command):
         word = f"{argument.metavar}{'...' if argument.nargs == -1 else ''}"
         words.append(word if argument.required else f"[{word}]")
     return " ".join(words)
@@ -51,7 +51,7 @@ def write_command(
     formatter.write_text(command.help or "")
     _write_examples(formatter, examples)
     formatter.write(f"\nUsage: {usage(command)} [OPTIONS]\n")
-    if arguments := arguments_of(command):
+    if arguments := _arguments_of(command):
         with formatter.indentation():
             formatter.write_dl([(each.metavar, each.help) for each in arguments])
     options = {each.opts[0]: each for each in options_of(command)}

@@ -6,7 +6,7 @@ from typer import Argument, Exit, Option
 
 from gof_tracker.cli import options as o
 from gof_tracker.cli.registry import command
-from gof_tracker.output import details
+from gof_tracker.output import receipts
 from gof_tracker.output.destination import Destination
 from gof_tracker.results.records import Outcome
 from gof_tracker.results.rows import Rows
@@ -16,7 +16,7 @@ SECTION = "Keep"
 
 
 def _tell(out: Destination, outcome: Outcome) -> None:
-    out.rows(Rows.of(Outcome, [outcome]), details.outcome_page(outcome))
+    out.rows(Rows.of(Outcome, [outcome]), receipts.outcome_page(outcome))
 
 
 @command(SECTION, o.AT)
@@ -85,7 +85,7 @@ def verify(
     gof verify
     """
     faults = tracker.verify(rebuild=rebuild)
-    out.rows(faults, details.verify_page(faults))
+    out.rows(faults, receipts.verify_page(faults))
     raise Exit(1 if faults else 0)
 
 

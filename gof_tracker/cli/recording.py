@@ -9,7 +9,7 @@ from gof_tracker import tracker as api
 from gof_tracker.cli import options as o
 from gof_tracker.cli.registry import command
 from gof_tracker.common.errors import GofError
-from gof_tracker.output import details, rankings
+from gof_tracker.output import details, receipts
 from gof_tracker.output.destination import Destination
 from gof_tracker.results.records import Recorded, Score
 from gof_tracker.results.rows import Rows
@@ -69,7 +69,7 @@ def add_samples(
     gof add-samples ssc lab.csv --tolerance 30min --unit mg/L
     """
     added = tracker.add_samples(dataset, _paths(files), replace=replace, **options)
-    out.one(added, details.added_page(added))
+    out.one(added, receipts.added_page(added))
 
 
 @command(
@@ -120,7 +120,7 @@ def record(
         runs = tracker.record_many(dataset, _paths(files), **options)
     else:
         runs = Rows.of(Recorded, [tracker.record(dataset, _paths(files), model=model, **options)])
-    out.rows(runs, rankings.recorded_page(runs))
+    out.rows(runs, receipts.recorded_page(runs))
 
 
 @command(
@@ -146,7 +146,7 @@ def import_mlflow(
     gof import-mlflow houses mlruns --experiment prices --artifact eval.json
     """
     runs = tracker.import_mlflow(dataset, uri, experiment=experiment, artifact=artifact, model=model, **options)
-    out.rows(runs, details.imported_page(runs))
+    out.rows(runs, receipts.imported_page(runs))
 
 
 @command(SECTION, o.AT)
@@ -163,7 +163,7 @@ def tag(
     gof tag houses ridge@3 model_uri=models/ridge-3.pkl
     """
     held = tracker.tag(dataset, version, tags, **options)
-    out.rows(held, details.tags_page(held))
+    out.rows(held, receipts.tags_page(held))
 
 
 @command(SECTION, o.SETTINGS, o.AS_OF, o.AT, o.SCHEDULER)
@@ -174,7 +174,7 @@ def configure(tracker: Tracker, out: Destination, dataset: o.DatasetArgument, **
     gof configure ssc --match linear --tolerance 1h
     """
     found = tracker.configure(dataset, **options)
-    out.one(found, details.configuration_page(found))
+    out.one(found, receipts.configuration_page(found))
 
 
 def _paths(files: list[str]) -> list[Path]:

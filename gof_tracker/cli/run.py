@@ -19,7 +19,7 @@ from gof_tracker.cli.registry import COMMANDS, application
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.notices import logger, on_progress
 from gof_tracker.common.words import printable, without_passwords
-from gof_tracker.output.page import wrapped
+from gof_tracker.output.terminal import wrapped
 
 
 def say(text: str) -> None:

@@ -1,13 +1,11 @@
 """Pages about two versions."""
 
-from collections.abc import Callable
-from operator import attrgetter
-
 from gof_tracker.common.words import counted, rounded, with_unit
 from gof_tracker.evaluation.statistics.table import find_statistic
+from gof_tracker.output.details import pairs_table
 from gof_tracker.output.fit_tables import fit_table, serial_note
 from gof_tracker.output.page import Grid, Page
-from gof_tracker.output.rankings import POOLED, scoring_notes, spoken, unit_of
+from gof_tracker.output.wording import scoring_notes, spoken, unit_of
 from gof_tracker.results.records import Comparison
 from gof_tracker.results.rows import Rows
 
@@ -16,13 +14,14 @@ def p_in_words(p: float) -> str:
     return "p < 0.0001" if p < 1e-4 else f"p = {rounded(p, 2)}"
 
 
-def verdict_sentence(found: Comparison) -> str:
-    low, high = (found.a, found.b) if found.verdict == "a_better" else (found.b, found.a)
-    verdict = f"{low} is better than {high}."
+def _verdict_sentence(found: Comparison) -> str:
     if found.p_value is None:
         verdict = f"The difference between {found.a} and {found.b} could not be tested: {found.reason}."
     elif found.verdict == "no_clear_difference":
         verdict = f"No clear difference between {found.a} and {found.b}."
+    else:
+        better, worse = (found.a, found.b) if found.verdict == "a_better" else (found.b, found.a)
+        verdict = f"{better} is better than {worse}."
     facts = (
         f"On {counted(found.n, f'shared {found.counted}')}, {found.a} has {spoken(found.metric)}"
         f" {with_unit(found.score_a, unit_of(found.metric, found.unit))} and {found.b} {rounded(found.score_b)},"
@@ -49,9 +48,8 @@ def _wins_sentence(found: Comparison) -> str:
 
 
 def compare_page(found: Comparison) -> Page:
-    yield verdict_sentence(found)
-    yield from scoring_notes([found.scoring])
-    yield from [POOLED] if found.pooled else []
+    yield _verdict_sentence(found)
+    yield from scoring_notes([found.scoring], found.pooled)
     yield fit_table([found.statistics_a, found.statistics_b], [found.a, found.b], found.unit)
     yield from serial_note([found.statistics_a, found.statistics_b])
     if found.params:
@@ -60,37 +58,35 @@ def compare_page(found: Comparison) -> Page:
         yield f"The {found.counted}s on which the squared errors differ most:"
         names = found.moved_most.filled()
         titles = {"predicted_a": found.a, "predicted_b": found.b}
-        yield Grid([titles.get(name, name) for name in names], found.moved_most.tuples(names))
+        yield pairs_table(found.moved_most, names, [titles.get(name, name) for name in names])
 
 
 def comparisons_page(found: Rows[Comparison]) -> Page:
-    a, b = found[0].a, found[0].b
-    better = {"a_better": a, "b_better": b, "no_clear_difference": "not clear"}
-    verdicts = ["not tested" if each.p_value is None else better[each.verdict] for each in found]
-    added: dict[str, Callable[[Comparison], object]] = {}
-    if "wins_a" in found.names:
-        added["wins"] = lambda each: None if each.wins_a is None else f"{each.wins_a:,} to {each.wins_b:,}"
-    for name in (name for name in ("skill", "relative") if name in found[0].statistics_a.further):
-        added[f"{name} of {a}"] = attrgetter(f"statistics_a.{name}")
-        added[f"{name} of {b}"] = attrgetter(f"statistics_b.{name}")
-    rows = [
-        (
-            each.group,
-            each.n,
-            each.score_a,
-            each.score_b,
-            each.p_value,
-            verdict,
-            *(value(each) for value in added.values()),
-        )
-        for each, verdict in zip(found, verdicts, strict=True)
+    """A row for each group."""
+    groups = list(found)
+    first = groups[0]
+    header = ["group", "n", first.a, first.b, "p", "better"]
+    rows: list[list[object]] = [
+        [each.group, each.n, each.score_a, each.score_b, each.p_value, _better_one(each)] for each in groups
     ]
-    metric, unit = found[0].metric, unit_of(found[0].metric, found.unit)
-    yield f"{spoken(metric)}{f' in {unit}' if unit else ''} on the samples that both cover:"
-    yield Grid(["group", "n", a, b, "p", "better", *added], rows)
-    yield from (
-        f"Where there is no p: {reason}."
-        for reason in dict.fromkeys(each.reason for each in found if each.p_value is None)
-    )
-    yield from scoring_notes([found[0].scoring])
-    yield from [POOLED] if any(each.pooled for each in found) else []
+    if "wins_a" in found.names:
+        header.append("wins")
+        for row, each in zip(rows, groups, strict=True):
+            row.append(None if each.wins_a is None else f"{each.wins_a:,} to {each.wins_b:,}")
+    for name in ("skill", "relative"):
+        if name in first.statistics_a.further:
+            header += [f"{name} of {first.a}", f"{name} of {first.b}"]
+            for row, each in zip(rows, groups, strict=True):
+                row += [each.statistics_a.further[name], each.statistics_b.further[name]]
+    unit = unit_of(first.metric, found.unit)
+    yield f"{spoken(first.metric)}{f' in {unit}' if unit else ''} on the samples that both cover:"
+    yield Grid(header, rows)
+    for reason in dict.fromkeys(each.reason for each in groups if each.p_value is None):
+        yield f"Where there is no p: {reason}."
+    yield from scoring_notes([first.scoring], any(each.pooled for each in groups))
+
+
+def _better_one(found: Comparison) -> str:
+    if found.p_value is None:
+        return "not tested"
+    return {"a_better": found.a, "b_better": found.b, "no_clear_difference": "not clear"}[found.verdict]

@@ -24,7 +24,9 @@ def _plain(value: Any) -> Any:
         return value.to_dict()
     if isinstance(value, bytes):
         return value.hex()
-    return iso(value) if isinstance(value, datetime) else value.isoformat() if isinstance(value, date) else str(value)
+    if isinstance(value, datetime):
+        return iso(value)
+    return value.isoformat() if isinstance(value, date) else str(value)
 
 
 _json = json.JSONEncoder(default=_plain, allow_nan=False).encode
@@ -80,9 +82,9 @@ def write_csv(names: Sequence[str], rows: Tuples, stream: TextIO) -> None:
 
 def write_csv_rows(rows: Tuples, stream: TextIO) -> None:
     for batch in _batches(rows):
-        columns, returns = zip(*map(_csv_column, zip(*batch, strict=True)), strict=True)
+        columns, have_returns = zip(*map(_csv_column, zip(*batch, strict=True)), strict=True)
         # Only the writer's own line end is quoted unasked, and a bare CR would start a row in a spreadsheet.
-        quoting: Any = csv.QUOTE_NONNUMERIC if any(returns) else csv.QUOTE_MINIMAL
+        quoting: Any = csv.QUOTE_NONNUMERIC if any(have_returns) else csv.QUOTE_MINIMAL
         csv.writer(stream, lineterminator="\n", quoting=quoting).writerows(zip(*columns, strict=True))
 
 

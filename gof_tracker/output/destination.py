@@ -17,7 +17,9 @@ from gof_tracker.common.words import printable
 from gof_tracker.output import data
 from gof_tracker.output.excel import write_excel
 from gof_tracker.output.files import kind_of, replacing
-from gof_tracker.output.page import Grid, Page, markdown_lines, terminal_lines
+from gof_tracker.output.markdown import markdown_lines
+from gof_tracker.output.page import Grid, Page
+from gof_tracker.output.terminal import terminal_lines
 from gof_tracker.results.rows import Record, Rows
 
 FORMATS = ("table", "json", "csv", "markdown")
@@ -67,6 +69,7 @@ class Destination:
             self.stream(list(fields), [list(fields.values())], page)
 
     def rows(self, rows: Rows[Any], page: Page | None = None) -> None:
+        """Without a page, a person gets them as one table."""
         if self.format == "parquet" and self.path:
             with self._delivering(), replacing(self.path) as draft:
                 data.write_parquet({name: rows.columns[name] for name in rows.names}, draft)
@@ -94,15 +97,15 @@ class Destination:
                 write_excel(names, rows, draft)
         else:
             with self._delivering(), self._text() as stream:
-                if self.format in ("json", "csv"):
-                    (data.write_json if self.format == "json" else data.write_csv)(names, rows, stream)
+                if self.format == "json":
+                    data.write_json(names, rows, stream)
+                elif self.format == "csv":
+                    data.write_csv(names, rows, stream)
                 else:
-                    lines = (
-                        markdown_lines(page)
-                        if self.format == "markdown"
-                        else terminal_lines(page, self.width, isinstance(stream, _Screen))
-                    )
-                    stream.writelines(f"{line}\n" for line in lines)
+                    stream.writelines(f"{line}\n" for line in self._lines(page, isinstance(stream, _Screen)))
+
+    def _lines(self, page: Page, is_screen: bool) -> Iterator[str]:
+        return markdown_lines(page) if self.format == "markdown" else terminal_lines(page, self.width, is_screen)
 
     @contextmanager
     def _delivering(self) -> Iterator[None]:

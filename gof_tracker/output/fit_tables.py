@@ -5,7 +5,8 @@ from typing import Any, TypeVar
 
 from gof_tracker.evaluation.statistics.table import STORED, find_statistic
 from gof_tracker.output.page import Grid, Page
-from gof_tracker.output.rankings import POOLED, footnotes, heading, scoring_notes
+from gof_tracker.output.rankings import footnotes
+from gof_tracker.output.wording import POOLED, heading, scoring_notes
 from gof_tracker.results.records import Best, Score, Standing
 from gof_tracker.results.rows import Rows
 
@@ -25,6 +26,7 @@ _TITLES = {
     "n_predicted_outside": "Predictions outside the domain",
 }
 _MARGINS = 38  # the first column and the last
+_NUMBER_WIDTH = 9
 
 
 def title_of(name: str) -> str:
@@ -33,7 +35,8 @@ def title_of(name: str) -> str:
 
 def names_in(scores: Sequence[Score], chosen: Sequence[str] = ()) -> list[str]:
     """The statistics to show: the `chosen` ones or the stored ones, and all that was asked for beside them."""
-    serial = ["sign_p_serial"] if serial_note(scores) and (not chosen or {"sign_p", "sign_z"} & set(chosen)) else []
+    has_sign_test = not chosen or "sign_p" in chosen or "sign_z" in chosen
+    serial = ["sign_p_serial"] if has_sign_test and serial_note(scores) else []
     further = (name for score in scores for name in score.further)
     return list(dict.fromkeys(["n", *(chosen or STORED), *serial, *further]))
 
@@ -77,8 +80,10 @@ def full_table(standings: Sequence[Standing], unit: str | None) -> Grid:
 
 def winners_table(winners: Sequence[Best]) -> Grid:
     table = fit_table(winners, [_in_group(best.dataset, best) for best in winners], None)
-    about = [("best", *(best.label for best in winners), ""), ("unit", *(best.unit for best in winners), "")]
-    return Grid(table.header, [*about[: 2 if any(best.unit for best in winners) else 1], *table.rows])
+    about: list[Sequence[Any]] = [("best", *(best.label for best in winners), "")]
+    if any(best.unit for best in winners):
+        about.append(("unit", *(best.unit for best in winners), ""))
+    return Grid(table.header, [*about, *table.rows])
 
 
 def for_a_sheet(table: Grid, lines: Sequence[Standing]) -> Grid:
@@ -96,7 +101,7 @@ def full_page(standings: Rows[Standing], width: int) -> Page:
     yield from footnotes(standings)
 
 
-def datasets_page(winners: Rows[Best], width: int) -> Page:
+def full_datasets_page(winners: Rows[Best], width: int) -> Page:
     lines = list(winners)
     names = [max(_in_group(best.dataset, best), best.label, key=len) for best in lines]
     for some in _side_by_side(lines, names, width):
@@ -107,7 +112,8 @@ def datasets_page(winners: Rows[Best], width: int) -> Page:
         yield from (f"Scoring of {best.dataset}: {best.scoring}." for best in lines)
     else:
         yield from scoring_notes(best.scoring for best in lines)
-    yield from [POOLED] if winners.pooled else []
+    if winners.pooled:
+        yield POOLED
 
 
 def _in_group(name: str, line: Standing) -> str:
@@ -116,7 +122,7 @@ def _in_group(name: str, line: Standing) -> str:
 
 def _side_by_side(lines: list[T], names: list[str], width: int) -> Iterator[list[T]]:
     """As many as fit, and then the next."""
-    across = max(1, (width - _MARGINS) // (max([9, *map(len, names)]) + 2))
+    across = max(1, (width - _MARGINS) // (max([_NUMBER_WIDTH, *map(len, names)]) + 2))
     return (lines[start : start + across] for start in range(0, len(lines), across))
 
 

@@ -1,46 +1,25 @@
-"""Pages about who leads: the winner, the leaderboard, the history and the timeline."""
+"""Pages about who leads: the winner, the leaderboard, and the winners of the datasets."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gof_tracker.common.words import counted, label_of, rounded, with_unit
 from gof_tracker.evaluation.statistics.table import find_statistic
 from gof_tracker.output.page import Grid, Page
-from gof_tracker.results.records import Best, HistoryEntry, OverallStanding, Recorded, Standing, TimelineEntry
+from gof_tracker.output.wording import entrant_of, heading, scoring_notes, spoken, unit_of
+from gof_tracker.results.records import (
+    Best,
+    DatasetSummary,
+    OverallStanding,
+    Standing,
+)
 from gof_tracker.results.rows import Rows
 
-POOLED = (
-    "The statistics are pooled over several sites. --across site takes the sites' median, and --by site lists each."
-)
-_LEVELS = "▁▂▃▄▅▆▇█"
-_TREND_LENGTH = 24
-_NOTES = 10
-_NAMED = 4
+_MOST_NOTES = 10
+_MOST_NAMED = 4  # in one note
 _ADDED = ("relative", "skill", "wins", "n_groups")  # by the scoring options
 _MOST_COLUMNS = 9
-
-
-def unit_of(name: str, dataset_unit: str | None) -> str:
-    return entry.unit_in(dataset_unit) if (entry := find_statistic(name)) else ""
-
-
-def spoken(metric: str) -> str:
-    return "RMSE" if metric == "rmse" else metric
-
-
-def scoring_notes(texts: Iterable[str | None]) -> list[str]:
-    return [f"Scoring: {text}." for text in dict.fromkeys(texts) if text]
-
-
-def heading(name: str, unit: str | None) -> str:
-    shown = unit_of(name, unit)
-    return f"{name} ({shown})" if shown and shown != "%" and "²" not in shown else name
-
-
-def minute(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%d %H:%M}"
 
 
 def best_sentence(best: Best) -> str:
@@ -75,9 +54,9 @@ def _basis_of(best: Best) -> str:
 
 def best_page(best: Best) -> Page:
     yield best_sentence(best)
-    yield from [f"{best.note}."] if best.note else []
-    yield from scoring_notes([best.scoring])
-    yield from [POOLED] if best.pooled else []
+    if best.note:
+        yield f"{best.note}."
+    yield from scoring_notes([best.scoring], best.pooled)
 
 
 def winners_page(winners: Rows[Best]) -> Page:
@@ -86,44 +65,43 @@ def winners_page(winners: Rows[Best]) -> Page:
     rows = [(best.group, best.label, *(getattr(best, name) for name in names)) for best in winners]
     if first.among:
         yield f"Among the versions of {', '.join(first.among)}:"
-    yield Grid(["group", f"best {_entrant(winners)}", *(_short(name, winners.unit) for name in names)], rows)
+    yield Grid(["group", f"best {entrant_of(winners)}", *(_short(name, winners.unit) for name in names)], rows)
     yield from _first_few([f"{best.group}: {best.note}." for best in winners if best.note])
-    yield from scoring_notes([first.scoring])
-    yield from [POOLED] if any(winners.columns["pooled"]) else []
+    yield from scoring_notes([first.scoring], any(winners.columns["pooled"]))
 
 
 def _short(name: str, unit: str | None) -> str:
     return name.removeprefix("n_") if name in ("n_samples", "n_dropped", "n_groups") else heading(name, unit)
 
 
-def _entrant(rows: Rows[Any]) -> str:
-    return "model" if "n_versions" in rows.names else "version"
-
-
 def _first_few(notes: list[str]) -> list[str]:
-    if len(notes) <= _NOTES:
+    if len(notes) <= _MOST_NOTES:
         return notes
-    return [*notes[:_NOTES], f"--format csv gives the other {len(notes) - _NOTES:,} notes."]
+    return [*notes[:_MOST_NOTES], f"--format csv gives the other {len(notes) - _MOST_NOTES:,} notes."]
 
 
-def leaderboard_page(standings: Rows[Standing], metric: str, chosen: bool) -> Page:
-    """With `chosen`, the rows' own columns are shown."""
+def leaderboard_page(standings: Rows[Standing], metric: str, has_chosen_columns: bool) -> Page:
     if not standings:
         yield "There are no versions to rank."
         return
-    usual = ["group", "rank", "model", "version", "n_versions", "n", metric, *_ADDED]
-    usual += ["rmse", "mean_error", "nse", "coverage", "tied"]
-    names = [name for name in (standings.names if chosen else dict.fromkeys(usual)) if name in standings.names]
-    names = [name for name in names if name != "scoring"]
-    for spare in () if chosen else ("mean_error", "nse", "rmse"):
-        if len(names) > _MOST_COLUMNS and spare != metric:
-            names.remove(spare)
+    names = standings.names if has_chosen_columns else _usual_columns(standings, metric)
     # One column names both the model and the version.
-    names = [name for name in names if name not in ("model", "version") or name == _entrant(standings)]
+    entrant = entrant_of(standings)
+    names = [name for name in names if name == entrant or name not in ("model", "version", "scoring")]
     labels = list(map(label_of, standings.columns["model"], standings.columns["version"]))
-    columns = [labels if name == _entrant(standings) else standings.columns[name] for name in names]
+    columns = [labels if name == entrant else standings.columns[name] for name in names]
     yield Grid([heading(name, standings.unit) for name in names], zip(*columns, strict=True))
     yield from footnotes(standings)
+
+
+def _usual_columns(standings: Rows[Standing], metric: str) -> list[str]:
+    usual = ["group", "rank", "model", "version", "n_versions", "n", metric, *_ADDED]
+    usual += ["rmse", "mean_error", "nse", "coverage", "tied"]
+    names = [name for name in dict.fromkeys(usual) if name in standings.names]
+    for spare in ("mean_error", "nse", "rmse"):
+        if len(names) > _MOST_COLUMNS and spare != metric:
+            names.remove(spare)
+    return names
 
 
 def overall_page(standings: Rows[OverallStanding], datasets: Sequence[str]) -> Page:
@@ -142,13 +120,14 @@ def overall_page(standings: Rows[OverallStanding], datasets: Sequence[str]) -> P
     yield from footnotes(standings)
 
 
-def tie_test(is_across: bool) -> str:
-    return "no worse than the leader by Wilcoxon's test" if is_across else "in the 95% model confidence set"
+def datasets_page(datasets: Rows[DatasetSummary]) -> Page:
+    names = [name for name in datasets.names if name != "n_censored"]
+    yield Grid([name.removeprefix("n_") for name in names], datasets.tuples(names))
 
 
 def _each_of(labels: list[str]) -> str:
-    if len(labels) > _NAMED:
-        return f"Each of {', '.join(labels[: _NAMED - 1])} and {len(labels) - _NAMED + 1:,} more"
+    if len(labels) > _MOST_NAMED:
+        return f"Each of {', '.join(labels[: _MOST_NAMED - 1])} and {len(labels) - _MOST_NAMED + 1:,} more"
     return f"Each of {', '.join(labels[:-1])} and {labels[-1]}" if len(labels) > 1 else labels[0]
 
 
@@ -159,60 +138,7 @@ def footnotes(standings: Rows[Any]) -> Iterator[str]:
             alike[f"{group}: " if group else "", note].append(label_of(model, version))
     yield from _first_few([f"{group}{_each_of(labels)} {note}." for (group, note), labels in alike.items()])
     if any(tied is not None for tied in standings.columns.get("tied", ())):
-        yield f"tied: {tie_test('n_groups' in standings.further)}, so the data cannot rule out that it is the best."
-    yield from scoring_notes(standings.columns["scoring"])
-    yield from [POOLED] if standings.pooled else []
-
-
-def recorded_page(runs: Rows[Recorded]) -> Page:
-    names = ["n", "rmse", "mean_error", "nse", "coverage"]
-    rows = [(run.label, *(getattr(run, name) for name in names)) for run in runs]
-    yield Grid(["version", *(heading(name, runs[0].unit) for name in names)], rows)
-
-
-def history_page(history: Rows[HistoryEntry]) -> Page:
-    if not history:
-        yield "There are no snapshots yet."
-        return
-    entries = list(history)
-    rows = (
-        (minute(each.recorded_at), each.label, each.revision, each.n, each.rmse, "* new best" if each.new_best else "")
-        for each in entries
-    )
-    yield Grid(["recorded (UTC)", _entrant(history), "revision", "n", heading("rmse", history.unit), ""], rows)
-    trends = defaultdict(list)
-    for entry in entries:
-        if entry.rmse is not None:
-            trends[entry.model].append(entry.rmse)
-    if every := [rmse for values in trends.values() for rmse in values]:
-        scale = min(every), max(every)
-        lines = [
-            (model, _sparkline(values, *scale), values[0], values[-1], min(values)) for model, values in trends.items()
-        ]
-        yield Grid(["model", "rmse trend", "first", "latest", "lowest"], lines)
-
-
-def _sparkline(values: list[float], low: float, high: float) -> str:
-    """On one scale for all models, and evenly thinned where it is long."""
-    n = min(len(values), _TREND_LENGTH)
-    shown = [values[round(step * (len(values) - 1) / max(1, n - 1))] for step in range(n)]
-    return "".join(_LEVELS[round((value - low) / (high - low or 1) * (len(_LEVELS) - 1))] for value in shown)
-
-
-def timeline_page(entries: Rows[TimelineEntry]) -> Page:
-    if not entries:
-        yield "No version has been ranked yet."
-        return
-    columns: dict[str, list[Any]] = {"group": entries.columns["group"]} if "group" in entries.names else {}
-    columns |= {
-        "since (UTC)": [minute(entry.since) for entry in entries],
-        f"best {_entrant(entries)}": [
-            label_of(each.model, each.version) if each.model else "(none)" for each in entries
-        ],
-        **{heading(name, entries.unit): entries.columns[name] for name in (*entries.further, "rmse")},
-        "cause": entries.columns["cause"],
-    }
-    yield Grid(list(columns), zip(*columns.values(), strict=True))
-    if any(entry.model is None for entry in entries):
-        yield "(none): nothing could be ranked. `gof best` with --as-of says why."
-    yield from scoring_notes(entries.columns["scoring"])
+        is_across = "n_groups" in standings.further
+        test = "no worse than the leader by Wilcoxon's test" if is_across else "in the 95% model confidence set"
+        yield f"tied: {test}, so the data cannot rule out that it is the best."
+    yield from scoring_notes(standings.columns["scoring"], standings.pooled)

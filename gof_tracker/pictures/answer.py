@@ -6,7 +6,7 @@ from gof_tracker.common.words import counted, rounded, with_unit
 from gof_tracker.evaluation.arrays import shared
 from gof_tracker.output.comparisons import p_in_words
 from gof_tracker.output.fit_tables import acceptable
-from gof_tracker.output.rankings import spoken, unit_of
+from gof_tracker.output.wording import spoken, unit_of
 from gof_tracker.query.boards import Board
 from gof_tracker.query.compare import compare
 from gof_tracker.query.question import Question

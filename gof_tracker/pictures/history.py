@@ -11,7 +11,7 @@ import pandas as pd
 
 from gof_tracker.common.clock import micros
 from gof_tracker.common.words import label_of, printable
-from gof_tracker.output.rankings import scoring_notes
+from gof_tracker.output.wording import scoring_notes
 from gof_tracker.pictures import style
 from gof_tracker.pictures.figure import Figure
 from gof_tracker.pictures.fit import merging_notes

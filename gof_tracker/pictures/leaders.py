@@ -13,7 +13,7 @@ from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.evaluation.ranking.source import covered_by
 from gof_tracker.evaluation.scoring.across import wins
 from gof_tracker.evaluation.scoring.options import grouping_name
-from gof_tracker.output.rankings import scoring_notes, spoken, unit_of
+from gof_tracker.output.wording import scoring_notes, spoken, unit_of
 from gof_tracker.query.boards import Board
 from gof_tracker.query.question import Question
 from gof_tracker.standings.scope import Scope

@@ -15,7 +15,8 @@ from gof_tracker.evaluation.calendar import PERIODS
 from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.output.files import kind_of, replacing
 from gof_tracker.output.fit_tables import acceptable, names_in, serial_note, title_of
-from gof_tracker.output.rankings import best_sentence, heading
+from gof_tracker.output.rankings import best_sentence
+from gof_tracker.output.wording import heading
 from gof_tracker.pictures import answer, fit, forecasts, rankings, rolling
 from gof_tracker.pictures.explorer import Explorer
 from gof_tracker.pictures.figure import Figure
