@@ -45,7 +45,7 @@ from gof_tracker.storage.workers import DaskWorkers, Workers
 
 if TYPE_CHECKING:
     from gof_tracker.ingest.writer import Writer
-    from gof_tracker.pictures.output import Picture
+    from gof_tracker.pictures.picture import Picture
 
 T = TypeVar("T")
 

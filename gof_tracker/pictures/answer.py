@@ -23,7 +23,8 @@ def margin(question: Question, board: Board) -> str | None:
     (winner, second), metric, scope = board.ranked[:2], question.rank_by.metric, question.scope
     if not len(shared(scope.pairs(winner.version.members), scope.pairs(second.version.members))[0]):
         return f"It shares no samples with the runner-up, {second.version.label}."
-    scores, where, test = [place.statistics[metric.name] for place in (winner, second)], "", "no test, so no interval"
+    scores = [winner.statistics[metric.name], second.statistics[metric.name]]
+    where, test = "", "no test, so no interval"
     if can_test(question):
         plain = replace(question, rank_by=replace(question.rank_by, pairwise=False, baseline=None))
         (found,) = compare(plain, winner.version, second.version)
@@ -61,10 +62,10 @@ def misses(winner: Standing) -> list[str]:
     meanings = {
         "mare_pct": "Its errors are large beside the observed values",
         "r2": "Its predictions do not rise and fall closely enough with the observed values",
-        "nse": "It is no better than always predicting the observed mean"
-        if (winner.nse or 0) <= 0
-        else "It explains too little of the observed variation",
+        "nse": "It explains too little of the observed variation",
     }
+    if (winner.nse or 0) <= 0:
+        meanings["nse"] = "It is no better than always predicting the observed mean"
     facts: dict[str, list[str]] = {}
     for name in winner.missed_ranges():
         value, (relation, limit) = getattr(winner, name), acceptable(name).split()

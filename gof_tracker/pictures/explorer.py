@@ -13,8 +13,8 @@ import pandas as pd
 
 from gof_tracker.evaluation.arrays import Ints
 from gof_tracker.pictures import fit, series
+from gof_tracker.pictures.embedding import fluid, packed
 from gof_tracker.pictures.figure import Figure
-from gof_tracker.pictures.output import fluid, packed
 from gof_tracker.pictures.subject import ALL_SITES, Drawn, Subject, site_names
 from gof_tracker.pictures.thinning import MOST_POINTS, crowded
 from gof_tracker.pictures.tracks import ShownLead, predicted, samples_shown, shown_lead
@@ -31,8 +31,7 @@ class Explorer:
 
     def page(self) -> dict[str, Any]:
         """With fewer rows, if they take more room than usual."""
-        usual_row = 8 if not self._winner.has_times else 20 if self._has_bands else 14  # bytes
-        room = _MOST_BYTES // usual_row
+        room = _MOST_BYTES // self._usual_row_bytes()
         while True:
             sites, fineness = self._what_fits(room)
             tables = packed(self._tables(sites, fineness, _most_points(room // (4 * len(self.subjects)))))
@@ -71,17 +70,29 @@ class Explorer:
         largest = pd.Series(np.abs(self._winner.error)).groupby(self._winner.samples.site).max()
         return largest.sort_values(ascending=False, kind="stable").index.to_numpy()
 
+    def _usual_row_bytes(self) -> int:
+        if not self._winner.has_times:
+            return 8
+        return 20 if self._has_bands else 14
+
     def _what_fits(self, room: int) -> tuple[Ints, int]:
         """All sites as finely as there is room for, or else as many as can be drawn coarsely."""
-        winner, sites, k = self._winner, self._sites, len(self.subjects)
-        pairs = np.bincount(winner.samples.site)[sites]
-        lines = (predicted(winner, sites, self._lead), samples_shown(winner, self._lead)) if winner.has_times else ()
-        predictions, samples = [np.bincount(each.site, minlength=sites.max() + 1)[sites] for each in lines] or (0, 0)
-        if len(sites) > 1:
-            room -= k * min(len(winner.observed), 2 * MOST_POINTS, room // (4 * k))
+        winner, sites, n_versions = self._winner, self._sites, len(self.subjects)
+
+        def at_each_site(codes: Ints) -> Ints:
+            return np.bincount(codes, minlength=sites.max() + 1)[sites]
+
+        pairs = at_each_site(winner.samples.site)
+        predictions = samples = np.zeros_like(pairs)
+        if winner.has_times:
+            predictions = at_each_site(predicted(winner, sites, self._lead).site)
+            samples = at_each_site(samples_shown(winner, self._lead).site)
+        if len(sites) > 1:  # the choice of all sites comes first
+            room -= n_versions * min(len(winner.observed), 2 * MOST_POINTS, room // (4 * n_versions))
+        copies_of_samples = 1 if winner.shows_own_values else n_versions
         for fineness in _FINENESS:
-            rows = k * (np.minimum(pairs, 2 * _most_points(fineness)) + np.minimum(predictions, fineness))
-            rows = np.cumsum(rows + (1 if winner.shows_own_values else k) * np.minimum(samples, fineness))
+            of_a_version = np.minimum(pairs, 2 * _most_points(fineness)) + np.minimum(predictions, fineness)
+            rows = np.cumsum(n_versions * of_a_version + copies_of_samples * np.minimum(samples, fineness))
             if rows[-1] <= room:
                 break
         return sites[: max(1, np.count_nonzero(rows <= room))], fineness
@@ -100,10 +111,8 @@ class Explorer:
                 tables["predictions"] = self._table(series.predictions(subject, sites, self._lead, fineness))
                 if subject is self._winner or not subject.shows_own_values:
                     tables["samples"] = self._table(series.samples(subject, sites, self._lead, fineness))
-            for name, table in tables.items() if versions else ():
-                # The page fills an empty column with the winner's.
-                same = versions[0][name]["columns"]
-                table["columns"] = {key: None if own == same.get(key) else own for key, own in table["columns"].items()}
+            if versions:
+                _leave_out_shared_columns(tables, versions[0])
             versions.append({"label": subject.label, **tables})
         names = site_names(self._winner.question)
         return {
@@ -160,9 +169,18 @@ class Explorer:
             rows = series.no_rows(with_bands=self._has_bands)
             figures["series"] = _to_fill(series.figure(winner, self._lead, rows), ["time"], ["value", *series.BANDS[0]])
         for name, plane in self._planes.items():
-            x, y = ([plane.x, plane.y],) * 2 if name == "scatter" else ([plane.x], [plane.y])
+            x, y = [plane.x], [plane.y]
+            if name == "scatter":  # both axes have one range
+                x = y = [plane.x, plane.y]
             figures[name] = _to_fill(plane.figure(winner, points), x, y)
         return figures
+
+
+def _leave_out_shared_columns(tables: dict[str, Any], winners_tables: dict[str, Any]) -> None:
+    """The page fills an empty column with the winner's."""
+    for name, table in tables.items():
+        winners = winners_tables[name]["columns"]
+        table["columns"] = {key: None if own == winners.get(key) else own for key, own in table["columns"].items()}
 
 
 def _to_fill(figure: Figure, x: list[str], y: list[str]) -> dict[str, Any]:

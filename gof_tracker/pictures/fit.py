@@ -44,10 +44,8 @@ def planes(subject: Subject) -> dict[str, Plane]:
 def thinned(subject: Subject, plane: Plane, rows: Ints, sites: Ints, most: int) -> tuple[Ints, dict[int, list[str]]]:
     """For how many pairs each of the rows stands, if for any, and the notes for each of their sites."""
     with np.errstate(all="ignore"):
-        x, y = (
-            np.log(getattr(subject, name)[rows]) if log else getattr(subject, name)[rows]
-            for name, log in ((plane.x, plane.log_x), (plane.y, plane.log_y))
-        )
+        x, y = getattr(subject, plane.x)[rows], getattr(subject, plane.y)[rows]
+        x, y = np.log(x) if plane.log_x else x, np.log(y) if plane.log_y else y
     counts = (np.isfinite(x) & np.isfinite(y)).astype(np.int64)
     notes: dict[int, list[str]] = defaultdict(list)
     why = "without a time" if plane.x == "time" else "at or below 0, which a log axis cannot show"
@@ -96,9 +94,8 @@ def _dots(points: pd.DataFrame, x: dict[str, Any], y: dict[str, Any]) -> Chart:
 
 def _scatter(subject: Subject, points: pd.DataFrame) -> Figure:
     values = np.append(subject.observed, subject.predicted)
-    x, y = (
-        style.numbers(name, subject.titled(name.title()), values, subject.log) for name in ("observed", "predicted")
-    )
+    x = style.numbers("observed", subject.titled("Observed"), values, subject.log)
+    y = style.numbers("predicted", subject.titled("Predicted"), values, subject.log)
     one_to_one = (  # it also gives both axes the same range
         alt.Chart()
         .transform_fold(["observed", "predicted"])
@@ -133,7 +130,8 @@ def _residuals_over_time(subject: Subject, points: pd.DataFrame) -> Figure:
 
 def histogram(subject: Subject) -> Figure:
     error = subject.error
-    pad = max(float(np.abs(error).max()) * 1e-9, 1e-300) if np.ptp(error) else abs(float(error[0])) / 2 or 0.5
+    largest = float(np.abs(error).max())
+    pad = max(largest * 1e-9, 1e-300) if np.ptp(error) else (largest / 2 or 0.5)  # equal errors still get a bar
     bins = int(np.clip(2 * np.sqrt(len(error)), 5, 60))
     counts, edges = np.histogram(error, bins, (error.min() - pad, error.max() + pad))
     bars = pd.DataFrame({"low": edges[:-1], "high": edges[1:], "pairs": counts})[counts > 0]

@@ -15,7 +15,8 @@ from gof_tracker.evaluation.statistics.quantile_scores import all_of
 from gof_tracker.evaluation.statistics.statistic import Levels, Statistic
 from gof_tracker.pictures import style
 from gof_tracker.pictures.figure import Figure
-from gof_tracker.pictures.leaders import Leaders, legend_names, long_table, notes_on_scoring
+from gof_tracker.pictures.leaders import Leaders, legend_names, long_table
+from gof_tracker.pictures.measure import notes_on_scoring
 
 _MOST_LEADS = 400
 
@@ -32,9 +33,10 @@ def by_lead(leaders: Leaders) -> Figure:
     shown = known[:: len(known) // (_MOST_LEADS + 1) + 1]
     leads = [float(scores.names[at]) for at in shown]
     frame = long_table({each: scores.values[each][shown] for each in versions}, lead=leads, pairs=scores.sizes[shown])
-    unit = "" if revision.axis == "lead" else " (months)" if revision.lead_rule.counted_in == "months" else " (days)"
+    unit = "months" if revision.lead_rule.counted_in == "months" else "days"
+    title = "Lead" if revision.axis == "lead" else f"Lead ({unit})"
     axis = style.whole_numbers if all(lead.is_integer() for lead in leads) else style.numbers
-    x, names = axis("lead", f"Lead{unit}", leads), legend_names(versions)
+    x, names = axis("lead", title, leads), legend_names(versions)
     chart = style.lines(frame, x, style.scores(leaders.measure.axis_title, frame["value"]), names)
     notes = [leaders.about(versions), *notes_on_scoring(scores.question)]
     if len(shown) < len(known):
@@ -53,10 +55,8 @@ def calibration(leaders: Leaders) -> Figure | None:
     if not frames:
         return None
     versions, frame = list(frames), pd.concat(frames.values(), ignore_index=True)
-    x, y = (
-        style.shares("nominal", "Level of the central interval"),
-        style.shares("value", "Observed values within it"),
-    )
+    x = style.shares("nominal", "Level of the central interval")
+    y = style.shares("value", "Observed values within it")
     names = legend_names(versions)
     chart = alt.layer(style.reference_line([0, 1], [0, 1]), style.lines(frame, x, y, names))
     of_shares = replace(question, rank_by=replace(question.rank_by, baseline=None, pairwise=False))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,47 +10,18 @@ import pandas as pd
 from gof_tracker.common.words import printable
 from gof_tracker.evaluation.arrays import Floats, Ints, Mask, Pairs, shared
 from gof_tracker.evaluation.ranking.entrant import Version
+from gof_tracker.evaluation.ranking.pairwise import mean_ratio
 from gof_tracker.evaluation.ranking.source import covered_by
 from gof_tracker.evaluation.scoring.across import wins
 from gof_tracker.evaluation.scoring.options import grouping_name
-from gof_tracker.output.wording import scoring_notes, spoken, unit_of
+from gof_tracker.pictures.measure import Measure, measure_of, shortfalls
 from gof_tracker.query.boards import Board
 from gof_tracker.query.question import Question
 from gof_tracker.standings.scope import Scope
 from gof_tracker.standings.statistics import skills
 
 _PAIRS_SCORED = 10_000_000  # versions times samples
-
-
-class Measure(NamedTuple):
-    """What is drawn: the metric, or what --baseline or --pairwise make of it."""
-
-    name: str  # in a result
-    title: str
-    unit: str = ""
-
-    @property
-    def axis_title(self) -> str:
-        return f"{self.title} ({self.unit})" if self.unit else self.title
-
-
-def measure_of(question: Question) -> Measure:
-    rank_by = question.rank_by
-    metric, title = rank_by.metric.name, printable(spoken(rank_by.metric.name))
-    if rank_by.pairwise:
-        return Measure("relative", f"Relative {title}")
-    if rank_by.baseline:
-        return Measure("skill", "Skill")
-    return Measure(metric, title, printable(unit_of(metric, question.unit)))
-
-
-def shortfalls(question: Question, values: Any) -> Any:
-    """Of the measure. Lower is better."""
-    return -values if measure_of(question).name == "skill" else question.rank_by.metric.shortfall(values)
-
-
-def notes_on_scoring(question: Question) -> list[str]:
-    return list(map(printable, scoring_notes([question.scoring])))
+_FEWEST_SCORED, _MOST_SCORED = 10, 200  # versions
 
 
 class GroupScores(NamedTuple):
@@ -88,7 +59,8 @@ class Leaders:
     def versions(self) -> list[Version]:
         """The best, as many as can be scored again in a moment."""
         pairs = self.board.ranked[0].statistics["n"] * self.n_rivals
-        return [place.version for place in self.board.ranked[: min(200, max(10, _PAIRS_SCORED // pairs))]]
+        most = min(_MOST_SCORED, max(_FEWEST_SCORED, _PAIRS_SCORED // pairs))
+        return [place.version for place in self.board.ranked[:most]]
 
     @property
     def n_rivals(self) -> int:
@@ -128,14 +100,18 @@ class Leaders:
             return np.array(skills(scope, rank_by, pairs), np.float64)
         return scope.scores(pairs).evaluate(rank_by.metric).values.astype(np.float64)
 
-    @np.errstate(all="ignore")
     def _relative(self, scope: Scope, pairs: Pairs) -> Floats:
-        metric, ratios = self.question.rank_by.metric, []
+        metric = self.question.rank_by.metric
+
+        def scored(some: Pairs) -> Floats:
+            return np.asarray(metric.shortfall(scope.scores(some).evaluate(metric).values))
+
+        own, theirs, on_all = [], [], scored(pairs)
         for rival in self.board.ranked:
-            sides = shared(pairs, scope.pairs(rival.version.members))
-            own, other = (metric.shortfall(scope.scores(side).evaluate(metric).values) for side in sides)
-            ratios.append(np.where(own == other, 1, np.where(other == 0, np.nan, own / other)))
-        return np.exp(pd.DataFrame(np.log(ratios)).mean().to_numpy())
+            own_pairs, their_pairs = shared(pairs, scope.pairs(rival.version.members))
+            own.append(on_all if len(own_pairs) == len(pairs) else scored(own_pairs))
+            theirs.append(scored(their_pairs))
+        return mean_ratio(np.column_stack(own), np.column_stack(theirs))
 
     def _score_by(self, groupings: tuple[str, ...]) -> GroupScores:
         question, scoring = self.question, self.question.selection.scoring

@@ -13,9 +13,9 @@ from gof_tracker.common.options import one_of
 from gof_tracker.output.files import kind_of
 from gof_tracker.pictures import fit, forecasts, rankings, rolling, series
 from gof_tracker.pictures.figure import Figure
-from gof_tracker.pictures.history import history
+from gof_tracker.pictures.history import history, is_one_sitting
 from gof_tracker.pictures.leaders import Leaders
-from gof_tracker.pictures.output import KINDS, Picture
+from gof_tracker.pictures.picture import EXTENSIONS, Picture
 from gof_tracker.pictures.subject import Subject
 from gof_tracker.query.boards import boards
 from gof_tracker.query.question import Question
@@ -36,7 +36,7 @@ def plot(
 ) -> Picture:
     kind = one_of(kind, _OF_ONE + _OF_SEVERAL, "kind of plot")
     if output is not None:
-        kind_of(output, KINDS)
+        kind_of(output, EXTENSIONS)
     if question.selection.by and kind not in ("groups", "cdf"):
         raise GofError(f"--by goes with groups and cdf. For a {kind} plot, select with --since, --until or --site.")
     if window is not None and kind != "rolling":
@@ -60,20 +60,18 @@ def plot(
 def _require_options_for_one(question: Question, kind: str, version: str) -> None:
     """A chart of pairs has no score in it, so the options that make scores can only choose @best."""
     rank_by, scoring = question.rank_by, question.selection.scoring
-    choosing = {
-        "across": scoring.across,
-        "weight": scoring.weight and not scoring.average,
-        "pairwise": rank_by.pairwise,
-    }
-    unused = {"baseline": rank_by.baseline} | ({} if version.strip() == "@best" else choosing)
-    for option in filter(unused.get, unused):
+    unused: dict[str, object] = {"baseline": rank_by.baseline}
+    if version.strip() != "@best":
+        unused |= {"across": scoring.across, "weight": scoring.weight and not scoring.average}
+        unused |= {"pairwise": rank_by.pairwise}
+    if option := next((name for name, is_given in unused.items() if is_given), None):
         raise GofError(f"--{option} changes nothing in a {kind} plot of {version}. It goes with the plots of scores.")
 
 
 def _of_several(question: Question, kind: str, window: str | timedelta | None) -> list[Figure]:
     whole = question.ungrouped()
     if kind == "history":
-        if figure := history(whole):
+        if figure := history(whole, is_one_sitting(whole)):
             return [figure]
         raise nothing_to_rank(whole)
     (board,) = boards(whole, only_challengers=True)
@@ -130,5 +128,7 @@ def _of_one_version(subject: Subject, kind: str) -> list[Figure]:
         return series.of_the_largest_sites(subject)
     if kind == "qq":
         return [fit.normal_quantiles(subject)]
-    planes = [plane for name, plane in fit.planes(subject).items() if (name == "scatter") == (kind == "scatter")]
-    return [replace(fit.of_all_sites(subject, plane), wide=False, height=None) for plane in planes]
+    planes = fit.planes(subject)
+    scatter = planes.pop("scatter")
+    drawn = [scatter] if kind == "scatter" else planes.values()
+    return [replace(fit.of_all_sites(subject, plane), wide=False, height=None) for plane in drawn]

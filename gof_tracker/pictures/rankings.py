@@ -12,7 +12,8 @@ from gof_tracker.evaluation.calendar import PERIODS
 from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.pictures import style
 from gof_tracker.pictures.figure import Figure
-from gof_tracker.pictures.leaders import GroupScores, Leaders, legend_names, long_table, notes_on_scoring
+from gof_tracker.pictures.leaders import GroupScores, Leaders, legend_names, long_table
+from gof_tracker.pictures.measure import notes_on_scoring
 from gof_tracker.pictures.thinning import evenly_spread
 from gof_tracker.query.question import Question
 

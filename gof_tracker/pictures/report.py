@@ -18,20 +18,21 @@ from gof_tracker.output.fit_tables import acceptable, names_in, serial_note, tit
 from gof_tracker.output.rankings import best_sentence
 from gof_tracker.output.wording import heading
 from gof_tracker.pictures import answer, fit, forecasts, rankings, rolling
+from gof_tracker.pictures.embedding import fluid, packed
 from gof_tracker.pictures.explorer import Explorer
 from gof_tracker.pictures.figure import Figure
 from gof_tracker.pictures.history import history, is_one_sitting
 from gof_tracker.pictures.leaders import Leaders
-from gof_tracker.pictures.output import fluid, packed
 from gof_tracker.pictures.subject import Subject
 from gof_tracker.query import ranking
 from gof_tracker.query.bias import serial_p_on_board
-from gof_tracker.query.boards import boards
+from gof_tracker.query.boards import Board, boards
 from gof_tracker.query.configuration import configuration
 from gof_tracker.query.question import Question
 from gof_tracker.query.reasons import why_no_winner
 from gof_tracker.query.show import show
-from gof_tracker.query.ties import Ties, can_test, tied_versions
+from gof_tracker.query.ties import can_test, tied_versions
+from gof_tracker.results.records import Standing
 from gof_tracker.results.rows import cell_text
 from gof_tracker.storage.versions import archived, versions_at
 
@@ -43,10 +44,9 @@ _LEAST_FOR_CDF, _MOST_LISTED = 10, 40  # groups
 def report(question: Question, log: bool, output: str | os.PathLike[str] | None) -> str:
     if output is not None:
         kind_of(output, ("html", "htm"))
-    whole, state = question.ungrouped(), question.state
+    whole, session, state = question.ungrouped(), question.session, question.state
     (board,) = boards(whole)
     standings = list(ranking.standings_of(whole, [board], _MOST_ROWS))
-    resting = versions_at(question.session, state, archived(question.session, state))
     values: dict[str, Any] = {
         "dataset": state.name,
         "settings": configuration(state),
@@ -65,17 +65,12 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
         "ranks": {line.label: line.rank for line in standings},
         "n_versions": len(board.ranked) + len(board.unranked),
         "n_ranked": len(board.ranked),
-        "archived": [version.label for version in resting.values()],
+        "archived": [each.label for each in versions_at(session, state, archived(session, state)).values()],
         "best": None,
     }
     if board.ranked:
         values |= _about_the_winner(question, Leaders(whole, board), log)
-        values["leading"] = [
-            replace(standing, sign_p_serial=serial_p_on_board(whole, board, line))
-            for standing, line in zip(standings, board.ranked[:_SIDE_BY_SIDE], strict=False)
-        ]
-        values["serial_note"], values["statistics"] = serial_note(values["leading"]), names_in(values["leading"])
-        values["misses"] = answer.misses(values["leading"][0])
+        values |= _goodness_of_fit(whole, board, standings)
     else:
         values["answer"] = why_no_winner(whole, board)
     page = _template().render(values, made=clock.instant(clock.now()), release=release_of("gof-tracker"))
@@ -88,10 +83,6 @@ def report(question: Question, log: bool, output: str | os.PathLike[str] | None)
 def _about_the_winner(question: Question, leaders: Leaders, log: bool) -> dict[str, Any]:
     whole, board = leaders.question, leaders.board
     best, subject = ranking.winner_of(whole, board), Subject(whole, board.ranked[0].version, log)
-    tested = replace(board, ranked=board.ranked[: len(leaders.versions)])
-    is_pairwise = whole.rank_by.pairwise
-    untestable = Ties({}, f"there is no test for {'relative scores' if is_pairwise else whole.rank_by.metric.name}")
-    tied, untested = tied_versions(whole, tested, None) if can_test(whole) and not is_pairwise else untestable
     figures = {
         "scores": _of_the_scores(leaders),
         "residuals": [fit.histogram(subject), fit.normal_quantiles(subject)],
@@ -102,8 +93,7 @@ def _about_the_winner(question: Question, leaders: Leaders, log: bool) -> dict[s
         "best": best,
         "answer": best_sentence(best),
         "margin": answer.margin(whole, board),
-        "tied": {line.version.label: tied[line.version.id] for line in tested.ranked if tied},
-        "untested": untested,
+        **_ties(leaders),
         "detail": show(whole, subject.version)[0],
         "figures": {section: list(map(fluid, some)) for section, some in figures.items()},
         "explorer": Explorer([subject, *(rival for rival in rivals if len(rival.observed))]).page(),
@@ -111,9 +101,34 @@ def _about_the_winner(question: Question, leaders: Leaders, log: bool) -> dict[s
     }
 
 
+def _ties(leaders: Leaders) -> dict[str, Any]:
+    question, board = leaders.question, leaders.board
+    if question.rank_by.pairwise:
+        return {"tied": {}, "untested": "there is no test for relative scores"}
+    if not can_test(question):
+        return {"tied": {}, "untested": f"there is no test for {question.rank_by.metric.name}"}
+    tested = replace(board, ranked=board.ranked[: len(leaders.versions)])
+    tied, untested = tied_versions(question, tested, None)
+    by_label = {version.label: tied[version.id] for version in leaders.versions} if tied else {}
+    return {"tied": by_label, "untested": untested}
+
+
+def _goodness_of_fit(question: Question, board: Board, standings: list[Standing]) -> dict[str, Any]:
+    leading = [
+        replace(standing, sign_p_serial=serial_p_on_board(question, board, place))
+        for standing, place in zip(standings, board.ranked[:_SIDE_BY_SIDE], strict=False)
+    ]
+    return {
+        "leading": leading,
+        "serial_note": serial_note(leading),
+        "statistics": names_in(leading),
+        "misses": answer.misses(leading[0]),
+    }
+
+
 def _of_the_scores(leaders: Leaders) -> list[Figure]:
     question = leaders.question
-    first = None if is_one_sitting(question) else history(question)
+    first = None if is_one_sitting(question) else history(question, in_one_sitting=False)
     figures = [first or rankings.ranking(leaders)]
     times = rolling.times_of(leaders)
     if window := rolling.usual_window(leaders, times):
@@ -152,12 +167,12 @@ def _to_explore(leaders: Leaders) -> list[Version]:
 
 def _selection(question: Question) -> list[str]:
     """In words, all that makes this another question than the plain one."""
-    rules = question.rank_by
-    words = question.selection_in_words() + [f"model {model}" for model in rules.models]
-    if rules.common:
+    rank_by = question.rank_by
+    words = question.selection_in_words() + [f"model {model}" for model in rank_by.models]
+    if rank_by.common:
         words.append("only the samples that all versions cover")
-    if rules.min_coverage is not None:
-        words.append(f"minimum coverage {rules.min_coverage}")
+    if rank_by.min_coverage is not None:
+        words.append(f"minimum coverage {rank_by.min_coverage}")
     return words
 
 

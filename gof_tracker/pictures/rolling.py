@@ -10,7 +10,8 @@ from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Ints
 from gof_tracker.pictures import style
 from gof_tracker.pictures.figure import Figure
-from gof_tracker.pictures.leaders import Leaders, legend_names, long_table, notes_on_scoring
+from gof_tracker.pictures.leaders import Leaders, legend_names, long_table
+from gof_tracker.pictures.measure import notes_on_scoring
 from gof_tracker.pictures.subject import on_axis, time_title
 
 _MOST_VERSIONS = 5

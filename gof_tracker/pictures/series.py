@@ -25,12 +25,8 @@ BANDS = (("low", "high"), ("inner_low", "inner_high"))  # columns
 _MOST_SITES = 3
 _MOST_DOTS = 1_000  # more samples than these are joined by a line
 _KINDS = {0: "sample", BELOW: "below this limit", ABOVE: "above this limit"}  # by the sign of a sample
-_MARKS = {
-    "predicted": (style.SKY, "stroke"),
-    _KINDS[0]: (style.INK, "circle"),
-    _KINDS[BELOW]: (style.VERMILION, "triangle-down"),
-    _KINDS[ABOVE]: (style.VERMILION, "triangle-up"),
-}
+_COLOURS = {"predicted": style.SKY, "sample": style.INK, _KINDS[BELOW]: style.VERMILION, _KINDS[ABOVE]: style.VERMILION}
+_SHAPES = {"predicted": "stroke", "sample": "circle", _KINDS[BELOW]: "triangle-down", _KINDS[ABOVE]: "triangle-up"}
 _ON_A_LINE, _ALONE = "datum.stretch > 0", "datum.stretch == 0"
 
 
@@ -116,13 +112,11 @@ def figure(subject: Subject, lead: ShownLead | None, rows: pd.DataFrame) -> Figu
     y = style.numbers("value", subject.titled("Value"), subject.observed, subject.log)
     signs = np.unique(samples_shown(subject, lead).censored).tolist()
     kinds = ["predicted", *(kind for sign, kind in _KINDS.items() if sign in signs)]
-    colour, shape = (
-        {"field": "kind", "type": "nominal", "title": None, "scale": {"domain": kinds, "range": marks}}
-        | {"legend": {"columns": 2}}
-        for marks in zip(*map(_MARKS.get, kinds), strict=True)
-    )
+    colour = _by_kind(kinds, [_COLOURS[kind] for kind in kinds])
+    shape = _by_kind(kinds, [_SHAPES[kind] for kind in kinds])
     every = alt.Chart().transform_joinaggregate(n="count()", groupby=["kind"]).encode(x=x, y=y)
-    forecast, observed = (every.transform_filter(f"datum.kind {sign} 'predicted'") for sign in ("==", "!="))
+    forecast = every.transform_filter("datum.kind == 'predicted'")
+    observed = every.transform_filter("datum.kind != 'predicted'")
     as_dot = f"{_ALONE} || datum.n <= 150"  # on a line, once they are few enough to tell apart
     size = alt.ExprRef("datum.n > 500 ? 12 : 36")
     layers = [
@@ -142,6 +136,11 @@ def figure(subject: Subject, lead: ShownLead | None, rows: pd.DataFrame) -> Figu
     ]
     chart = alt.layer(*layers, data=style.data(rows))
     return Figure(chart, "Predictions and samples", lead.notes if lead else [], wide=True)
+
+
+def _by_kind(kinds: list[str], marks: list[str]) -> dict[str, Any]:
+    scale = {"domain": kinds, "range": marks}
+    return {"field": "kind", "type": "nominal", "title": None, "scale": scale, "legend": {"columns": 2}}
 
 
 def _band(forecast: Chart, y: dict[str, Any], low: str, high: str) -> list[Chart]:

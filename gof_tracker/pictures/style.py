@@ -1,5 +1,6 @@
 """What all charts share: colours that colour-blind readers can tell apart, axes, legends and the finish."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -22,9 +23,13 @@ _LINE_HEIGHT = 12
 _AXIS_LETTERS, _LEGEND_LETTERS = 22, 110  # in a line
 _DAY = "%-d %b %Y"
 # Each label can be read alone, however far the chart is zoomed in.
-_TIME_LABELS = {"year": "%Y", "quarter": "%b %Y", "month": "%b %Y", "week": _DAY, "date": _DAY, "day": _DAY} | {
-    unit: f"{clock}\n{_DAY}"
-    for unit, clock in {"hours": "%H:%M", "minutes": "%H:%M", "seconds": "%X", "milliseconds": "%X.%L"}.items()
+_TIME_LABELS = {
+    "year": "%Y",
+    **dict.fromkeys(("quarter", "month"), "%b %Y"),
+    **dict.fromkeys(("week", "date", "day"), _DAY),
+    **dict.fromkeys(("hours", "minutes"), f"%H:%M\n{_DAY}"),
+    "seconds": f"%X\n{_DAY}",
+    "milliseconds": f"%X.%L\n{_DAY}",
 }
 
 Chart = Any  # Altair has a class for each way of combining charts
@@ -43,8 +48,8 @@ def numbers(field: str, title: str, values: ArrayLike, log: bool = False, **scal
     axis: dict[str, Any] = {
         "format": ",.13~r" if is_plain else ".12~e",
         "labelExpr": "datum.value == 0 ? '0' : datum.label",
+        "labelOverlap": "greedy" if log else "parity",
     }
-    axis["labelOverlap"] = "greedy" if log else "parity"
     kind = {"type": "log"} if log else {"zero": False}
     scale = {"padding": 10, "nice": False} | kind | scale
     return {"field": field, "type": "quantitative", "title": title, "scale": scale, "axis": axis}
@@ -56,12 +61,12 @@ def whole_numbers(field: str, title: str, values: ArrayLike, **scale: Any) -> di
     return channel
 
 
-def scores(title: str, values: ArrayLike, **scale: Any) -> dict[str, Any]:
+def scores(title: str, values: ArrayLike) -> dict[str, Any]:
     """For an x or a y. It is logarithmic where a few large scores would squash the others."""
     known = pd.Series(np.asarray(values, np.float64)).dropna()
     if known.min() > 0 and known.max() > 20 * known.quantile(0.5, "lower"):
         return numbers("value", f"{title}, log scale", known, log=True)
-    return numbers("value", title, known, **scale)
+    return numbers("value", title, known)
 
 
 def shares(field: str, title: str) -> dict[str, Any]:
@@ -81,7 +86,7 @@ def times(title: str) -> dict[str, Any]:
 
 def broken(name: str) -> str:
     """On as many lines as it needs: names often differ only at their ends."""
-    words = printable(name).replace("_", "_\0").replace(" ", " \0").replace("-", "-\0").split("\0")
+    words = re.split(r"(?<=[-_ ])", printable(name))
     lines = [""]
     for part in (part for word in words for part in textwrap.wrap(word, _AXIS_LETTERS, drop_whitespace=False)):
         if len(lines[-1]) + len(part) > _AXIS_LETTERS:

@@ -30,7 +30,8 @@ class Track(Columns):
     def at(self, sites: Ints) -> "Track":
         """In the order of site and time."""
         some = self[np.isin(self.site, sites) & (self.time != NO_TIME)]
-        is_ordered = ((np.diff(some.site) > 0) | ((np.diff(some.site) == 0) & (np.diff(some.time) >= 0))).all()
+        site_steps, time_steps = np.diff(some.site), np.diff(some.time)
+        is_ordered = ((site_steps > 0) | ((site_steps == 0) & (time_steps >= 0))).all()
         return some if is_ordered else some[np.lexsort((some.time, some.site))]
 
 

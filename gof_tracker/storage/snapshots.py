@@ -112,6 +112,14 @@ def snapshots_until(session: Session, state: State, ids: Collection[int] | None 
     return dict(by_event)
 
 
+def recording_span(session: Session, state: State, ids: Collection[int] | None) -> int:
+    """The microseconds from the first snapshot to the last."""
+    span = func.max(_events.recorded_at) - func.min(_events.recorded_at)
+    statement = _HISTORY.with_only_columns(span).order_by(None)
+    statement = statement if ids is None else statement.where(among(_versions.id))
+    return session.value(statement, dataset=state.dataset_id, event=state.event, ids=list(ids or ())) or 0
+
+
 def history_columns(session: Session, state: State, ids: Collection[int] | None) -> dict[str, list[Any]]:
     """The fields of the history's entries, but for the dataset."""
     statement = _HISTORY if ids is None else _HISTORY.where(among(_versions.id))

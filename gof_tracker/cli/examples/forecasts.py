@@ -17,15 +17,14 @@ _HALF_OF_80 = 1.2816  # standard deviations
 def files() -> dict[str, str]:
     random, days = np.random.default_rng(3), pd.date_range("2024-01-01", "2024-04-25")
     demand = pd.Series(100 + 8 * np.sin(np.arange(len(days)) / 9) + random.normal(0, 1, len(days)), days).round(1)
-    frame = pd.DataFrame([(day + pd.Timedelta(days=lead), day, lead) for day in days[:-3] for lead in _LEADS])
-    frame.columns = pd.Index(["ds", "cutoff", "lead"])
+    rows = [(day + pd.Timedelta(days=lead), day, lead) for day in days[:-3] for lead in _LEADS]
+    frame = pd.DataFrame(rows, columns=["ds", "cutoff", "lead"])
     lead, frame["y"] = frame.pop("lead"), frame["ds"].map(demand)
     for model, spread in (("ets", 1.5 * np.sqrt(lead)), ("naive", 2.5 * np.sqrt(lead))):
         missed = 5 * (frame["ds"] > "2024-04-11") * (model == "ets")
         frame[model] = frame["y"] + random.normal(0, spread) - missed
-        frame[f"{model}-lo-80"], frame[f"{model}-hi-80"] = (
-            frame[model] + sign * _HALF_OF_80 * spread for sign in (-1, 1)
-        )
+        frame[f"{model}-lo-80"] = frame[model] - _HALF_OF_80 * spread
+        frame[f"{model}-hi-80"] = frame[model] + _HALF_OF_80 * spread
     live = frame["cutoff"] >= "2024-03-29"
     tables = {
         "backtest.csv": frame[~live],

@@ -40,7 +40,6 @@ def files() -> dict[str, str]:
         rows = np.sort(random.choice(np.flatnonzero(hours.year == year), _SAMPLES_A_YEAR, replace=False))
         taken = hours[rows] + pd.to_timedelta(random.integers(0, 25, len(rows)), "min")
         results = [f"{value:.1f}" if value >= _DETECTION_LIMIT else f"<{_DETECTION_LIMIT}" for value in sediment[rows]]
-        texts[f"lab-{year}.csv"] = pd.DataFrame({"time": taken, "sediment": results}).to_csv(
-            index=False, lineterminator="\n"
-        )
+        laboratory = pd.DataFrame({"time": taken, "sediment": results})
+        texts[f"lab-{year}.csv"] = laboratory.to_csv(index=False, lineterminator="\n")
     return texts

@@ -6,12 +6,22 @@ import numpy as np
 
 from gof_tracker.common import limits
 from gof_tracker.common.errors import GofError
-from gof_tracker.evaluation.arrays import Floats, shared
+from gof_tracker.evaluation.arrays import Floats, Mask
 from gof_tracker.evaluation.ranking.basis import Rule
 from gof_tracker.evaluation.ranking.entrant import Entrant
+from gof_tracker.evaluation.ranking.source import covered_by
 
 
 @np.errstate(all="ignore")
+def mean_ratio(own: Floats, theirs: Floats) -> Floats:
+    """The geometric mean over the rivals, which lie along the last axis. A rival without a score has NaN."""
+    ratios = np.where(own == theirs, 1, own / theirs)
+    # Against a perfect score every ratio is infinite, and would tell the others apart no longer.
+    counted = np.isfinite(ratios)
+    means: Floats = np.exp(np.log(np.where(counted, ratios, 1)).sum(axis=-1) / counted.sum(axis=-1))
+    return means
+
+
 def relative_scores(rule: Rule, entrants: Sequence[Entrant]) -> dict[int, float]:
     """By id, the geometric mean of the ratios. Only for those that a chain of shared pairs links to the largest."""
     from scipy.sparse.csgraph import connected_components
@@ -21,10 +31,8 @@ def relative_scores(rule: Rule, entrants: Sequence[Entrant]) -> dict[int, float]
         return {}
     limits.at_most(len(field), limits.PAIRWISE_VERSIONS, "The number of versions for --pairwise", "Use --per model.")
     own = _scores_against(rule, field)
-    ratios = np.where(own == own.T, 1, own / own.T)
-    _, component = connected_components(~np.isnan(ratios), directed=False)
-    # Against a perfect score every ratio is infinite, and would tell the others apart no longer.
-    relative = np.exp(np.nanmean(np.log(np.where(np.isinf(ratios), np.nan, ratios)), axis=1))
+    _, component = connected_components(~np.isnan(own + own.T), directed=False)
+    relative = mean_ratio(own, own.T)
     return {
         each.id: rule.metric.sort_key(relative[at]) for at, each in enumerate(field) if component[at] == component[0]
     }
@@ -33,12 +41,15 @@ def relative_scores(rule: Rule, entrants: Sequence[Entrant]) -> dict[int, float]
 def _scores_against(rule: Rule, field: list[Entrant]) -> Floats:
     """Each entrant's score, in a row, on the pairs that it shares with each other. NaN without one."""
     source, own_keys, columns = rule.source, rule.own_keys(field), {}
+
+    def score_within(entrant: Entrant, covered: Mask) -> float | None:
+        pairs = source.pairs(entrant.members)
+        return rule.key_of(pairs[covered[pairs.row]])
+
     for digest, rival in {each.digest: each for each in field}.items():
+        covered = covered_by(source, [rival.members])
         columns[digest] = [
-            own_keys[each.id]
-            if each.digest == digest
-            else rule.key_of(shared(source.pairs(each.members), source.pairs(rival.members))[0])
-            for each in field
+            own_keys[each.id] if each.digest == digest else score_within(each, covered) for each in field
         ]
     scores = np.array([columns[each.digest] for each in field], np.float64).T
     if (scores < 0).any():
