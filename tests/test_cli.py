@@ -97,6 +97,24 @@ def test_only_a_forecasts_lead_is_not_rounded(gof, file):
     assert "1000.25" in gof("pairs steps m").out
 
 
+def test_show_accounts_for_the_samples_of_each_group_apart(local):
+    times = pd.date_range("2024-01-01 23:50", periods=20, freq="D").append(pd.DatetimeIndex(["2024-02-01 23:50"]))
+    samples = pd.DataFrame({"site": ["a", "b"]}).merge(pd.DataFrame({"time": times}), how="cross")
+    local.add_samples("d", samples.assign(observed=1.0))
+    run = samples.assign(predicted=2.0)
+    run.loc[4, "time"] += pd.Timedelta("20min")  # into the next day
+    run.loc[[7, 28], "predicted"] = -1  # which has no logarithm
+    local.record("d", run.drop(index=41), model="m")
+
+    def counts(name, **options):
+        details = local.show("d", "m", by="day", **options)
+        return {each.group: n for each in details if (n := getattr(each.samples, name))}
+
+    assert counts("outside_tolerance") == {"2024-01-05": 1}
+    assert counts("no_prediction") == {"2024-02-01": 1}
+    assert counts("unscored", transform="ln") == {"2024-01-08": 2}
+
+
 def test_history_marks_new_bests_and_draws_a_trend(gof, file):
     for error in (3, 1, 2):
         file(f"id,observed,predicted\na,0,{error}")
