@@ -15,8 +15,9 @@ _LAST = ("skill", "relative", "tied", "scoring")  # an option has asked for each
 
 def further_among(columns: list[str]) -> list[Statistic]:
     """Those that the columns may mean."""
-    named = map(find_statistic, [*columns, *(FURTHER if "all" in map(str.lower, columns) else ())])
-    return [each for each in named if each and each.name not in STORED]
+    if "all" in map(str.lower, columns):
+        columns = [*columns, *FURTHER]
+    return [each for each in map(find_statistic, columns) if each and each.name not in STORED]
 
 
 def with_columns(question: Question, rows: Rows[Standing], shown: list[Version], wanted: list[str]) -> Rows[Standing]:

@@ -72,15 +72,17 @@ def _overall(questions: Sequence[Question], top: int | None) -> tuple[list[Overa
         notes += standings.notes
         for standing in standings:
             groups[standing.group][standing.label].append(standing)
-    lines = []
+    lines, scoring = [], _all_scoring(questions)
     for entrants in groups.values():
-        lines += _ranked([_line(questions, standings) for standings in entrants.values()], len(questions))[:top]
+        of_group = [_line(questions, standings, scoring) for standings in entrants.values()]
+        lines += _ranked(of_group, len(questions))[:top]
     return lines, notes
 
 
-def _line(questions: Sequence[Question], standings: list[Standing]) -> OverallStanding:
+def _line(questions: Sequence[Question], standings: list[Standing], scoring: str | None) -> OverallStanding:
     rank_by, first = questions[0].rank_by, standings[0]
-    metric, ranked = "relative" if rank_by.pairwise else rank_by.metric.name, [each for each in standings if each.rank]
+    metric = "relative" if rank_by.pairwise else rank_by.metric.name
+    ranked = [each for each in standings if each.rank]
     scores = {each.dataset: getattr(each, metric) for each in ranked}
     lacking = [question.state.name for question in questions if question.state.name not in scores]
     return OverallStanding(
@@ -94,9 +96,14 @@ def _line(questions: Sequence[Question], standings: list[Standing]) -> OverallSt
         scores=scores,
         note=f"is not ranked in {listing(lacking)}" if lacking else None,
         further={"skill": _overall_skill([each.skill for each in ranked])} if rank_by.baseline else {},
-        scoring="; ".join(dict.fromkeys(part for each in questions for part in (each.scoring or "").split("; ")))
-        or None,
+        scoring=scoring,
     )
+
+
+def _all_scoring(questions: Sequence[Question]) -> str | None:
+    """Each part of the datasets' words, once."""
+    parts = (part for question in questions for part in (question.scoring or "").split("; "))
+    return "; ".join(dict.fromkeys(parts)) or None
 
 
 def _overall_skill(skills: list[float | None]) -> float | None:

@@ -67,19 +67,26 @@ class Described:
         name, revision = given.casefold(), self.state.revision
         period = name.replace("_", "-")
         is_period = period in PERIODS and revision.times
-        if name == ("lead" if revision.axis == "issued" else revision.axis) or (name == "site" and revision.sole_site):
+        axis = "lead" if revision.axis == "issued" else revision.axis
+        if name == axis or (name == "site" and revision.sole_site):
             return name
         if option != "--average" and (not is_period or period in _YIELD_TO_COLUMNS) and self._is_kept(name):
             return f"={name}"
         if is_period:
             return period
-        kept = self._labels.kept_columns()
-        if name in ("site", "lead", "repeat") or period in PERIODS:
+        raise self._no_such_group(given, option)
+
+    def _no_such_group(self, given: str, option: str) -> GofError:
+        from gof_tracker.evaluation.calendar import PERIODS
+
+        name, kept = given.casefold(), self._labels.kept_columns()
+        is_period = name.replace("_", "-") in PERIODS
+        if name in ("site", "lead", "repeat") or is_period:
             others = f" They can be grouped by {listing(kept)}." if kept and option != "--average" else ""
-            lack = "times" if period in PERIODS else f"{name}s"
-            raise GofError(f"The samples of {self.state.name!r} have no {lack} for {option} {given}.{others}")
+            lack = "times" if is_period else f"{name}s"
+            return GofError(f"The samples of {self.state.name!r} have no {lack} for {option} {given}.{others}")
         error = unknown("group", given, [*PERIODS, "site", *kept])
-        raise GofError(f"{error} To group by a column, add the samples with --keep.")
+        return GofError(f"{error} To group by a column, add the samples with --keep.")
 
     def _is_kept(self, name: str) -> bool:
         return any(self._labels.kept(name).names)

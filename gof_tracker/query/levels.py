@@ -6,7 +6,7 @@ from dataclasses import replace
 from gof_tracker.evaluation.ranking.entrant import Entrant, Version
 from gof_tracker.evaluation.statistics.quantile_scores import at_levels, usual_levels
 from gof_tracker.evaluation.statistics.statistic import Levels, Statistic
-from gof_tracker.evaluation.statistics.table import FURTHER, with_levels
+from gof_tracker.evaluation.statistics.table import are_all, with_levels
 from gof_tracker.query.question import Question
 from gof_tracker.storage.snapshots import entrants_at
 
@@ -25,14 +25,15 @@ def on_levels_of(question: Question, versions: Iterable[Version]) -> Question:
     if not _may_need_levels(question) or rank_by.pairwise:
         return question
     snapshots = _snapshots(question)
-    each = [set(_levels(snapshots, version)) for version in (*versions, rank_by.baseline) if version]
-    shared = set.intersection(*filter(None, each)) if any(each) else set()
+    held = [set(_levels(snapshots, version)) for version in (*versions, rank_by.baseline) if version]
+    held = [levels for levels in held if levels]  # a version without quantiles has no say
+    shared = set.intersection(*held) if held else set()
     return _on(question, tuple(sorted(shared)), snapshots)
 
 
 def _may_need_levels(question: Question) -> bool:
-    wanted = (question.rank_by.metric, *question.rank_by.columns)
-    return any(each.levels is not None for each in wanted) or len(wanted) > len(FURTHER)
+    metric, columns = question.rank_by.metric, question.rank_by.columns
+    return any(each.levels is not None for each in (metric, *columns)) or are_all(columns)
 
 
 def _snapshots(question: Question) -> dict[int, Entrant]:

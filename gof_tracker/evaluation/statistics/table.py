@@ -120,10 +120,14 @@ def statistics_named(columns: object) -> list[Statistic]:
     return [each for name in given for each in (_OF_POINTS if name.lower() == "all" else [statistic(name)])]
 
 
+def are_all(columns: Sequence[Statistic]) -> bool:
+    """Whether they ask for every statistic, and so for those of any quantiles too."""
+    return all(each in columns for each in FURTHER.values())
+
+
 def with_levels(columns: Sequence[Statistic], levels: Levels) -> list[Statistic]:
     """The columns, for quantiles at these levels."""
-    is_all = all(each in columns for each in FURTHER.values())
-    return [at_levels(each, levels) for each in columns] + (all_of(levels) if is_all else [])
+    return [at_levels(each, levels) for each in columns] + (all_of(levels) if are_all(columns) else [])
 
 
 def own_statistic(function: Callable[..., Any], taken: Collection[str]) -> Statistic:
