@@ -1,6 +1,7 @@
 """The examples in the docs run, and print what the docs show.
 
-In a console block, `$ cat NAME` makes the file that it shows, and `...` stands for any text.
+In a console block, `$ cat NAME` makes the file that it shows, `$ echo $?` shows the last exit status, and `...`
+stands for any text.
 """
 
 import doctest
@@ -33,18 +34,22 @@ def blocks(page, language):
 def test_examples(page, gof, monkeypatch):
     monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
     monkeypatch.setenv("MLFLOW_TRACKING_URI", "")  # which an example sets
+    ran = None
     for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console"))):
         program, rest = command.split(" ", 1)
         if program == "cat":
             Path(rest).write_text(shown, "utf-8")
         elif program == "cd":
             os.chdir(rest)
+        elif command == "echo $?":
+            assert ran.status == int(shown)
         else:
             ran = gof(rest)
             printed = ran.err + ran.out
             assert doctest.OutputChecker().check_output(
                 shown, printed, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
             ), f"{command}\n{printed}"
+            assert ran.status != 2 or shown.startswith("Error:"), f"{command}\n{printed}"  # `...` must hide no error
     session = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, None, 0)
     assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(session).failed == 0
 
@@ -99,6 +104,19 @@ def test_links_lead_somewhere():
                 assert anchor in [
                     title.lower().replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
                 ]
+
+
+def test_the_readme_leads_to_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in readme] == []
+
+
+def test_the_options_that_the_pages_name_exist():
+    def options(page):
+        return set(re.findall(r"(?<=[` ])--[a-z][a-z-]*", page.read_text("utf-8")))
+
+    existing = options(ROOT / "docs" / "cli.md")
+    assert {page.name: unknown for page in PAGES if (unknown := options(page) - existing)} == {}
 
 
 def test_the_stated_limits_are_the_real_ones():

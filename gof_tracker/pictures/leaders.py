@@ -11,7 +11,6 @@ from gof_tracker.common.words import printable
 from gof_tracker.evaluation.arrays import Floats, Ints, Mask, Pairs, shared
 from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.evaluation.ranking.pairwise import mean_ratio
-from gof_tracker.evaluation.ranking.source import covered_by
 from gof_tracker.evaluation.scoring.across import wins
 from gof_tracker.evaluation.scoring.options import grouping_name
 from gof_tracker.pictures.measure import Measure, measure_of, shortfalls
@@ -72,7 +71,7 @@ class Leaders:
         scope = self.question.scope
         if self.question.rank_by.pairwise:
             return ~np.isnan(scope.observed)
-        return covered_by(scope, self.board.verdict.shared_by or [self.versions[0].members])
+        return scope.covered_by(self.board.verdict.shared_by or (self.versions[0].members,))
 
     def about(self, versions: list[Version]) -> str:
         rank_by, n_ranked = self.question.rank_by, len(self.board.ranked)
