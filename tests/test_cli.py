@@ -3,6 +3,7 @@ import io
 import json
 import os
 import pty
+import re
 import shlex
 import subprocess
 import sys
@@ -11,8 +12,10 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import pytest
+import typer.main
 
-from gof_tracker.cli.registry import COMMANDS
+from gof_tracker.cli import help
+from gof_tracker.cli.registry import COMMANDS, application
 from tests.helpers import GOF
 
 HOSTILE = "=1+1|[/bold]\x1b[31m<i>"
@@ -80,6 +83,36 @@ def test_best_answers_in_a_sentence_and_data_keeps_every_digit(recorded):
     assert (first["predicted"], first["time"]) == (1 + 1 / 3, "2024-01-01T00:00:00")
     assert repr(1 + 1 / 3) in recorded("pairs d ridge --format csv").out
     assert recorded("best d --format json").json["recorded_at"].endswith("Z")
+
+
+def test_only_a_forecasts_lead_is_not_rounded(gof, file):
+    file("id,observed,predicted\na,1,1.3333333333\nb,2,2.3333333333")
+    for metal in ("lead", "zinc"):
+        gof(f"record {metal} a.csv --model m")
+    for question in ("leaderboard lead zinc", "datasets --full"):
+        table = gof(question).out
+        assert "0.3333" in table and "33333" not in table
+    file("id,lead,observed,predicted\na,1000.25,1,2")
+    gof("record steps a.csv --model m")
+    assert "1000.25" in gof("pairs steps m").out
+
+
+def test_show_accounts_for_the_samples_of_each_group_apart(local):
+    times = pd.date_range("2024-01-01 23:50", periods=20, freq="D").append(pd.DatetimeIndex(["2024-02-01 23:50"]))
+    samples = pd.DataFrame({"site": ["a", "b"]}).merge(pd.DataFrame({"time": times}), how="cross")
+    local.add_samples("d", samples.assign(observed=1.0))
+    run = samples.assign(predicted=2.0)
+    run.loc[4, "time"] += pd.Timedelta("20min")  # into the next day
+    run.loc[[7, 28], "predicted"] = -1  # which has no logarithm
+    local.record("d", run.drop(index=41), model="m")
+
+    def counts(name, **options):
+        details = local.show("d", "m", by="day", **options)
+        return {each.group: n for each in details if (n := getattr(each.samples, name))}
+
+    assert counts("outside_tolerance") == {"2024-01-05": 1}
+    assert counts("no_prediction") == {"2024-02-01": 1}
+    assert counts("unscored", transform="ln") == {"2024-01-08": 2}
 
 
 def test_history_marks_new_bests_and_draws_a_trend(gof, file):
@@ -169,8 +202,20 @@ def test_a_working_password_is_not_shown_either(gof, file, postgres):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_help_has_an_example(gof, name):
-    assert f"Example: gof {name}" in gof(f"{name} --help").out
+def test_help_is_short_starts_with_an_example_and_names_every_option(gof, name):
+    brief, full = gof(f"{name} --help").out, gof(f"{name} --help-all").out
+    assert len(brief.splitlines()) <= 40
+    assert max(map(len, (brief + full).splitlines())) <= 80
+    assert brief.index(f"\n  gof {name}") < brief.index("Usage:")
+    for option in help.options_of(typer.main.get_command(application(name)).commands[name]):
+        assert option.opts[0] in brief.replace(",", " ").split()
+        assert "".join(option.help.split()) in "".join(full.split())
+
+
+def test_the_overview_has_one_line_for_each_command(gof):
+    listed = gof("--help").out.partition("Learn:")[2].splitlines()
+    assert sorted(line.split()[0] for line in listed if line.startswith(" ")) == sorted(COMMANDS)
+    assert gof("").out == gof("--help").out
 
 
 @pytest.mark.parametrize(
@@ -206,3 +251,5 @@ def test_the_demo_runs_twice_and_spares_other_folders(gof):
     assert gof("demo").status == 0
     assert json.loads(history) == gof("history river --db gof-demo/gof.db --format json").json
     assert gof("demo .").status == 2
+    offered = re.findall(r"`gof (demo .*)`", first.out)
+    assert [(line.split()[-1], gof(line).status) for line in offered] == [("sites", 0), ("forecasts", 0)]

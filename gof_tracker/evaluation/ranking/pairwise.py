@@ -12,6 +12,15 @@ from gof_tracker.evaluation.ranking.entrant import Entrant
 
 
 @np.errstate(all="ignore")
+def mean_ratio(own: Floats, theirs: Floats) -> Floats:
+    """The geometric mean over the rivals, which lie along the last axis. A rival without a score has NaN."""
+    ratios = np.where(own == theirs, 1, own / theirs)
+    # Against a perfect score every ratio is infinite, and would tell the others apart no longer.
+    counted = np.isfinite(ratios)
+    means: Floats = np.exp(np.log(np.where(counted, ratios, 1)).sum(axis=-1) / counted.sum(axis=-1))
+    return means
+
+
 def relative_scores(rule: Rule, entrants: Sequence[Entrant]) -> dict[int, float]:
     """By id, the geometric mean of the ratios. Only for those that a chain of shared pairs links to the largest."""
     from scipy.sparse.csgraph import connected_components
@@ -21,10 +30,8 @@ def relative_scores(rule: Rule, entrants: Sequence[Entrant]) -> dict[int, float]
         return {}
     limits.at_most(len(field), limits.PAIRWISE_VERSIONS, "The number of versions for --pairwise", "Use --per model.")
     own = _scores_against(rule, field)
-    ratios = np.where(own == own.T, 1, own / own.T)
-    _, component = connected_components(~np.isnan(ratios), directed=False)
-    # Against a perfect score every ratio is infinite, and would tell the others apart no longer.
-    relative = np.exp(np.nanmean(np.log(np.where(np.isinf(ratios), np.nan, ratios)), axis=1))
+    _, component = connected_components(~np.isnan(own + own.T), directed=False)
+    relative = mean_ratio(own, own.T)
     return {
         each.id: rule.metric.sort_key(relative[at]) for at, each in enumerate(field) if component[at] == component[0]
     }
