@@ -291,7 +291,7 @@ class Tracker:
         self, dataset: str, a: str, b: str, *, by: Names | None = None, **options: Unpack[Judging]
     ) -> r.Comparison | Rows[r.Comparison]:
         """Test whether two versions' errors differ, on the samples that both cover."""
-        from gof_tracker.query.compare import compare
+        from gof_tracker.query.judging.compare import compare
 
         with self._ask(dataset, options, by, Judging) as question:
             return _one_or_each(question, r.Comparison, compare(question, resolve(question, a), resolve(question, b)))
@@ -310,7 +310,7 @@ class Tracker:
         **options: Unpack[Judging],
     ) -> r.Checks:
         """A row for each criterion. The result is true only if all passed."""
-        from gof_tracker.query.check import check
+        from gof_tracker.query.judging.check import check
 
         rules = [requirement(text) for text in names(require, "--require")]
         named = [rule.metric for rule in rules if rule.metric]

@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 from gof_tracker.cli import options as o
 from gof_tracker.cli.registry import command
 from gof_tracker.common.notices import logger
+from gof_tracker.common.options import names
 from gof_tracker.evaluation.statistics.table import statistic
 from gof_tracker.output import checks, comparisons, details, fit_tables, rankings
 from gof_tracker.output.destination import Destination
@@ -106,7 +107,7 @@ def show(
     found = tracker.show(dataset, version, **options)
     chosen = o.chosen_statistics(options)
     if isinstance(found, Rows):
-        out.rows(found, details.show_page(list(found), chosen))
+        out.rows(found, details.show_page(list(found), chosen, names(options["by"], "--by")))
     else:
         out.one(found, details.show_page([found], chosen))
 
@@ -214,8 +215,8 @@ def sql(
 
     gof sql "SELECT model, version, rmse FROM leaderboard ORDER BY rmse"
     """
-    with tracker.stream_sql(query) as (names, rows):
-        out.stream(names, rows, details.sql_page(names, rows))
+    with tracker.stream_sql(query) as (header, rows):
+        out.stream(header, rows, details.sql_page(header, rows))
 
 
 @command("Draw", o.RANKING, everyday="--output --log --metric --since --until --db")

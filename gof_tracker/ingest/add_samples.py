@@ -6,10 +6,10 @@ from typing import Any, cast
 from gof_tracker.common import clock, limits
 from gof_tracker.common.options import Configuring, Predicting, Sampling
 from gof_tracker.ingest import settings as configuration
-from gof_tracker.ingest.fitting import fitted
-from gof_tracker.ingest.keys import key_rows
-from gof_tracker.ingest.repeats import usable_rows
-from gof_tracker.ingest.samples import require_same_unit, store_samples
+from gof_tracker.ingest.keying.fitting import fitted
+from gof_tracker.ingest.keying.keys import key_rows
+from gof_tracker.ingest.keying.repeats import usable_rows
+from gof_tracker.ingest.samples.storing import require_same_unit, store_samples
 from gof_tracker.ingest.writer import Writer, write_or_create
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.reading.steps import read

@@ -14,11 +14,11 @@ from gof_tracker.evaluation.pairing.matchers import matched
 from gof_tracker.evaluation.pairing.pair import censoring_applied, look_monthly, several_in_a_period
 from gof_tracker.evaluation.scoring.grouping import Grouping
 from gof_tracker.evaluation.settings import Settings
-from gof_tracker.ingest.axis import axis_values
-from gof_tracker.ingest.delivered import delivered
-from gof_tracker.ingest.keyed_rows import KeyedRows
-from gof_tracker.ingest.matching import CLASHES
-from gof_tracker.ingest.repeats import RowIndex, one_per_key, own_keys, time_keys
+from gof_tracker.ingest.keying.axis import axis_values
+from gof_tracker.ingest.keying.keyed_rows import KeyedRows
+from gof_tracker.ingest.keying.matching import CLASHES
+from gof_tracker.ingest.keying.repeats import RowIndex, one_per_key, own_keys, time_keys
+from gof_tracker.ingest.runs.delivered import delivered
 from gof_tracker.reading.cells.columns import distinct
 from gof_tracker.reading.cells.labels import read_labels
 from gof_tracker.reading.delivery import Delivery

@@ -7,18 +7,20 @@ from typing import Any
 from gof_tracker.common import clock, limits
 from gof_tracker.common.notices import logger, progress
 from gof_tracker.common.options import Assignments, Predicting
-from gof_tracker.ingest.attributes import keep_attributes
-from gof_tracker.ingest.axis import along_the_axis, axis_is_fixed, fix_axis, require_same_axis, with_axis
-from gof_tracker.ingest.delivered import delivered
-from gof_tracker.ingest.fitting import fitted
-from gof_tracker.ingest.joining import NewRun
-from gof_tracker.ingest.keys import key_rows
+from gof_tracker.ingest.keying.axis import along_the_axis, axis_is_fixed, fix_axis, require_same_axis, with_axis
+from gof_tracker.ingest.keying.fitting import fitted
+from gof_tracker.ingest.keying.keys import key_rows
+from gof_tracker.ingest.keying.matching import require_chosen_match
+from gof_tracker.ingest.keying.zones import zone_of
 from gof_tracker.ingest.mlflow.tags import tags_of_active_run
-from gof_tracker.ingest.naming import model_names, param_texts, stored_text, tag_texts, version_name
-from gof_tracker.ingest.provenance import asking_git, origin_of
-from gof_tracker.ingest.receipt import receipt
-from gof_tracker.ingest.runs import store_run
-from gof_tracker.ingest.samples import require_same_times, require_same_unit, store_samples
+from gof_tracker.ingest.runs.delivered import delivered
+from gof_tracker.ingest.runs.joining import NewRun
+from gof_tracker.ingest.runs.naming import model_names, param_texts, stored_text, tag_texts, version_name
+from gof_tracker.ingest.runs.provenance import asking_git, origin_of
+from gof_tracker.ingest.runs.receipt import receipt
+from gof_tracker.ingest.runs.storing import store_run
+from gof_tracker.ingest.samples.attributes import keep_attributes
+from gof_tracker.ingest.samples.storing import require_same_times, require_same_unit, store_samples
 from gof_tracker.ingest.writer import Writer, write_or_create
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.reading.steps import read
@@ -64,10 +66,6 @@ def record(
     return results
 
 
-def zone_of(reading: Predicting) -> str | None:
-    return None if (zone := reading.get("tz")) is None else clock.zone_name(zone)
-
-
 def store_runs(delivery: Delivery, runs: dict[str, NewRun], tz: str | None, writer: Writer) -> list[Recorded]:
     if is_fixed := axis_is_fixed(writer, delivery):
         delivery = along_the_axis(delivery, writer.state.revision)
@@ -85,10 +83,12 @@ def store_runs(delivery: Delivery, runs: dict[str, NewRun], tz: str | None, writ
         writer.state = replace(writer.state, revision=keyed.revision)
     elif not is_fixed:
         fix_axis(writer, keyed)
-    results = []
+    results, changed = [], []
     for column, run in progress(runs.items(), "Recording", len(runs)):
         # With a model column, a row that is empty for one model is there for another.
         of_model = delivered(delivery, keyed, column, withdraws=run.corrects and not delivery.names_models)
         stored = store_run(writer, run, of_model.predictions)
         results.append(receipt(writer, delivery, keyed, of_model, stored))
+        changed += [] if stored.outcome == "unchanged" else [stored.entrant.id]
+    require_chosen_match(writer, keyed.keys[keyed.has_key], changed)
     return results

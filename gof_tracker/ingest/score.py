@@ -23,7 +23,8 @@ from gof_tracker.evaluation.settings import CENSORINGS
 from gof_tracker.evaluation.statistics.statistic import Statistic
 from gof_tracker.evaluation.statistics.table import RMSE, STORED, with_levels
 from gof_tracker.ingest.file_samples import along_the_leads, file_grouping, file_labels, file_pairs
-from gof_tracker.ingest.fitting import fitted_for_score
+from gof_tracker.ingest.keying.fitting import fitted_for_score
+from gof_tracker.ingest.keying.zones import zone_of
 from gof_tracker.reading.steps import read
 from gof_tracker.results.records import GroupScore, Score, score_fields
 from gof_tracker.results.rows import Rows
@@ -32,7 +33,7 @@ from gof_tracker.results.rows import Rows
 def score_input(
     data: Any, censoring: str, columns: Sequence[Statistic], by: object, options: FileScoring
 ) -> Score | Rows[GroupScore]:
-    tz = clock.zone_name(zone) if (zone := options.get("tz")) else None
+    tz = zone_of(options)
     delivery = fitted_for_score(read(data, _for_reading(options, by), "score"))
     groups = groupings(by, "--by", find := partial(file_grouping, delivery))
     scoring = scoring_of(options, groups, find)

@@ -11,8 +11,8 @@ from gof_tracker.evaluation.arrays import Ints, Predictions, current_predictions
 from gof_tracker.evaluation.calendar import instants
 from gof_tracker.evaluation.settings import BY_PERIOD, CENSORINGS, MATCHES, Settings
 from gof_tracker.evaluation.span import EVERYTHING
-from gof_tracker.ingest.rescore import rescore
-from gof_tracker.ingest.sample_change import SampleChange, with_counts
+from gof_tracker.ingest.snapshots.rescore import rescore
+from gof_tracker.ingest.snapshots.sample_change import SampleChange, with_counts
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.storage.predictions import add_predictions, predictions_at, versions_within
 from gof_tracker.storage.samples import add_samples, samples_at

@@ -9,7 +9,7 @@ from gof_tracker.query.asking import ask
 from gof_tracker.query.references import named, resolve
 from gof_tracker.results.records import Outcome, Promotion
 from gof_tracker.results.rows import Rows
-from gof_tracker.standings.replay import rebuild_standings
+from gof_tracker.standings.replay.timelines import rebuild_standings
 from gof_tracker.storage import tables, versions
 from gof_tracker.storage.database import Database
 from gof_tracker.storage.session import Session

@@ -5,7 +5,7 @@ from contextlib import closing
 from gof_tracker.common import clock
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.words import counted
-from gof_tracker.ingest.pairs_view import rebuild_pair_arrays
+from gof_tracker.ingest.snapshots.pairs_view import rebuild_pair_arrays
 from gof_tracker.results.records import Outcome
 from gof_tracker.storage import migrate
 from gof_tracker.storage.database import Database, Location

@@ -3,11 +3,10 @@
 import shlex
 
 from gof_tracker.common.notices import logger
-from gof_tracker.evaluation.span import EVERYTHING
-from gof_tracker.ingest.matching import unchosen_match
-from gof_tracker.ingest.pairs_view import rebuild_pair_arrays
-from gof_tracker.ingest.site_sums import rebuild_site_sums
-from gof_tracker.standings.replay import rebuild_standings
+from gof_tracker.ingest.keying.matching import unchosen_match
+from gof_tracker.ingest.snapshots.pairs_view import rebuild_pair_arrays
+from gof_tracker.ingest.snapshots.site_sums import rebuild_site_sums
+from gof_tracker.standings.replay.timelines import rebuild_standings
 from gof_tracker.storage.labels import ATTRIBUTES, IDS, SITES
 from gof_tracker.storage.runs import definitions, index_params
 from gof_tracker.storage.samples import SAMPLES, samples_from_rows
@@ -25,7 +24,7 @@ def rebuild(session: Session) -> None:
         rebuild_pair_arrays(session, state)
         rebuild_site_sums(session, state)
         rebuild_standings(session, state)
-        if unchosen_match(session, state, EVERYTHING) == "monthly":  # earlier releases let this pass
+        if unchosen_match(session, state) == "monthly":  # earlier releases let this pass
             logger.warning(
                 f"In {state.name!r}, monthly samples are paired with one day's prediction. Run"
                 f" `gof configure {shlex.quote(state.name)} --match monthly`, or confirm the pairs with --match exact."

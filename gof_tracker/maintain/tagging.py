@@ -2,8 +2,8 @@
 
 from gof_tracker.common.errors import GofError
 from gof_tracker.common.options import Assignments
-from gof_tracker.ingest.naming import tag_texts
-from gof_tracker.ingest.tags import set_tags
+from gof_tracker.ingest.runs.naming import tag_texts
+from gof_tracker.ingest.runs.tags import set_tags
 from gof_tracker.ingest.writer import Writer
 from gof_tracker.query.asking import ask
 from gof_tracker.query.references import resolve

@@ -14,10 +14,10 @@ from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.evaluation.ranking.verdict import Place
 from gof_tracker.evaluation.statistics.scores import GroupedPairs
 from gof_tracker.evaluation.statistics.site_sums import site_sums
-from gof_tracker.ingest.sample_change import with_counts
+from gof_tracker.ingest.snapshots.sample_change import with_counts
 from gof_tracker.maintain.verify_snapshots import Finding, Log, differences, snapshot_findings
 from gof_tracker.results.records import Fault
-from gof_tracker.standings.replay import default_changes
+from gof_tracker.standings.replay.timelines import default_changes
 from gof_tracker.standings.upkeep import default_ranking
 from gof_tracker.storage import rankings
 from gof_tracker.storage.columns.forecast_arrays import viewed

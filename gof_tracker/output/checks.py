@@ -15,10 +15,17 @@ _COMMENT_ROWS = 200
 def check_page(checks: Checks) -> Page:
     yield f"{checks.subject}:"
     yield _criteria_table(checks, checks)
-    failed = [f"{row.metric}{f' in {row.group}' if row.group else ''}" for row in checks if not row.passed]
+    failed = [f"{row.metric}{_where(row.group)}" for row in checks if not row.passed]
     yield f"Failed: {', '.join(failed)}." if failed else "Passed."
     if checks.pooled:
         yield POOLED
+
+
+def _where(group: str | None) -> str:
+    """A short number, such as a lead, would not read as a group."""
+    if not group:
+        return ""
+    return f" in group {group}" if group.isdigit() and len(group) < len("2024") else f" in {group}"
 
 
 def check_comment(checks: Checks) -> Page:

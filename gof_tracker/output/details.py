@@ -28,7 +28,7 @@ def score_page(scores: Sequence[Score], chosen: Sequence[str]) -> Page:
     yield from scoring_notes([scores[0].scoring])
 
 
-def show_page(details: Sequence[VersionDetail], chosen: Sequence[str]) -> Page:
+def show_page(details: Sequence[VersionDetail], chosen: Sequence[str], by: Sequence[str] = ()) -> Page:
     version = details[0]
     marks = "".join(f", @{alias}" for alias in version.aliases)
     marks += ", archived" if version.archived else ""
@@ -36,7 +36,9 @@ def show_page(details: Sequence[VersionDetail], chosen: Sequence[str]) -> Page:
     yield f"{version.label} in {version.dataset}, revision {version.revision}{marks}"
     if version.trained_until:
         yield f"Trained until {cell_text(version.trained_until)}, and scored only after that."
-    yield sum((detail.samples for detail in details[1:]), version.samples).sentence()
+    account = sum((detail.samples for detail in details[1:]), version.samples).sentence()
+    axes = [name for name in map(str.lower, by) if name in ("lead", "repeat")]
+    yield f"{account} A sample counts once for each {axes[0]}." if axes else account
     yield groups_table(details, version.unit, chosen) if version.group else judged_table(version, version.unit, chosen)
     yield from _undefined(details, chosen)
     yield from serial_note(details)

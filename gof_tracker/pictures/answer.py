@@ -8,9 +8,9 @@ from gof_tracker.output.comparisons import p_in_words
 from gof_tracker.output.fit_tables import acceptable
 from gof_tracker.output.wording import spoken, unit_of
 from gof_tracker.query.boards import Board
-from gof_tracker.query.compare import compare
+from gof_tracker.query.judging.compare import compare
+from gof_tracker.query.judging.ties import can_test
 from gof_tracker.query.question import Question
-from gof_tracker.query.ties import can_test
 from gof_tracker.results.records import Comparison, Standing
 
 _BOUNDS = {"<=": "at most", ">=": "at least", "<": "below", ">": "above"}

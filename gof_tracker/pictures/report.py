@@ -25,13 +25,13 @@ from gof_tracker.pictures.history import history, is_one_sitting
 from gof_tracker.pictures.leaders import Leaders
 from gof_tracker.pictures.subject import Subject
 from gof_tracker.query import ranking
-from gof_tracker.query.bias import serial_p_on_board
 from gof_tracker.query.boards import Board, boards
 from gof_tracker.query.configuration import configuration
+from gof_tracker.query.judging.bias import serial_p_on_board
+from gof_tracker.query.judging.ties import can_test, tied_versions
 from gof_tracker.query.question import Question
 from gof_tracker.query.reasons import why_no_winner
 from gof_tracker.query.show import show
-from gof_tracker.query.ties import can_test, tied_versions
 from gof_tracker.results.records import Standing
 from gof_tracker.results.rows import cell_text
 from gof_tracker.storage.versions import archived, versions_at

@@ -38,7 +38,7 @@ def _summary(question: Question) -> DatasetSummary:
 
 def winners(questions: Sequence[Question]) -> Rows[Best]:
     """Of each dataset and group that has one, ready to be held to the acceptable ranges."""
-    from gof_tracker.query.bias import serial_p_on_board
+    from gof_tracker.query.judging.bias import serial_p_on_board
 
     found, notes = [], []
     for question in _with_own_models(questions):

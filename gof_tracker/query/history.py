@@ -41,7 +41,8 @@ def scores_over_time(question: Question) -> Iterable[HistoryEntry]:
 
 def _replayed(question: Question) -> Iterator[HistoryEntry]:
     """What no snapshot holds: a row for each change of an entrant's scores."""
-    from gof_tracker.standings.replay import Entrants, steps
+    from gof_tracker.standings.replay.steps import steps
+    from gof_tracker.standings.replay.timelines import Entrants
     from gof_tracker.standings.statistics import entrant_statistics
 
     rank_by = question.rank_by
@@ -64,7 +65,7 @@ def timeline(question: Question) -> Rows[TimelineEntry]:
     if question.selection.is_whole and question.rank_by == RankBy():
         changes = {None: [(change, {}) for change in stored_changes(session, state)]}
     else:
-        from gof_tracker.standings.replay import replay
+        from gof_tracker.standings.replay.timelines import replay
 
         changes = replay(session, state, question.selection, question.rank_by, question.version_ids)
     entries = [_entry(question, *each, group) for group, of_group in changes.items() for each in _as_seen(of_group)]

@@ -73,13 +73,13 @@ def leaderboard(question: Question, top: int | None, ties: bool, full: bool, col
     rows = standings_of(question, found, top)
     shown = [(board, place) for board in found for place in _places(board, top)]
     if full:
-        from gof_tracker.query.bias import serial_p_on_board
+        from gof_tracker.query.judging.bias import serial_p_on_board
 
         p_values = [serial_p_on_board(question, board, place) for board, place in shown]
         if any(p is not None for p in p_values):
             _add_column(rows, "sign_p_serial", p_values)
     if ties:
-        from gof_tracker.query.ties import tied_versions
+        from gof_tracker.query.judging.ties import tied_versions
 
         tested = {board.name: tied_versions(question, board, top) for board in found}
         _add_column(rows, "tied", [tested[board.name].tied.get(place.version.id) for board, place in shown])

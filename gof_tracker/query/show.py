@@ -12,15 +12,14 @@ from gof_tracker.evaluation.pairing.account import horizon, near_misses
 from gof_tracker.evaluation.pairing.pair import scored_values
 from gof_tracker.evaluation.ranking.entrant import Version
 from gof_tracker.evaluation.statistics.table import STORED
-from gof_tracker.query.bias import needs_serial_p, serial_p
 from gof_tracker.query.boards import about, own_statistics
+from gof_tracker.query.judging.bias import needs_serial_p, serial_p
 from gof_tracker.query.levels import on_levels_of
 from gof_tracker.query.question import Question
 from gof_tracker.results.records import Account, Promotion, Run, VersionDetail, score_fields
 from gof_tracker.results.rows import Rows, field_names
 from gof_tracker.standings.group import Group
 from gof_tracker.standings.leads import count_samples, each_once
-from gof_tracker.standings.scope import Scope
 from gof_tracker.storage import versions
 from gof_tracker.storage.predictions import joined_predictions
 from gof_tracker.storage.runs import definition_of, runs_of
@@ -38,13 +37,11 @@ def show(question: Question, version: Version) -> list[VersionDetail]:
     members, further = question.members(version), question.rank_by.further
     undefined = scope.own_scores(members, further).reasons([*STORED.values(), *further])
     details = []
-    for group, statistics, reasons, outside in zip(
-        scope.groups, own_statistics(question, version), undefined, _rows_outside(scope, version), strict=True
-    ):
+    for group, statistics, reasons in zip(scope.groups, own_statistics(question, version), undefined, strict=True):
         n_counts_samples = not scope.scoring.average and not state.revision.axis
         paired = statistics["n"] if n_counts_samples else count_samples(group.samples, group.pairs(members).row)
         if scope.scoring.changes_pairs:
-            account = _scoring_account(group, version, paired, outside)
+            account = _scoring_account(group, version, paired)
         else:
             account = _pairing_account(group, version, paired, predictions, until)
         detail = VersionDetail(
@@ -86,20 +83,11 @@ def _runs(question: Question, version: Version) -> Rows[Run]:
     return Rows(Run, columns | {"recorded_at": list(map(instant, columns["recorded_at"]))})
 
 
-def _rows_outside(scope: Scope, version: Version) -> list[Ints]:
-    """`Group.rows_outside` for all groups at once, as each call goes through all the pairs."""
-    if not scope.scoring.transform:
-        return [np.empty(0, np.int64)] * len(scope.groups)
-    rows = scope.rows_outside(version.members)
-    bounds = scope.scorer.bounds
-    return [some - start for some, start in zip(np.split(rows, rows.searchsorted(bounds[1:-1])), bounds, strict=False)]
-
-
-def _scoring_account(group: Group, version: Version, paired: int, rows_outside: Ints) -> Account:
+def _scoring_account(group: Group, version: Version, paired: int) -> Account:
     """Where the scoring options may leave samples out."""
     counts, settings = group.counts, group.state.revision.settings
     censored = int(np.count_nonzero(np.isnan(scored_values(each_once(group.samples), settings))))
-    predicted = np.concatenate([group.pairs(version.members).row, rows_outside])
+    predicted = np.concatenate([group.pairs(version.members).row, group.rows_outside(version.members)])
     outside = count_samples(group.samples, predicted) - paired
     unscorable = counts.n_samples - counts.n_scorable - censored
     return Account(paired, counts.n_scorable - paired - outside, 0, censored, None, unscored=unscorable + outside)

@@ -44,7 +44,7 @@ class _Known:
     values: dict[str, list[float | None]] = field(default_factory=dict)  # of each metric, by group
     scores: Scores | None = None
     of_pairs: set[str] = field(default_factory=set)  # the statistics that it has beside those of the moments
-    rows_outside: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    rows_outside: Ints | None = None
 
 
 def _size(pairs: Pairs) -> int:
@@ -108,8 +108,12 @@ class Scope(Group):
         return self._kept[members]
 
     def rows_outside(self, members: Members) -> Ints:
-        paired = self.pairs(members).row
-        return np.setdiff1d(np.concatenate([self._known[id,].rows_outside for id in members]), paired)
+        known = self._known[members]
+        if known.rows_outside is None:
+            paired = self.pairs(members).row  # reading one version's pairs notes its rows
+            of_each = [rows for id in members if (rows := self._known[id,].rows_outside) is not None]
+            known.rows_outside = np.setdiff1d(np.concatenate([paired, *of_each]), paired)
+        return known.rows_outside
 
     def own_scores(self, members: Members, statistics: Sequence[Statistic]) -> Scores:
         if self.selection.is_whole and len(members) == 1 and all(each.from_snapshots for each in statistics):
@@ -247,8 +251,10 @@ class _Part(Group):
         return self._unpaired
 
     def rows_outside(self, members: Members) -> Ints:
-        rows = self._scope.rows_outside(members) - self._rows.start
-        return np.extract((rows >= 0) & (rows < len(self.observed)), rows)
+        rows = self._scope.rows_outside(members)
+        first, stop = rows.searchsorted([self._rows.start, self._rows.stop]).tolist()
+        own: Ints = rows[first:stop] - self._rows.start
+        return own
 
     def own_value(self, members: Members, metric: Statistic) -> float | None:
         return self._scope.values_by_group(members, metric)[self._position]

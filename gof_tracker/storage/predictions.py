@@ -45,9 +45,9 @@ def predictions_at(session: Session, state: State, version: int, span: Span = EV
     return _current(PREDICTIONS.read(session, version, state, span), state, span)
 
 
-def predictions_for(session: Session, state: State, version: int, samples: Keys) -> Predictions:
-    """Those that may pair with the samples. What it gives at other sites may be incomplete."""
-    span = samples.span().widened(reach(state.settings))
+def predictions_for(session: Session, state: State, version: int, samples: Keys, margin: int = 0) -> Predictions:
+    """Those that may pair with the samples, or lie within the margin. At other sites it may give only some."""
+    span = samples.span().widened(max(margin, reach(state.settings)))
     return _current(PREDICTIONS.read(session, version, state, span, samples.span_of_sites()), state, span)
 
 

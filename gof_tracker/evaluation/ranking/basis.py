@@ -36,6 +36,12 @@ class Rule:
     common: bool = False
     pairwise: bool = False
     known_keys: dict[Members, float | None] = field(default_factory=dict)  # on their own pairs
+    known_against: dict[Members, dict[int, float | None]] = field(default_factory=dict)  # by a rival's digest
+
+    def forget(self, members: Members) -> None:
+        """Their pairs have changed. A replay hands what is known of the others on to its next rule."""
+        self.known_keys.pop(members, None)
+        self.known_against.pop(members, None)
 
     def basis(self, entrants: Sequence[Entrant]) -> Basis:
         own_keys = self.own_keys(entrants)
@@ -82,9 +88,12 @@ class Rule:
                 keys[entrant.id] = key
         return keys
 
-    def key_among(self, shared_by: SharedBy, entrant: Entrant) -> float | None:
-        """On those of its pairs that the others have too."""
-        return self._sort_key(self._score(shared_by, entrant))
+    def key_against(self, entrant: Entrant, rival: Entrant) -> float | None:
+        """On those of its pairs that the rival has too."""
+        known = self.known_against.setdefault(entrant.members, {})
+        if rival.digest not in known:
+            known[rival.digest] = self._sort_key(self._score((rival.members,), entrant))
+        return known[rival.digest]
 
     def overlap(self, entrant: Entrant, winner: Entrant, basis: Basis) -> Overlap:
         source, part, both = self.source, basis.within(entrant), (winner.members, entrant.members)
@@ -117,7 +126,7 @@ class Rule:
         """None unless the entrant covers all `n` samples of the part."""
         if not n or (entrant.members not in part and self.source.size((*part, entrant.members)) < n):
             return None
-        return self.known_keys[entrant.members] if n == entrant.n else self.key_among(part, entrant)
+        return self.known_keys[entrant.members] if n == entrant.n else self._sort_key(self._score(part, entrant))
 
     def _score(self, shared_by: SharedBy, entrant: Entrant) -> float | None:
         scores: list[float | None] = self.source.scores_on(shared_by, entrant.members).values(self.metric)

@@ -42,7 +42,7 @@ def _scores_against(rule: Rule, field: list[Entrant]) -> Floats:
     own_keys, columns = rule.own_keys(field), {}
     for digest, rival in {each.digest: each for each in field}.items():
         columns[digest] = [
-            own_keys[each.id] if each.digest == digest else rule.key_among((rival.members,), each) for each in field
+            own_keys[each.id] if each.digest == digest else rule.key_against(each, rival) for each in field
         ]
     scores = np.array([columns[each.digest] for each in field], np.float64).T
     if (scores < 0).any():

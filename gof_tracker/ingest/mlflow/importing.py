@@ -14,12 +14,13 @@ from gof_tracker.common.notices import logger, progress
 from gof_tracker.common.options import Predicting, several
 from gof_tracker.common.words import listing, printable
 from gof_tracker.evaluation.ranking.entrant import Version
-from gof_tracker.ingest.joining import NewRun
+from gof_tracker.ingest.keying.zones import zone_of
 from gof_tracker.ingest.mlflow.store import MlflowStore, opened_store
 from gof_tracker.ingest.mlflow.tags import RUN_ID, tags_of_run
-from gof_tracker.ingest.naming import model_names, param_texts, stored_text, tag_texts
-from gof_tracker.ingest.provenance import file_name
-from gof_tracker.ingest.record import store_runs, zone_of
+from gof_tracker.ingest.record import store_runs
+from gof_tracker.ingest.runs.joining import NewRun
+from gof_tracker.ingest.runs.naming import model_names, param_texts, stored_text, tag_texts
+from gof_tracker.ingest.runs.provenance import file_name
 from gof_tracker.ingest.writer import Writer, write_or_create
 from gof_tracker.reading.delivery import Delivery
 from gof_tracker.reading.steps import read

@@ -9,7 +9,7 @@ from gof_tracker.evaluation.settings import Axis
 AXES: tuple[Axis, ...] = ("lead", "issued", "repeat")  # the preferred one first
 ISSUED = "(issued)"  # the column that holds one issue time for all rows
 
-_AXIS_WORDS = {"lead": "the lead", "issued": "the issue time", "repeat": "the repeat"}
+AXIS_NOUNS = {"lead": "lead", "issued": "issue time", "repeat": "repeat"}
 _MOST_SHOWN = 40  # columns with one role
 
 
@@ -105,7 +105,8 @@ class Roles:
     def in_words(self) -> str:
         """Such as `'Date', 'Time' as the time and 'SSC' as observed`."""
         zone = f" in {self.stated_zone}" if self.stated_zone else ""
-        axis = {_AXIS_WORDS[self.axis]: self.axis_column} if self.axis and self.axis_column != [ISSUED] else {}
+        has_column = self.axis_column != [ISSUED]
+        axis = {f"the {AXIS_NOUNS[self.axis]}": self.axis_column} if self.axis and has_column else {}
         taken = {
             "the id": self.id,
             "the site": [] if self.site_columns else self.site,

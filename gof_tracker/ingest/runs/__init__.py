@@ -1,0 +1,1 @@
+"""A run's predictions and params, and the version that takes them."""

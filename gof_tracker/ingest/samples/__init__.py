@@ -1,0 +1,1 @@
+"""Add, correct and withdraw samples."""

@@ -1,0 +1,1 @@
+"""Go through a dataset's log, write by write."""
