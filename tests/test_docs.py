@@ -49,7 +49,7 @@ def test_examples(page, gof, monkeypatch):
             assert doctest.OutputChecker().check_output(
                 shown, printed, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
             ), f"{command}\n{printed}"
-            assert ran.status != 2 or shown.startswith("Error:"), f"{command}\n{printed}"  # `...` must hide no error
+            assert ran.status != 2 or "Error:" in shown, f"{command}\n{printed}"  # `...` must hide no error
     session = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, None, 0)
     assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(session).failed == 0
 

@@ -34,10 +34,10 @@ _wanted = select(_first_ranked.subquery()).union_all(_unranked)
 # One statement, as each costs `best` more than the database's own work does.
 _RANKING = (
     select(schema.basis, *VERSION_COLUMNS, schema.standing)
-    .select_from(schema.basis)
+    .outerjoin_from(schema.dataset, schema.basis)
     .outerjoin(schema.standing, _standings.version_id.in_(_wanted))
     .outerjoin(schema.version, schema.version.c.id == _standings.version_id)
-    .where(_bases.dataset_id == _dataset)
+    .where(schema.dataset.c.id == _dataset)
 )
 _is_unranked = (_standings.dataset_id == _dataset) & _standings.sort_key.is_(None)
 _TAKE_UNRANKED = schema.standing.delete().where(_is_unranked).returning(_standings.version_id)
@@ -71,6 +71,8 @@ def _place(row: Row[Any]) -> Place:
 
 
 def _verdict(row: Row[Any], winner: int | None) -> Verdict:
+    if row.shared_by is None:
+        return Verdict()
     shared_by = tuple((id,) for id in json.loads(row.shared_by))
     return Verdict(shared_by, row.n_dropped, winner, row.obstacle, row.contested)
 
@@ -82,7 +84,7 @@ def stored_ranking(
     rows = session.rows(_RANKING, dataset=state.dataset_id, top=min(top or _ALL, _ALL), all=not only_challengers)
     places = [_place(row) for row in rows if row.id is not None]
     ranked = sorted((each for each in places if each.sort_key is not None), key=attrgetter("sort_key", "version.id"))
-    verdict = _verdict(rows[0], ranked[0].version.id if ranked else None) if rows else Verdict()
+    verdict = _verdict(rows[0], ranked[0].version.id if ranked else None)
     return ranked, [each for each in places if each.sort_key is None], verdict
 
 

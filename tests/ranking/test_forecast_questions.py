@@ -229,3 +229,11 @@ def test_series_that_count_their_steps(local, form):
 def test_a_table_spells_a_lead_as_it_was_given(local, gof):
     local.record("d", pd.DataFrame({"id": 1, "lead": [0.5, 12], "observed": 1, "predicted": 2}), model="m")
     assert [line.split()[-1] for line in gof("pairs d m").out.splitlines()[2:]] == ["0.5", "12"]
+
+
+def test_the_words_tell_leads_from_counts(local, gof):
+    rows = {"date": ["2024-01-08", "2024-01-09", "2024-01-09"], "horizon": [1, 1, 2]}
+    local.record("d", rows | {"observed": [1, 2, 2], "predicted": [1, 2, 9]}, model="m")
+    assert "Paired 2 of 2 samples.\n" in gof("show d m").out
+    assert "Paired 3 of 3 samples. A sample counts once for each lead." in gof("show d m --by lead").out
+    assert "Failed: rmse in group 2." in gof("check d m --by lead --require 'rmse<1'").out

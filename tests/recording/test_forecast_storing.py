@@ -180,7 +180,7 @@ def test_a_scope_has_a_row_for_each_pair_and_reads_quantiles_only_on_demand(loca
         first, _ = entrants_at(question.session, question.state)
         assert np.array(first.pinball) == pytest.approx(np.array([(0.1, 4, 1.5), (0.9, 4, 1.1)]))
         # As a selection by lead would leave it.
-        layout = LeadLayout(scope.loader, scope.state, each_once(scope.samples))
+        layout = LeadLayout(scope.loader, scope.state, each_once(scope.samples), None)
         chosen = layout.pairs(scope.state, 1, layout.rows[np.array([4, 1, 2])])
         assert (chosen.row.tolist(), chosen.quantiles.tolist()) == ([0, 2], [[5, 9], [13, 17]])
 
