@@ -40,6 +40,10 @@ class Columns:
             return self
         return type(self)(*(None if column is None else column[rows] for column in self.arrays()))
 
+    def where_given(self, values: Floats) -> Self:
+        """The rows whose value is not NaN."""
+        return self[~np.isnan(values)] if has_nan(values) else self
+
     @classmethod
     def types(cls) -> list[type[np.generic]]:
         return [np.float64 if field.type is Floats else np.int64 for field in fields(cls) if field.default is MISSING]
@@ -185,6 +189,10 @@ def _with_axis(keys: list[Ints], axes: list[Ints | None]) -> list[Ints]:
     return as_one(keys, [np.empty(0, np.int64) if axis is None else axis for axis in axes])  # an empty part has none
 
 
+def has_nan(values: Floats) -> bool:
+    return bool(np.isnan(values.min(initial=0)))  # in one pass, and with no array of flags
+
+
 def ascending(values: Ints) -> bool:
     return bool((values[1:] > values[:-1]).all())
 
@@ -223,14 +231,14 @@ def current_predictions(deliveries: Sequence[Predictions]) -> Predictions:
     every = Predictions.joined(deliveries)
     if every.axis is None or not ascending_together(comparable(every)[0], every.axis):
         every = every[_newest(identities(every)[0])]
-    return every[~np.isnan(every.value)]
+    return every.where_given(every.value)
 
 
 def current_samples(deliveries: Sequence[Samples]) -> Samples:
     """What holds after these deliveries, oldest first."""
     every = Samples.joined(deliveries)
     newest = every[_newest(every.number)]
-    return newest[~np.isnan(newest.observed)]
+    return newest.where_given(newest.observed)
 
 
 def shared(a: Pairs, b: Pairs) -> tuple[Pairs, Pairs]:

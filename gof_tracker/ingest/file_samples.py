@@ -39,7 +39,7 @@ def file_pairs(delivery: Delivery, censoring: str, tz: str | None) -> FilePairs:
         rows, observed, pairs = _paired_by_key(delivery, delivery.observed, delivery.censored, tz)
     else:
         observed, (predicted,) = delivery.observed, delivery.predicted.values()
-        pairs = Matched(every_row, predicted)[~np.isnan(predicted)]
+        pairs = Matched(every_row, predicted).where_given(predicted)
     observed = censoring_applied(observed, delivery.censored[rows], censoring)
     nothing, number = np.broadcast_to(np.int64(0), len(observed)), every_row[rows]
     site = nothing if delivery.sites is None else distinct(delivery.sites)[1][rows]

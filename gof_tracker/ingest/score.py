@@ -10,7 +10,7 @@ from gof_tracker.common import clock
 from gof_tracker.common.notices import logger
 from gof_tracker.common.options import FileScoring, Predicting, ScoringOptions, names, one_of, several
 from gof_tracker.common.words import counted
-from gof_tracker.evaluation.arrays import Floats, Pairs
+from gof_tracker.evaluation.arrays import Floats, Pairs, has_nan
 from gof_tracker.evaluation.calendar import PERIODS
 from gof_tracker.evaluation.judging.requirements import fails_sign_test
 from gof_tracker.evaluation.leads import AXIS_GROUPINGS, LeadSamples
@@ -39,9 +39,9 @@ def score_input(
     scoring = scoring_of(options, groups, find)
     require_fit(options, [], columns)
     found = file_pairs(delivery, one_of(censoring, CENSORINGS, "--censored"), tz)
-    unscorable = np.isnan(found.samples.observed)
-    n_scored = len(found.pairs) - (np.count_nonzero(unscorable[found.pairs.row]) if unscorable.any() else 0)
-    if n_left_out := len(delivery) - int(n_scored):
+    observed = found.samples.observed
+    scorable = found.pairs.where_given(observed[found.pairs.row]) if has_nan(observed) else found.pairs
+    if n_left_out := len(delivery) - len(scorable):
         logger.info(f"Left out {counted(n_left_out, 'row')}: missing, censored or repeated.")
 
     def scales() -> Floats:

@@ -1,6 +1,5 @@
 """Predictions. Each is stored once, in a chunk."""
 
-import numpy as np
 from sqlalchemy import bindparam, exists, func, select
 
 from gof_tracker.evaluation.arrays import Keys, Predictions, current_predictions
@@ -54,7 +53,7 @@ def predictions_for(session: Session, state: State, version: int, samples: Keys,
 def _current(written: Written[Predictions], state: State, span: Span) -> Predictions:
     rows = written.until(state, span)
     is_one_run = len(rows) and written.events[0] == written.events[-1]  # in key order already
-    return rows[~np.isnan(rows.value)] if is_one_run else current_predictions([rows])
+    return rows.where_given(rows.value) if is_one_run else current_predictions([rows])
 
 
 def joined_predictions(session: Session, state: State, members: Members, span: Span = EVERYTHING) -> Predictions:

@@ -1,19 +1,55 @@
 """One open transaction, with the few ways of talking to it that the stores need."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import ColumnElement, Connection, Executable, Insert, Row, Select, Table, bindparam
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Dialect,
+    Executable,
+    Insert,
+    Row,
+    Select,
+    Table,
+    Text,
+    TypeDecorator,
+    bindparam,
+)
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
 
 if TYPE_CHECKING:
     from gof_tracker.storage.backends.backend import Backend, Batches
 
 
+class _Ids(TypeDecorator[Collection[int]]):
+    """Bound as one JSON array, so that the statement is the same for any number of them."""
+
+    impl, cache_ok = Text, True
+
+    def process_bind_param(self, value: Collection[int] | None, dialect: Dialect) -> str:
+        return str(list(value or ()))
+
+
+class _IsAmong(FunctionElement[bool]):
+    inherit_cache = True
+
+
+@compiles(_IsAmong)
+def _is_among(element: _IsAmong, compiler: SQLCompiler, **options: Any) -> str:
+    column, ids = (compiler.process(each, **options) for each in element.clauses)
+    if compiler.dialect.name == "sqlite":
+        return f"{column} IN (SELECT value FROM json_each({ids}))"
+    return f"{column} IN (SELECT unnest(CAST(translate({ids}, '[]', '{{}}') AS integer[])))"
+
+
 def among(column: ColumnElement[int]) -> ColumnElement[bool]:
-    """That a column is one of `ids`. They are written into the statement, as there may be too many to bind."""
-    return column.in_(bindparam("ids", expanding=True, literal_execute=True))
+    """That a column is one of `ids`."""
+    return _IsAmong(column, bindparam("ids", type_=_Ids))
 
 
 @cache

@@ -3,7 +3,7 @@
 import struct
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from sqlalchemy import Double, Row, bindparam, cast, func, select
@@ -18,7 +18,7 @@ from gof_tracker.storage.versions import VERSION_COLUMNS, version_of
 
 _MOMENTS = struct.Struct("<4q12d")
 _LEVEL_SUM = struct.Struct("<dqd")
-_stored_values = attrgetter(*STORED)
+_stored_values = itemgetter(*STORED)
 _versions, _snapshots = schema.version.c, schema.snapshot.c
 _events, _revisions, _winners = schema.event.c, schema.revision.c, schema.winner.c
 
@@ -63,7 +63,7 @@ _HISTORY = (
 
 
 def statistics_of(row: Row[Any]) -> Statistics:
-    return dict(zip(STORED, _stored_values(row), strict=True))
+    return dict(zip(STORED, _stored_values(row._mapping), strict=True))
 
 
 def _entrant(row: Row[Any]) -> Entrant:

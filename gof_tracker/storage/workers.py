@@ -1,9 +1,10 @@
 """Work that is done version by version: here, or spread over a Dask cluster through the same function."""
 
+import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -22,7 +23,7 @@ R = TypeVar("R")
 # Takes what all versions share and some versions, and yields one result for each. It only reads.
 Task = Callable[[Session, J, Iterable[T]], Iterator[R]]
 
-_BATCHES_PER_THREAD = 4
+_LARGEST_BATCH = 100  # versions. Each batch reads the samples again, so there are few.
 
 
 class Workers:
@@ -67,7 +68,7 @@ class DaskWorkers(Workers):
             threads = sum(self._client.nthreads().values())
             if not threads:
                 raise GofError("The Dask scheduler has no workers. Start one with `dask worker`.")
-            size = len(items) // (threads * _BATCHES_PER_THREAD) + 1
+            size = min(math.ceil(len(items) / threads) or 1, _LARGEST_BATCH)
             batches = [_Opaque(items[start : start + size]) for start in range(0, len(items), size)]
             # As a task's result rather than scattered data, the job survives the loss of a worker.
             common = _Opaque((self._database.backend.location, snapshot, task, job))
@@ -136,10 +137,16 @@ class _Opaque:
         return self.value
 
 
+@lru_cache(maxsize=4)
+def _database_at(location: str) -> Database:
+    """It keeps its compiled statements from one batch to the next, and no connection."""
+    return Database(location)
+
+
 def _run_batch(items: _Opaque, shared: Any) -> list[Any]:
     location, snapshot, task, job = shared
     with (
-        closing(Database(location)) as own,
+        closing(_database_at(location)) as own,
         own.read(partial(_server(own).begin_read_at, snapshot=snapshot)) as session,
     ):
         return list(task(session, job, items.value))

@@ -78,7 +78,7 @@ class Scorer:
 
     def usable(self, pairs: Pairs) -> tuple[Pairs, Ints]:
         """The pairs that can be scored, and the rows of those whose prediction the transform does not take."""
-        pairs = pairs[~np.isnan(self.observed if len(pairs) == len(self.observed) else self.observed[pairs.row])]
+        pairs = pairs.where_given(self.observed if len(pairs) == len(self.observed) else self.observed[pairs.row])
         # A version that has none of them keeps its pairs, and is told that it lacks the levels.
         levels = self.scoring.needed_levels if set(self.scoring.needed_levels) <= set(pairs.levels) else ()
         if levels:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 from gof_tracker.common.errors import GofError
@@ -18,11 +19,17 @@ _TINY = 1e-290
 OVERFLOW = "the values are so large that the sums overflow"
 
 
+def _shared(formula: Callable[..., PerGroup]) -> Callable[..., PerGroup]:
+    """Many statistics build on it, so it is worked out once."""
+    return wraps(formula)(lambda pairs, *arguments: pairs.once(formula, *arguments))
+
+
 def _finite(pairs: "GroupedPairs", value: PerGroup) -> PerGroup:
     pairs.require(abs(value) < math.inf, OVERFLOW)
     return value
 
 
+@_shared
 def mse(pairs: "GroupedPairs") -> PerGroup:
     m = pairs.moments
     underflows = (m.squared_errors < _TINY) & (m.max_error > 0)
@@ -34,6 +41,7 @@ def rmse(pairs: "GroupedPairs") -> PerGroup:
     return mse(pairs) ** 0.5
 
 
+@_shared
 def deviation(pairs: "GroupedPairs", side: str) -> PerGroup:
     m = pairs.moments
     pairs.require(m.n >= 2, "it needs at least two pairs", of="observed")
@@ -46,6 +54,7 @@ def _mean(pairs: "GroupedPairs", side: str) -> PerGroup:
     return getattr(pairs.moments, f"{side}_origin") + getattr(pairs.moments, f"{side}_offset")
 
 
+@_shared
 def nonzero_mean(pairs: "GroupedPairs", side: str) -> PerGroup:
     m = pairs.moments
     mean = _mean(pairs, side)
@@ -61,6 +70,7 @@ def mare(pairs: "GroupedPairs") -> PerGroup:
     return 100 * m.relative_errors / (m.n - m.n_zero_observed)
 
 
+@_shared
 def correlation(pairs: "GroupedPairs") -> PerGroup:
     spread = deviation(pairs, "observed") * deviation(pairs, "predicted")
     return _finite(pairs, pairs.moments.products / pairs.moments.n / spread).clip(-1.0, 1.0)
@@ -100,8 +110,9 @@ def sign_p(pairs: "GroupedPairs") -> PerGroup:
     if uneven.any():
         from scipy.special import betainc
 
-        # Thousands of sites have only a few different counts.
-        counts, which = np.unique(more[uneven] << 32 | fewer[uneven], return_inverse=True)
+        counts, which = more[uneven] << 32 | fewer[uneven], np.zeros(1, np.intp)
+        if len(counts) > 1:  # thousands of sites have only a few different counts
+            counts, which = np.unique(counts, return_inverse=True)
         p[uneven] = np.minimum(1.0, 2 * betainc(counts >> 32, counts % 2**32 + 1, 0.5))[which]
     return p
 

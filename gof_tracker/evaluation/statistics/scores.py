@@ -106,6 +106,7 @@ class GroupedPairs(Scores):
             self.require(self.groups.count(weights > 0) > 0, "every weight is zero", of="observed")
         self.premises = self._failing  # of all but the counts
         self._evaluated: dict[str, Evaluated] = {}  # before the pairs were let go
+        self._shared: dict[tuple[Any, ...], Evaluated] = {}
 
     @classmethod
     @np.errstate(all="ignore")
@@ -185,6 +186,7 @@ class GroupedPairs(Scores):
     def as_ranks(self) -> Self:
         """What a formula requires of them, it requires of these pairs."""
         ranks = copy(self)
+        ranks._shared = {}
         ranks.moments = MomentsByGroup(self.groups.ranks(self.observed), self.groups.ranks(self.predicted), self.groups)
         return ranks
 
@@ -195,6 +197,15 @@ class GroupedPairs(Scores):
         if not isinstance(self.groups, WeightedGroups):
             return errors
         return np.where(self.groups.weights > 0, errors * self.groups.weights ** (1 / loss.power), 0)
+
+    def once(self, formula: Callable[..., Floats], *arguments: str) -> Floats:
+        """For a formula: the value of another, with what that requires."""
+        if (known := self._shared.get((formula, *arguments))) is None:
+            n_before, values = len(self._failing), formula(self, *arguments)
+            known = self._shared[formula, *arguments] = Evaluated(values, self._failing[n_before:])
+        else:
+            self._failing += known.premises
+        return known.values
 
     def require(self, holds: Mask, reason: str, of: str = "predicted") -> None:
         """For a formula: its value is undefined, for this reason, in the groups where this does not hold."""

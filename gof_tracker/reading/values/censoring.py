@@ -29,6 +29,8 @@ def read_observed(numbers: Numbers, name: str, remarks: list[str], limits: list[
         in_words = _non_detects_in_words(table.columns[name], declared_missing(numbers.options))
         numbers = replace(numbers, table=table.emptied([name], in_words))
     values, signs = numbers.with_censoring(name)
+    if signs is None and not remarks and not limits:
+        return values, np.broadcast_to(np.int64(0), len(values))  # takes no memory
     censored = np.zeros(len(values), np.int64) if signs is None else signs
     censored[in_words] = BELOW
     for remark in remarks:
