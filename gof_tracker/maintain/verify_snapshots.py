@@ -100,6 +100,8 @@ def _summary_differences(where: str, stored: Entrant, fresh: Entrant) -> Iterato
         yield Finding(f"digest {where}", stored.digest, fresh.digest)
     if stored.n_covered != fresh.n_covered:
         yield Finding(f"samples covered {where}", stored.n_covered, fresh.n_covered)
+    if not all(map(math.isclose, stored.largest_errors, fresh.largest_errors)):
+        yield Finding(f"largest errors {where}", stored.largest_errors, fresh.largest_errors)
     kept, summed = (np.array(each.pinball) for each in (stored, fresh))
     if kept.shape != summed.shape or not np.allclose(kept, summed, rtol=1e-9, atol=0):
         yield Finding(f"pinball sums {where}", kept.tolist(), summed.tolist())

@@ -244,6 +244,7 @@ snapshot = Table(
     *_statistics(),
     Column("n_covered", Integer),  # samples, where they are not `n`
     Column("pinball", LargeBinary),
+    Column("largest_errors", LargeBinary),
     CheckConstraint("n >= 0 AND rmse >= 0", name="not_negative"),
 )
 

@@ -18,6 +18,7 @@ from gof_tracker.storage.versions import VERSION_COLUMNS, version_of
 
 _MOMENTS = struct.Struct("<4q12d")
 _LEVEL_SUM = struct.Struct("<dqd")
+_ERROR = struct.Struct("<d")
 _stored_values = itemgetter(*STORED)
 _versions, _snapshots = schema.version.c, schema.snapshot.c
 _events, _revisions, _winners = schema.event.c, schema.revision.c, schema.winner.c
@@ -74,6 +75,7 @@ def _entrant(row: Row[Any]) -> Entrant:
         statistics_of(row),
         n_covered=row.n if row.n_covered is None else row.n_covered,
         pinball=tuple(map(LevelSum._make, _LEVEL_SUM.iter_unpack(row.pinball))) if row.pinball else (),
+        largest_errors=tuple(each for (each,) in _ERROR.iter_unpack(row.largest_errors or b"")),
     )
 
 
@@ -82,6 +84,7 @@ def _sums(entrant: Entrant) -> dict[str, Any]:
         "moments": _MOMENTS.pack(*entrant.moments),
         "n_covered": None if entrant.n_covered == entrant.n else entrant.n_covered,
         "pinball": b"".join(_LEVEL_SUM.pack(*level) for level in entrant.pinball or ()) or None,
+        "largest_errors": b"".join(map(_ERROR.pack, entrant.largest_errors)) or None,
     }
 
 

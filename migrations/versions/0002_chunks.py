@@ -219,6 +219,7 @@ def _add_columns_for_views() -> None:
 
 def _alter_tables() -> None:
     op.add_column("gof_snapshot", sa.Column("pinball", sa.LargeBinary()))
+    op.add_column("gof_snapshot", sa.Column("largest_errors", sa.LargeBinary()))
     with op.batch_alter_table("gof_revision") as table:
         table.add_column(sa.Column("monthly", sa.Boolean()))
         table.create_check_constraint(op.f("ck_gof_revision_axis"), "axis IN ('lead', 'issued', 'repeat')")

@@ -4,14 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gof_tracker.ingest.snapshots import rescore, site_sums
+from gof_tracker.evaluation.ranking import snapshot
+from gof_tracker.ingest.snapshots import site_sums
 from tests.helpers import column, directly, refused
 
 
 @pytest.fixture(autouse=True)
 def small_versions_keep_them(monkeypatch):
     monkeypatch.setattr(site_sums, "LEAST_PAIRS", 100)
-    monkeypatch.setattr(rescore, "LEAST_TO_CORRECT", 100)
+    monkeypatch.setattr(snapshot, "LEAST_TO_CORRECT", 100)
 
 
 def assert_kept_and_right(tracker, n_versions, metric="smape_pct"):

@@ -63,6 +63,7 @@ class Entrant(NamedTuple):
     visible: Members = ()  # of versions that are joined, those that no newer one hides
     n_covered: int = 0  # samples; with an axis, fewer than its pairs
     pinball: PinballSums | None = None  # where a snapshot has them; empty without quantiles
+    largest_errors: tuple[float, ...] = ()  # descending; a large version keeps a few, for when a typo is corrected
 
     @property
     def id(self) -> int:

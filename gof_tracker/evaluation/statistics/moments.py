@@ -178,13 +178,10 @@ def merged(a: Moments, b: Moments) -> Moments:
 
 
 @np.errstate(all="ignore")
-def without(whole: Moments, part: Moments) -> Moments | None:
-    """Those of the other pairs. None if the part has the largest error, or so much of a sum that the rest would lose
-    digits. The sums may be arrays."""
+def without(whole: Moments, part: Moments, max_error: PerGroup) -> Moments | None:
+    """Those of the other pairs, whose largest error is known. None if they would lose digits."""
     negated = {name: -getattr(part, name) for name in ("n", "n_negative", "n_positive", "n_zero_observed", *_ADDED)}
-    if not np.all(part.max_error < whole.max_error):
-        return None
-    rest = merged_where_both(whole, part._replace(**negated))._replace(max_error=whole.max_error)
+    rest = merged_where_both(whole, part._replace(**negated))._replace(max_error=max_error)
     return rest if all(keeps_digits(getattr(rest, name), getattr(whole, name)) for name in _OF_SIZES) else None
 
 

@@ -51,16 +51,20 @@ def site_sums(pairs: NumberedPairs, samples: Samples) -> SiteSums:
 
 
 def sums_without(whole: SiteSums, part: SiteSums) -> SiteSums | None:
-    """As `without`, at each site."""
-    _, at = find(part.sites, whole.sites)
-    before = _at(whole, at)
-    moments = without(before.moments, part.moments)
+    """As `without`, at each site. None too if the part has a site's largest error."""
+    before = _at(whole, find(part.sites, whole.sites)[1])
+    if not (part.moments.max_error < before.moments.max_error).all():
+        return None
+    moments = without(before.moments, part.moments, before.moments.max_error)
     totals = {name: before.totals[name] - total for name, total in part.totals.items() if name in before.totals}
     if moments is None or not all(keeps_digits(rest, before.totals[name]) for name, rest in totals.items()):
         return None
-    others = np.ones(len(whole.sites), bool)
-    others[at] = False
-    return merged_sums(_at(whole, others), SiteSums(part.sites, moments, totals))
+    return with_sites(whole, SiteSums(part.sites, moments, totals))
+
+
+def with_sites(whole: SiteSums, some: SiteSums) -> SiteSums:
+    """With other sums at some sites."""
+    return merged_sums(_at(whole, ~find(whole.sites, some.sites)[0]), some)
 
 
 @np.errstate(all="ignore")

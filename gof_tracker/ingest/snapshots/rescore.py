@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+import numpy as np
+
 from gof_tracker.evaluation.arrays import NumberedPairs, Predictions, Samples, current_samples, find
 from gof_tracker.evaluation.pairing.pair import numbered_pairs
 from gof_tracker.evaluation.ranking.entrant import Entrant
 from gof_tracker.evaluation.ranking.snapshot import corrected, with_pairs
-from gof_tracker.evaluation.statistics.site_sums import merged_sums, site_sums, sums_without
+from gof_tracker.evaluation.statistics.site_sums import SiteSums, merged_sums, site_sums, sums_without, with_sites
 from gof_tracker.ingest.snapshots.pairs_view import Rescored, rebuild_pair_arrays, rescored, store_pairs
 from gof_tracker.ingest.snapshots.sample_change import SampleChange
 from gof_tracker.ingest.snapshots.site_sums import rebuild_site_sums, sums_to_keep
@@ -21,8 +23,6 @@ from gof_tracker.storage.snapshots import entrants_at
 from gof_tracker.storage.state import State
 from gof_tracker.storage.training import Trainings
 from gof_tracker.storage.workers import Workers
-
-LEAST_TO_CORRECT = 10_000  # pairs; a smaller version is as quick to read whole
 
 
 def rescore(writer: Writer, change: SampleChange) -> int:
@@ -57,7 +57,7 @@ class _Rescorer:
     def rescored(self, entrant: Entrant) -> Rescored | None:
         """None if its pairs stay as they are."""
         change = self._change
-        if not change.keeps_rules or (len(change.replaced) and entrant.n < LEAST_TO_CORRECT):
+        if not change.keeps_rules or (len(change.replaced) and not entrant.largest_errors):
             return self._afresh(entrant)
         nearby = predictions_for(self._session, change.after, entrant.id, change.written)
         new = self._pairs(change.after, entrant, self._fresh, nearby)
@@ -75,11 +75,19 @@ class _Rescorer:
         if (so_far := corrected(entrant, old, new[was_paired])) is None:
             return None
         added = new[~was_paired]
-        result = Rescored(with_pairs(so_far, added), viewed(added, self._change.after.revision.lead_rule), None)
-        if (sums := site_sums_at(self._session, self._change.before, entrant.id)) is None:
-            return result
-        rest = sums_without(sums, site_sums(old, self._change.replaced))
-        return rest and result._replace(site_sums=merged_sums(rest, site_sums(new, self._fresh)))
+        sums = site_sums_at(self._session, self._change.before, entrant.id)
+        return Rescored(
+            with_pairs(so_far, added),
+            viewed(added, self._change.after.revision.lead_rule),
+            sums and self._corrected_sums(entrant, sums, old, new),
+        )
+
+    def _corrected_sums(self, entrant: Entrant, sums: SiteSums, old: NumberedPairs, new: NumberedPairs) -> SiteSums:
+        if rest := sums_without(sums, site_sums(old, self._change.replaced)):
+            return merged_sums(rest, site_sums(new, self._fresh))
+        after, samples = self._change.after, self._at_touched_sites
+        pairs = self._pairs(after, entrant, samples, predictions_for(self._session, after, entrant.id, samples))
+        return with_sites(sums, site_sums(pairs, samples))
 
     def _afresh(self, entrant: Entrant) -> Rescored | None:
         before, after, (old_samples, new_samples) = self._change.before, self._change.after, self._all_samples
@@ -105,3 +113,8 @@ class _Rescorer:
         """Before and after."""
         old = samples_at(self._session, self._change.before)
         return old, current_samples([old, self._change.written])
+
+    @cached_property
+    def _at_touched_sites(self) -> Samples:
+        _, samples = self._all_samples
+        return samples[np.isin(samples.site, np.append(self._change.replaced.site, self._fresh.site))]
