@@ -1,5 +1,6 @@
 """The jobs that Dask can spread, on PostgreSQL: in one process, and on two workers of one thread each."""
 
+import dask
 import pandas as pd
 from distributed import Client, LocalCluster
 
@@ -38,6 +39,7 @@ def rows(server, client, n):
 def run():
     local = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with (
+        dask.config.set({"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}),  # as --no-nanny has it
         postgres_server.running(durable=True) as server,
         LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
         Client(cluster) as client,

@@ -149,12 +149,16 @@ class Scope(Group):
     def within(self, keys: Span) -> "Scope":
         return Scope(self.loader, self.state, replace(self.selection, keys=keys), self.labels)
 
-    def moved_to(self, state: State, changed: Iterable[int], snapshots: Iterable[Entrant]) -> "Scope":
-        """At a later event. The pairs that were read stay, but for those of the versions that changed."""
-        for members in [*self._joins, *((version,) for version in changed)]:
+    def forget(self, versions: Iterable[int]) -> None:
+        """Let go of their pairs, and of all that were joined."""
+        for members in [*self._joins, *((version,) for version in versions)]:
             self._n_kept -= _size(self._kept.pop(members)) if members in self._kept else 0
             self._known.pop(members, None)
         self._joins.clear()
+
+    def moved_to(self, state: State, changed: Iterable[int], snapshots: Iterable[Entrant]) -> "Scope":
+        """At a later event. The pairs that were read stay, but for those of the versions that changed."""
+        self.forget(changed)
         if self._scales is not None:  # any version's first pair can change every other's score
             self._scales = None
             for known in self._known.values():
@@ -264,4 +268,8 @@ def score_by_group(
     session: Session, job: tuple[State, Selection], versions: Iterable[Version]
 ) -> Iterator[list[Entrant]]:
     """A task for the workers."""
-    return map(Scope(Loader(session, job[0].dataset_id), *job).entrants, versions)
+    state, selection = job
+    scope = Scope(Loader(session, state.dataset_id), state, selection)
+    for version in versions:
+        yield scope.entrants(version)
+        scope.forget(version.members)
