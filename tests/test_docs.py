@@ -106,6 +106,12 @@ def test_links_lead_somewhere():
                 ]
 
 
+def test_the_source_that_the_architecture_page_names_exists():
+    named = re.findall(r"`([\w/]+(?:\.py|/))`", (ROOT / "docs" / "architecture.md").read_text("utf-8"))
+    assert named
+    assert [name for name in named if not any((top / name).exists() for top in (ROOT, ROOT / "gof_tracker"))] == []
+
+
 def test_the_readme_leads_to_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in readme] == []

@@ -107,8 +107,8 @@ SELECTING = AS_OF | PER | _group(
     (str, "--since", "TIME", "Only samples from this time, day, month or year on."),
     (str, "--until", "TIME", "Only samples up to this time, or the end of this day, month or year."),
     (str, "--last", "LENGTH", "Only the samples of the last 30d, 12h or so, up to the newest that can be scored."),
-    (list[str], "--site", "SITE", "Only samples at this site."),
-    (list[str], "--lead", "N", "Only the forecasts that are N steps ahead."),
+    (list[str], "--site", "SITE", "Only samples at this site. Repeat it for several."),
+    (list[str], "--lead", "N", "Only the forecasts that are N steps ahead. Repeat it for several."),
     (list[str], "--where", "COL=VALUE", "Only samples with this value in a kept column; COL!=VALUE leaves them out."),
 ) | BY
 SCORING = _group(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from gof_tracker.evaluation.ranking.basis import Basis, Rule
 from gof_tracker.evaluation.ranking.entrant import Entrant, SharedBy
@@ -151,14 +152,21 @@ def _lie_apart(rule: Rule, basis: Basis, entrants: Sequence[Entrant]) -> bool:
     if not basis.shared_by or source.most_pairs - basis.n <= _MOST_APART * source.most_pairs:
         return False
     distinct = one_per_digest(entrants)
-    return _pair_too_many(rule, [entrant for entrant in distinct if _shares_nothing(rule, basis, entrant)], distinct)
+    apart = (entrant for entrant in distinct if _shares_nothing(rule, basis, entrant))
+    # Of regular retrains, the first quarter will do, and the others' pairs are not read.
+    first = list(islice(apart, len(distinct) // 4))
+    if _n_paired(rule, first) > _MOST_APART * min(source.most_pairs, sum(entrant.n for entrant in distinct)):
+        return True
+    return _pair_too_many(rule, [*first, *apart], distinct)
 
 
 def _pair_too_many(rule: Rule, apart: Sequence[Entrant], every: Sequence[Entrant]) -> bool:
-    def n_paired(some: Sequence[Entrant]) -> int:
-        return rule.source.size((tuple(sorted(id for entrant in some for id in entrant.members)),))
+    return bool(apart) and _n_paired(rule, apart) > _MOST_APART * _n_paired(rule, every)
 
-    return bool(apart) and n_paired(apart) > _MOST_APART * n_paired(every)
+
+def _n_paired(rule: Rule, entrants: Sequence[Entrant]) -> int:
+    members = tuple(sorted(id for entrant in entrants for id in entrant.members))
+    return rule.source.size((members,)) if members else 0
 
 
 def _unless_a_model_is_better(ranking: Ranking, entrants: Sequence[Entrant]) -> Ranking:
