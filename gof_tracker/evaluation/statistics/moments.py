@@ -12,9 +12,8 @@ from gof_tracker.evaluation.statistics.formulas import PerGroup
 from gof_tracker.evaluation.statistics.groups import Groups, WeightedGroups
 from gof_tracker.evaluation.statistics.statistic import Moments
 
-# Small enough to stay in the processor's cache, and for BLAS to stay on one thread.
-_BLOCK = 10_000
-_BLOCK_OF_GROUPS = 30_000
+_BLOCK = 30_000  # small enough to stay in the processor's cache
+_ON_ONE_THREAD = 10_000  # for more, BLAS wakes its threads, which costs more than they save
 
 _OF_SIZES = ("observed_squares", "predicted_squares", "squared_errors", "absolute_errors", "relative_errors")
 _ADDED = (*_OF_SIZES, "products", "errors")
@@ -40,7 +39,8 @@ class _OneGroup:
         return int(np.count_nonzero(flags))
 
     def dot(self, a: Floats, b: Floats) -> float:
-        return float(a.dot(b) if self.sizes <= _BLOCK else np.einsum("i,i", a, b))
+        starts = range(0, self.sizes, _ON_ONE_THREAD)
+        return sum(float(a[at : at + _ON_ONE_THREAD].dot(b[at : at + _ON_ONE_THREAD])) for at in starts)
 
     def max(self, values: Floats) -> float:
         return float(values.max())
@@ -131,7 +131,7 @@ def moments_of(observed: Floats, predicted: Floats) -> Moments:
 @np.errstate(all="ignore")
 def moments_by_group(observed: Floats, predicted: Floats, groups: Groups) -> Moments:
     """All the sums, with an array for each, for some groups at a time."""
-    firsts = np.flatnonzero(run_starts(groups.starts // _BLOCK_OF_GROUPS)).tolist()
+    firsts = np.flatnonzero(run_starts(groups.starts // _BLOCK)).tolist()
     blocks = []
     for first, stop in pairwise([*(firsts or [0]), len(groups.sizes)]):
         some, start = Groups(groups.sizes[first:stop]), groups.starts[first] if firsts else 0
