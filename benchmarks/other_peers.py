@@ -1,4 +1,4 @@
-"""Reading, matching and the confidence set, beside the libraries that do each."""
+"""Reading, writing, matching and the confidence set, beside the libraries that do each."""
 
 import hashlib
 import math
@@ -21,6 +21,7 @@ from gof_tracker.evaluation.judging.significance import design_of
 from gof_tracker.evaluation.pairing.pair import pair
 from gof_tracker.evaluation.settings import Settings
 from gof_tracker.evaluation.statistics.scores import GroupedPairs
+from gof_tracker.output.destination import Destination
 from gof_tracker.reading.steps import read
 
 
@@ -80,6 +81,16 @@ def matching():
     )
 
 
+def writing_pairs():
+    keys, y = simulated.site_and_time(300_000), simulated.observed(300_000)
+    with Tracker() as tracker:
+        tracker.record("pairs", keys | {"observed": y, "predicted": simulated.predicted(y, 0)}, model="m")
+        pairs = tracker.pairs("pairs", "m")
+    ours, bare = Destination(None, Path("ours.csv")), pa.Table.from_pandas(pairs.to_pandas())
+    times = side_by_side(lambda _: ours.rows(pairs), lambda _: pa.csv.write_csv(bare, "theirs.csv"))
+    yield ratio_row("write 300,000 pairs as CSV", "`pyarrow.csv.write_csv`", *times, round(1 / 3, 2))
+
+
 def confidence_set():
     losses = (np.random.default_rng(0).normal(size=(20, 100_000)) * np.linspace(1, 1.02, 20)[:, None]) ** 2
     for label, time, block in (
@@ -97,4 +108,4 @@ def confidence_set():
 
 
 def run():
-    table(RATIO_HEADER, (row for job in (reading, matching, confidence_set) for row in job()))
+    table(RATIO_HEADER, (row for job in (reading, writing_pairs, matching, confidence_set) for row in job()))

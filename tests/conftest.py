@@ -1,7 +1,9 @@
 import json
 import os
 import shlex
+import shutil
 import socket
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +12,8 @@ from hypothesis import HealthCheck, settings
 
 from gof_tracker import Tracker
 from gof_tracker.cli.run import run
+from gof_tracker.storage import migrate
+from gof_tracker.storage.database import Database
 from tests import postgres_server
 
 settings.register_profile(
@@ -44,6 +48,30 @@ def server_url():
         pytest.skip("install PostgreSQL, or set GOF_TEST_POSTGRES to a server's URL")
 
 
+def with_schema(location):
+    with closing(Database(location)) as database, database.migration() as session:
+        migrate.to_newest(session)
+    return location
+
+
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    return with_schema(tmp_path_factory.mktemp("template") / "gof.db")
+
+
+@pytest.fixture(scope="session")
+def postgres_template(server_url):
+    with postgres_server.new_database(server_url) as url:
+        yield with_schema(url).partition("?")[0].rpartition("/")[2]
+
+
+def template_for(request, kind):
+    """The migrations take longer than most tests, so a tracker starts with their result."""
+    has_tracker = {"tracker", "local"} & set(request.fixturenames)
+    wants_schema = has_tracker and not request.node.get_closest_marker("no_schema")
+    return request.getfixturevalue(f"{kind}_template") if wants_schema else None
+
+
 @pytest.fixture
 def postgres(server_url):
     with postgres_server.new_database(server_url) as url:
@@ -53,9 +81,16 @@ def postgres(server_url):
 @pytest.fixture(params=["sqlite", "postgres"])
 def db(request, tmp_path, monkeypatch):
     """An empty database of each kind, which `gof` uses too."""
-    location = str(tmp_path / "test.db") if request.param == "sqlite" else request.getfixturevalue("postgres")
-    monkeypatch.setenv("GOF_DB", location)
-    return location
+    template = template_for(request, request.param)
+    with ExitStack() as stack:
+        if request.param == "postgres":
+            location = stack.enter_context(
+                postgres_server.new_database(request.getfixturevalue("server_url"), template)
+            )
+        else:
+            location = str(shutil.copy(template, tmp_path / "test.db") if template else tmp_path / "test.db")
+        monkeypatch.setenv("GOF_DB", location)
+        yield location
 
 
 @pytest.fixture
@@ -65,8 +100,10 @@ def tracker(db):
 
 
 @pytest.fixture
-def local():
+def local(request):
     """SQLite alone, where the kind of database cannot matter."""
+    if template := template_for(request, "sqlite"):
+        shutil.copy(template, "gof.db")
     with Tracker() as opened:
         yield opened
 

@@ -91,10 +91,10 @@ def pooling(server):
 
 
 @contextmanager
-def new_database(server_url):
+def new_database(server_url, template=None):
     name = f"gof_test_{uuid.uuid4().hex}"
     with psycopg.connect(server_url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template or 'DEFAULT'}")
     try:
         yield urlsplit(server_url)._replace(path=f"/{name}").geturl()
     finally:

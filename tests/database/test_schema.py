@@ -21,6 +21,7 @@ from tests.frozen import FROZEN, NEW_VIEWS, fill
 from tests.helpers import GOF, alembic, by_id, column, directly, everything, refused
 
 
+@pytest.mark.no_schema
 def test_plain_alembic_makes_the_schema_of_the_models(tracker, db):
     directly(db, "CREATE TABLE alembic_version (version_num TEXT)")
     assert alembic("upgrade", "head").returncode == 0
@@ -57,6 +58,7 @@ def test_an_owner_of_bulk_rows_cannot_be_removed(tracker, db):
             directly(db, statement)
 
 
+@pytest.mark.no_schema
 def test_another_programs_table_is_left_alone(tracker, db):
     directly(db, "CREATE TABLE runs (id INTEGER)")
     directly(db, "INSERT INTO runs VALUES (7)")
@@ -123,6 +125,7 @@ def upgrade():
 
 
 @pytest.mark.parametrize("fails", [False, True])
+@pytest.mark.no_schema
 def test_an_upgrade_is_backed_up_and_whole_or_absent(tracker, db, monkeypatch, fails):
     fill(tracker)
     before = everything(tracker)

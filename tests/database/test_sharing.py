@@ -52,6 +52,7 @@ def read_until_all_are_there(tracker):
     return "whole"
 
 
+@pytest.mark.no_schema
 def test_sixteen_processes_start_a_database_at_once(tracker, db):
     context = crashes.processes()
     roles = [*range(1, 17), "samples", "reader", "reader"]
@@ -101,6 +102,7 @@ def test_a_server_that_crashes_mid_write_loses_nothing():
         assert crashes.rounds(server.url, [crashes.restart(server)] * 2)["runs"] >= 2
 
 
+@pytest.mark.no_schema
 def test_a_full_disk_loses_nothing_and_the_command_can_be_repeated(local, file):
     record(local, 1)
     before, size = everything(local), Path("gof.db").stat().st_size

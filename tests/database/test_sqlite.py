@@ -212,6 +212,7 @@ def test_a_delete_stands_though_the_file_cannot_be_made_smaller(local, gof, monk
     assert (ran.status, "could not be made smaller" in ran.err, list(local.datasets())) == (0, True, [])
 
 
+@pytest.mark.no_schema
 def test_a_backup_is_whole_or_absent_and_as_private_as_its_database(local):
     with closing(sqlite3.connect("gof.db")) as connection:
         connection.executescript((FROZEN / "0001.sql").read_text())

@@ -15,6 +15,8 @@ from tests.frozen import FROZEN, NEW_VIEWS
 from tests.frozen.restoring import restore
 from tests.helpers import alembic, by_id, column, directly, refused
 
+pytestmark = pytest.mark.no_schema
+
 RELEASED_WIDTHS = {"versions": 32, "pairs": 9}
 
 

@@ -65,6 +65,7 @@ def runs(made):
     return made[1]
 
 
+@pytest.mark.no_schema
 def test_finished_runs_become_versions_oldest_first(tracker, store, runs):
     untouched = Path("mlflow.db").read_bytes()
     rows = tracker.import_mlflow("d", store, **PRICES)
@@ -125,6 +126,7 @@ def test_the_command_takes_a_model_and_reading_options(local, gof, store, runs):
         ("postgresql:///mlflow", {}, "tracking server"),
     ],
 )
+@pytest.mark.no_schema
 def test_a_refused_import_makes_no_file(local, store, file, uri, options, words):
     file("", "empty.db")
     file("observed,predicted\n1,2\n")

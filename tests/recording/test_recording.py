@@ -39,6 +39,7 @@ def test_a_run_joins_the_newest_version_or_starts_the_next(tracker):
     ]
 
 
+@pytest.mark.no_schema
 def test_repeats_and_refusals_write_nothing(tracker):
     data = {"id": ["a", "b"], "observed": [1, 2], "predicted": [2, 2]}
     tracker.record("d", data, model="m", params={"k": 1}, note="fitted")
@@ -74,6 +75,7 @@ def test_a_refused_first_write_leaves_no_database(gof, file, text, command):
     assert (gof(command).status, os.listdir()) == (2, ["a.csv"])
 
 
+@pytest.mark.no_schema
 def test_a_first_write_that_is_overtaken_goes_into_the_other_writers_database(local):
     def write(database):
         if not Path("gof.db").exists():
