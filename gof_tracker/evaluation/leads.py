@@ -49,6 +49,12 @@ def could_be_monthly(times: Ints, tz: str | None) -> bool:
     return len(np.unique(day_of_month)) <= 1 or at_month_edge(times, tz)
 
 
+def seem_monthly(times: Ints, tz: str | None) -> bool:
+    """One time alone does so only on a month's first day or its last."""
+    known = np.setdiff1d(times, [NO_TIME])
+    return could_be_monthly(known, tz) and (len(known) > 1 or at_month_edge(known, tz))
+
+
 def lead_numbers(samples: LeadSamples) -> Ints:
     """What the predictions of one lead, or else of one repeat, have in common. NO_AXIS without either."""
     return np.where(

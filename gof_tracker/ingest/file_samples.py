@@ -9,7 +9,7 @@ from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Floats, Ints, Keys, Matched, Pairs, Samples
 from gof_tracker.evaluation.calendar import PERIODS
-from gof_tracker.evaluation.leads import LeadSamples, could_be_monthly, leads_of
+from gof_tracker.evaluation.leads import LeadSamples, leads_of, seem_monthly
 from gof_tracker.evaluation.pairing.matchers import matched
 from gof_tracker.evaluation.pairing.pair import censoring_applied, look_monthly, several_in_a_period
 from gof_tracker.evaluation.scoring.grouping import Grouping
@@ -54,7 +54,7 @@ def along_the_leads(delivery: Delivery, found: FilePairs, tz: str | None) -> tup
         return samples, pairs
     whole_days = bool(delivery.times and delivery.times.whole_days)
     revision = Revision(
-        axis=delivery.axis, whole_days=whole_days, monthly=could_be_monthly(samples.time, tz), settings=Settings(tz=tz)
+        axis=delivery.axis, whole_days=whole_days, monthly=seem_monthly(samples.time, tz), settings=Settings(tz=tz)
     )
     each = samples[pairs.row]
     rows = LeadSamples(**vars(each), axis=pairs.axis, lead=leads_of(revision.lead_rule, pairs.axis, each.time))

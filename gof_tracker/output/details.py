@@ -36,7 +36,8 @@ def show_page(details: Sequence[VersionDetail], chosen: Sequence[str], by: Seque
     yield f"{version.label} in {version.dataset}, revision {version.revision}{marks}"
     if version.trained_until:
         yield f"Trained until {cell_text(version.trained_until)}, and scored only after that."
-    account = sum((detail.samples for detail in details[1:]), version.samples).sentence()
+    samples = sum((detail.samples for detail in details[1:]), version.samples)
+    account = samples.sentence(version.trained_until is not None)
     axes = [name for name in map(str.lower, by) if name in ("lead", "repeat")]
     yield f"{account} A sample counts once for each {axes[0]}." if axes else account
     yield groups_table(details, version.unit, chosen) if version.group else judged_table(version, version.unit, chosen)

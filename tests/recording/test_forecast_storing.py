@@ -131,6 +131,19 @@ def test_the_lead_of_an_issue_time_follows_the_data_as_they_come(local, issued, 
         local.configure("d", tz="America/Chicago")
 
 
+@pytest.mark.parametrize(
+    ("time", "issued", "leads"),
+    [
+        ("2024-01-15", ["2024-01-14", "2024-01-12"], ["1", "3"]),
+        ("2024-03-01", ["2024-02-01", "2023-12-01"], ["1", "3"]),
+    ],
+)
+def test_score_counts_the_leads_of_one_time_as_record_does(local, time, issued, leads):
+    rows = {"time": [time] * 2, "issued": issued, "observed": [0, 0], "predicted": [1, 2]}
+    local.record("d", rows, model="m")
+    assert column(local.score(rows, by="lead"), "group") == column(local.best("d", by="lead"), "group") == leads
+
+
 def test_a_model_column_records_each_model_in_one_write(gof, file, tracker):
     long = file("model,date,horizon,predicted\na,2024-01-01,1,1\nb,2024-01-01,1,2\nb,2024-01-01,2,4\n")
     tracker.add_samples("d", {"date": ["2024-01-01"], "observed": [0]})

@@ -18,6 +18,7 @@ def scored(tracker, version="m", **options):
 def test_it_is_stored_and_shown_and_holds_for_later_runs(tracker, gof):
     run = tracker.record("d", RUN, model="m", trained_until="2024-01-02")
     assert (run.n, run.n_samples, run.mae, "2024-01-02" in run.notes[1]) == (2, 4, 3.5, True)
+    assert all("(2 in the training period" in text for text in (run.notes[0], gof("show d m").out))
     before = everything(tracker)
     assert tracker.record("d", RUN, model="m", trained_until="2024-01-02").outcome == "unchanged"
     assert everything(tracker) == before

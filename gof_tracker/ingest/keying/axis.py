@@ -4,11 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from gof_tracker.common.clock import NO_TIME
 from gof_tracker.common.errors import GofError
 from gof_tracker.evaluation.arrays import Ints, Mask
-from gof_tracker.evaluation.calendar import at_month_edge
-from gof_tracker.evaluation.leads import LEAD_SCALE, NO_AXIS, could_be_monthly
+from gof_tracker.evaluation.leads import LEAD_SCALE, NO_AXIS, seem_monthly
 from gof_tracker.evaluation.settings import Axis
 from gof_tracker.ingest.keying.keyed_rows import KeyedRows
 from gof_tracker.ingest.writer import Writer
@@ -110,5 +108,4 @@ def _seems_monthly(writer: Writer, keyed: KeyedRows) -> bool:
     times = [samples_at(writer.session, writer.state).time]
     if keyed.revision.keyed_by_time:
         times.append(keyed.keys.time_or_id[keyed.has_key])
-    known, tz = np.setdiff1d(np.concatenate(times), [NO_TIME]), keyed.revision.settings.tz
-    return could_be_monthly(known, tz) and (len(known) > 1 or at_month_edge(known, tz))
+    return seem_monthly(np.concatenate(times), keyed.revision.settings.tz)

@@ -43,7 +43,7 @@ def receipt(writer: Writer, delivery: Delivery, keyed: KeyedRows, run: Delivered
     account = Account(
         paired, revision.n_scorable - paired - near, near, revision.n_samples - revision.n_scorable, advice
     )
-    notes = [f"{_headline(stored)}. {account.sentence()}"]
+    notes = [f"{_headline(stored)}. {account.sentence(until is not None)}"]
     if until is not None:
         notes.append(f"Its predictions up to {revision.end_text(until)}, the training period, take no part.")
     if run.n_without_point:

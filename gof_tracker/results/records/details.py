@@ -61,9 +61,11 @@ class Account(Record):
             unscored=(self.unscored or 0) + (other.unscored or 0),
         )
 
-    def sentence(self) -> str:
+    def sentence(self, has_training_period: bool) -> str:
         unpaired = {
-            "with no prediction": self.no_prediction,
+            "in the training period or with no prediction"
+            if has_training_period
+            else "with no prediction": self.no_prediction,
             "outside the tolerance": self.outside_tolerance,
             "censored": self.censored,
             "that the scoring leaves out": self.unscored or 0,
