@@ -12,6 +12,7 @@ from gof_tracker.evaluation.statistics.statistic import Statistic
 from gof_tracker.standings.group import RankedSamples
 from gof_tracker.standings.replay.split_group import SettledBlocks, SplitGroup
 from gof_tracker.standings.scope import Scope
+from gof_tracker.standings.selection import Selection
 from gof_tracker.standings.write import Write
 from gof_tracker.storage.loader import ReplayLoader
 from gof_tracker.storage.state import State
@@ -59,8 +60,10 @@ class Past:
         for position in ahead:
             if (cut := min(cut, self._first_key(position))) <= lowest:
                 return
-        block = recent.within(Span(self._cut, cut - 1))
-        if len(block.samples) >= LEAST_ROWS:
+        keys = Span(self._cut, cut - 1)
+        # A step reads all leads and sites, however few of them are selected.
+        unselected, block = Scope(self._loader, recent.state, Selection(keys=keys)), recent.within(keys)
+        if len(unselected.samples) >= LEAST_ROWS and len(block.samples):
             self._cut = cut
             for group in block.groups:
                 self._groups[group.name].blocks.append(group)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -50,10 +50,8 @@ def holds_pairs(session: Session, version: int, pairs: ViewedPairs) -> bool:
         if isinstance(row.predicted, str):
             offsets, values = _from_json(row.predicted)
         else:
-            offsets, values = row.offsets or list(range(len(row.predicted))), row.predicted
-        found.append(
-            ViewedPairs(np.array(offsets, np.int64) + row.first_sample, np.array(values, np.float64)).as_rows()
-        )
+            offsets, values = np.array(row.offsets or range(len(row.predicted))), np.array(row.predicted, float)
+        found.append(ViewedPairs(offsets + row.first_sample, values).as_rows())
     stored, expected = np.concatenate(found), pairs.as_rows()
     sample, _, lead, axis, _ = stored.T
     stored = stored[np.lexsort((lead, axis, sample))]
@@ -81,14 +79,14 @@ def _as_json(array: PairArray) -> tuple[None, str]:
     return None, f"[{with_commas(items)}]"
 
 
-def _from_json(text: str) -> tuple[list[int], list[Any]]:
-    values = json.loads(text)
-    items = [
-        (int(offset), value)
-        for offset, value in (values.items() if isinstance(values, dict) else enumerate(values))
-        if value is not None
-    ]
-    return [offset for offset, _ in items], [value for _, value in items]
+def _from_json(text: str) -> tuple[Ints, Floats]:
+    items = json.loads(text)
+    if isinstance(items, dict):
+        offsets, values = np.array(list(items), np.int64), np.array(list(items.values()), np.float64)
+    else:
+        offsets, values = np.arange(len(items)), np.array(items, np.float64)
+    given = ~np.isnan(values)
+    return offsets[given], values[given]
 
 
 def _as_binary(array: PairArray) -> tuple[bytes | None, bytes]:
