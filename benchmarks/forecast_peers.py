@@ -3,6 +3,7 @@
 import math
 import subprocess
 import sys
+from datetime import datetime
 from functools import partial
 
 import numpy as np
@@ -29,8 +30,11 @@ def panel(n_series, length):
     )
 
 
-def their_best(path, loss, **options):
-    scores = evaluate(pl.read_parquet(path), [loss], models=MODELS, agg_fn="mean", **options)
+def their_best(path, loss, since=None, **options):
+    frame = pl.read_parquet(path)
+    scores = evaluate(
+        frame.filter(pl.col("ds") >= since) if since else frame, [loss], models=MODELS, agg_fn="mean", **options
+    )
     return min(scores.select(MODELS).row(0))
 
 
@@ -43,6 +47,12 @@ def many_series(tracker):
         assert math.isclose(getattr(ours()[0], metric), factor * theirs())
         times = side_by_side(lambda _, job=ours: job(), lambda _, job=theirs: job(), repeats=15)
         yield ratio_row(f"rank five models by the mean `{metric}` of 10,000 series of 100", "utilsforecast", *times, 2)
+    since = datetime(2020, 2, 1)
+    ours = partial(tracker.leaderboard, "panel", across="site", summary="mean", since=since)
+    theirs = partial(their_best, "panel.parquet", rmse, since)
+    assert math.isclose(ours()[0].rmse, theirs())
+    times = side_by_side(lambda _: ours(), lambda _: theirs(), repeats=15)
+    yield ratio_row("the same by `rmse`, without the first month", "utilsforecast", *times)
 
 
 def quantiles(tracker):
