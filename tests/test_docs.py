@@ -121,7 +121,7 @@ def test_the_options_that_the_pages_name_exist():
     def options(page):
         return set(re.findall(r"(?<=[` ])--[a-z][a-z-]*", page.read_text("utf-8")))
 
-    existing = options(ROOT / "docs" / "cli.md")
+    existing = options(ROOT / "docs" / "cli.md") | {"--no-nanny"}  # which is Dask's
     assert {page.name: unknown for page in PAGES if (unknown := options(page) - existing)} == {}
 
 

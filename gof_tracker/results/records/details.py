@@ -61,7 +61,7 @@ class Account(Record):
             unscored=(self.unscored or 0) + (other.unscored or 0),
         )
 
-    def sentence(self, has_training_period: bool) -> str:
+    def sentence(self, has_training_period: bool = False) -> str:
         unpaired = {
             "in the training period or with no prediction"
             if has_training_period
