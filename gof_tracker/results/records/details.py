@@ -62,10 +62,9 @@ class Account(Record):
         )
 
     def sentence(self, has_training_period: bool = False) -> str:
+        unpredicted = "in the training period or with no prediction" if has_training_period else "with no prediction"
         unpaired = {
-            "in the training period or with no prediction"
-            if has_training_period
-            else "with no prediction": self.no_prediction,
+            unpredicted: self.no_prediction,
             "outside the tolerance": self.outside_tolerance,
             "censored": self.censored,
             "that the scoring leaves out": self.unscored or 0,
